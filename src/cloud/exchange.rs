@@ -1,0 +1,122 @@
+//! What the engine hands to a cloud, and what it gets back.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::problem::Problem;
+
+/// The API that a kind belongs to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Api {
+    pub cloud: String,
+    pub service: Option<String>,
+    pub version: Option<String>,
+    /// The path prefix that a custom endpoint replaces.
+    pub base: Option<String>,
+}
+
+/// Where an object lives. Equal accounts hold the same objects.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Account {
+    pub cloud: String,
+    /// Scheme, host and port.
+    pub origin: String,
+    /// The project, subscription or region; none where the origin says it all.
+    pub scope: Option<String>,
+}
+
+/// A request relative to its API. It cannot name a host or a credential.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Request {
+    pub call: Call,
+    /// Not yet encoded. A name may repeat.
+    pub query: Vec<(String, String)>,
+    pub headers: Vec<(String, String)>,
+    pub body: Option<Json>,
+    /// Replaces the cloud's usual page token.
+    pub page: Option<Paging>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Call {
+    /// A verb, and a percent-encoded path that starts with `/`.
+    Path(Verb, String),
+}
+
+/// There is no `Delete`: tfmend never removes a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verb {
+    Get,
+    Post,
+    Put,
+    Patch,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Paging {
+    /// The parameter that carries the token.
+    pub send: String,
+    /// The reply's key that holds the next one.
+    pub from: String,
+}
+
+/// A successful read, with its pages joined.
+#[derive(Clone, Debug)]
+pub struct Reply {
+    pub body: Json,
+    pub etag: Option<String>,
+}
+
+/// A call that failed, with known secrets already masked.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{problem}")]
+pub struct CloudError {
+    pub failure: Failure,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The API says that the object does not exist.
+    NotFound,
+    /// No credentials could be had, or they were refused.
+    Credentials,
+    Other,
+}
+
+/// What became of one attempt at a write.
+#[derive(Clone, Debug)]
+pub enum Sent {
+    Accepted(Option<Operation>),
+    /// It had no effect, and sending it again would not help.
+    Refused(CloudError),
+    /// It provably had no effect, and may pass later: no connection, throttled, an expired
+    /// token, a busy object or a failed precondition. Read again before sending again.
+    Deferred {
+        error: CloudError,
+        retry_after: Option<Duration>,
+    },
+    /// It may have been applied: a timeout, a reset, a 5xx, or a reply that cannot be read.
+    Uncertain(CloudError),
+}
+
+/// A handle on work that goes on after a write's reply. It holds no secret, and is journalled.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Operation {
+    /// Where to poll, under the account's origin.
+    pub link: String,
+}
+
+/// How waiting for an [`Operation`] ended.
+#[derive(Clone, Debug)]
+pub enum Waited {
+    Done,
+    Failed(CloudError),
+    /// Its fate cannot be learned, so only reading the object can tell.
+    Lost(CloudError),
+    TimedOut,
+}

@@ -1,0 +1,1 @@
+//! Terraform's language: values, types, expressions and functions.

@@ -1,0 +1,126 @@
+//! The verdict on one resource instance, as people and scripts see it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::cloud::Account;
+use crate::playbook::Risk;
+use crate::problem::Problem;
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The root's name.
+    pub root: Arc<str>,
+    pub address: String,
+    /// What to call such an object: `cluster`, `VM`. The plural adds an `s`.
+    pub noun: Arc<str>,
+    /// The object's id, once known.
+    pub id: Option<String>,
+    /// Where the object was looked for, and how we signed in there.
+    pub account: Option<(Arc<Account>, Arc<str>)>,
+    pub live: Live,
+    /// The playbooks that have something to say about it.
+    pub playbooks: Vec<Arc<Gap>>,
+    pub verdict: Verdict,
+    pub changes: Vec<ShownChange>,
+    /// Those of the whole write, allowed or not.
+    pub hazards: Vec<Hazard>,
+    pub notes: Vec<String>,
+}
+
+/// How people recognise the live object.
+#[derive(Clone, Debug, Default)]
+pub struct Live {
+    pub name: Option<String>,
+    /// Such as `RUNNING`.
+    pub state: Option<String>,
+}
+
+/// What a report says of a playbook.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub id: String,
+    pub title: String,
+    /// What takes the repair back, if a later `terraform apply` can.
+    pub undone_by: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    InSync,
+    Repair,
+    /// It has a risk that `--allow` does not name.
+    HeldForRisk,
+    /// The resource is busy, or must be stopped first.
+    HeldForResource(String),
+    Blocked(String),
+    Skipped(Skip),
+    Unknown(Problem),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    InSync,
+    Repair,
+    Held,
+    Blocked,
+    Skipped,
+    Unknown,
+}
+
+/// Why a resource is not ours to judge. Where several apply, the last listed is told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Skip {
+    NotSet,
+    OutsideGap,
+    /// The config names a list entry that the live object lacks.
+    EntryNotCreated,
+    Ignored,
+    NotCreated,
+    Tainted,
+    Removed,
+    Deleted,
+}
+
+/// One line of the diff. `None` is an absent value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ShownChange {
+    pub path: String,
+    pub live: Option<Json>,
+    pub wanted: Option<Json>,
+    /// Where the wanted value was decided: `variables.tf:12 (default of var.zone)`.
+    pub source: String,
+    /// The id of the playbook that found it.
+    pub playbook: String,
+    /// Why this change will not be written. It stays a difference even if the rest is repaired.
+    pub blocked: Option<String>,
+}
+
+/// A risk, and what it means for this object.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Hazard {
+    pub risk: Risk,
+    pub reason: String,
+}
+
+impl Finding {
+    pub fn status(&self) -> Status {
+        match self.verdict {
+            Verdict::InSync => Status::InSync,
+            Verdict::Repair => Status::Repair,
+            Verdict::HeldForRisk | Verdict::HeldForResource(_) => Status::Held,
+            Verdict::Blocked(_) => Status::Blocked,
+            Verdict::Skipped(_) => Status::Skipped,
+            Verdict::Unknown(_) => Status::Unknown,
+        }
+    }
+
+    pub fn risks(&self) -> BTreeSet<Risk> {
+        self.hazards.iter().map(|hazard| hazard.risk).collect()
+    }
+}

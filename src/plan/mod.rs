@@ -1,0 +1,5 @@
+//! Compares what the config wants with what is live. Nothing here can write.
+
+mod finding;
+
+pub use finding::{Finding, Gap, Hazard, Live, ShownChange, Skip, Status, Verdict};

@@ -1,0 +1,36 @@
+//! The ways in which a correct repair can still hurt.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Risk {
+    Restart,
+    Cost,
+    Traffic,
+    Access,
+    Irreversible,
+}
+
+impl Risk {
+    pub const ALL: [Risk; 5] =
+        [Self::Restart, Self::Cost, Self::Traffic, Self::Access, Self::Irreversible];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Restart => "restart",
+            Self::Cost => "cost",
+            Self::Traffic => "traffic",
+            Self::Access => "access",
+            Self::Irreversible => "irreversible",
+        }
+    }
+}
+
+impl fmt::Display for Risk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,21 @@
+//! A provider configuration: what `source` finds and `cloud` signs in with.
+
+use std::path::PathBuf;
+
+use crate::env::Env;
+use crate::problem::Place;
+use crate::setting::Setting;
+
+#[derive(Clone, Debug)]
+pub struct Provider {
+    /// As the config refers to it: `databricks`, `databricks.prod`.
+    pub label: String,
+    /// The block's body; an empty map where the config has no block.
+    pub settings: Setting,
+    pub place: Option<Place>,
+    /// Where the block's relative paths start.
+    pub dir: PathBuf,
+    pub env: Env,
+    /// From `--profile`. It replaces the block's credentials.
+    pub profile: Option<String>,
+}

@@ -1,0 +1,60 @@
+//! What goes into a run, and what comes out. A repair is named by its index in the plan.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::problem::Problem;
+
+/// The user's answer on one repair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// Consent to exactly the changes and risks that the plan shows for it.
+    Accept(usize),
+    Decline(usize),
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    Started(usize),
+    /// What the repair is waiting for, such as `the operation to end`.
+    Waiting(usize, String),
+    Ended(usize, Ending),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Repaired,
+    Failed,
+    /// Acknowledged, but still under way at the deadline.
+    Pending,
+    /// The object changed after the plan, so nothing was sent.
+    Stale,
+    Declined,
+    NotStarted,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ending {
+    pub outcome: Outcome,
+    /// Whole sentences, for every outcome but `Repaired` and `Declined`.
+    pub reason: Option<String>,
+    /// The write was sent, and whether it will still land is not known.
+    pub uncertain: bool,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunReport {
+    pub id: String,
+    /// The directory that holds the journal.
+    pub dir: PathBuf,
+    pub elapsed: Duration,
+    /// One for each repair that was decided.
+    pub endings: BTreeMap<usize, Ending>,
+    /// Why the run stopped early: an interrupt, too many failures, or a journal error.
+    pub stopped: Option<Problem>,
+}

@@ -1,0 +1,167 @@
+//! What a config says, as plain data that remembers where it came from.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use bigdecimal::BigDecimal;
+use serde_json::Value as Json;
+
+use crate::problem::{Place, Problem};
+
+/// An evaluated value. Any leaf may be unknown while its siblings are known.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub data: Data,
+    pub origin: Origin,
+    /// This node's marks together with those of the nodes above it.
+    pub marks: Marks,
+}
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    /// Written as `null`. An omitted attribute has no entry in its map.
+    Null,
+    Bool(bool),
+    Number(BigDecimal),
+    String(String),
+    /// A list, a tuple, a sorted set, or the nested blocks of one type.
+    List(Vec<Setting>),
+    /// A map, an object, or the body of a block.
+    Map(BTreeMap<String, Setting>),
+    Unknown(Arc<Problem>),
+}
+
+impl Setting {
+    pub fn new(data: Data) -> Self {
+        Self { data, origin: Origin::default(), marks: Marks::default() }
+    }
+
+    pub fn unknown(problem: Problem) -> Self {
+        Self::new(Data::Unknown(Arc::new(problem)))
+    }
+
+    pub fn from_json(json: &Json, origin: &Origin) -> Self {
+        let child = |json| Self::from_json(json, origin);
+        let data = match json {
+            Json::Null => Data::Null,
+            Json::Bool(flag) => Data::Bool(*flag),
+            Json::Number(number) => match number.to_string().parse() {
+                Ok(number) => Data::Number(number),
+                Err(error) => Data::Unknown(Arc::new(Problem::new(error.to_string()))),
+            },
+            Json::String(text) => Data::String(text.clone()),
+            Json::Array(items) => Data::List(items.iter().map(child).collect()),
+            Json::Object(map) => {
+                Data::Map(map.iter().map(|(key, json)| (key.clone(), child(json))).collect())
+            }
+        };
+        Self { data, origin: origin.clone(), marks: Marks::default() }
+    }
+
+    /// An attribute of a map or of a single block. `None` means provably omitted.
+    pub fn get(&self, name: &str) -> Result<Option<&Setting>, Problem> {
+        match &self.data {
+            Data::Map(map) => Ok(map.get(name)),
+            Data::Unknown(problem) => Err(Problem::clone(problem)),
+            Data::Null => Ok(None),
+            Data::List(blocks) => match blocks.as_slice() {
+                [] => Ok(None),
+                [block] => block.get(name),
+                _ => Err(self.problem(format!("Several blocks could hold {name}"))),
+            },
+            _ => Err(self.problem(format!("Expected a block that holds {name}"))),
+        }
+    }
+
+    /// A problem located where this value was decided.
+    pub fn problem(&self, message: impl Into<String>) -> Problem {
+        let place = self.origin.steps().filter_map(|step| step.place.clone()).last();
+        Problem { place, ..Problem::new(message) }
+    }
+}
+
+/// What a value passes on to everything computed from it.
+#[derive(Clone, Debug, Default)]
+pub struct Marks {
+    /// It must never be shown or stored.
+    pub sensitive: bool,
+    /// Why it may not be what Terraform was given. Such a value is shown, but never written.
+    pub doubt: Option<Arc<Problem>>,
+}
+
+impl Marks {
+    pub fn absorb(&mut self, other: &Marks) {
+        self.sensitive |= other.sensitive;
+        if self.doubt.is_none() {
+            self.doubt.clone_from(&other.doubt);
+        }
+    }
+}
+
+/// The chain of references from a value's use to the line that decided it.
+///
+/// It prints as its last step: `env/prod.tfvars:8 (var.zone)`.
+#[derive(Clone, Debug, Default)]
+pub struct Origin(Option<Arc<(Step, Origin)>>);
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub via: Via,
+    pub place: Option<Place>,
+}
+
+/// How a value passed through one step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Via {
+    /// It is written, or computed, at this place.
+    Expression,
+    /// A reference, as the config spells it: `local.zone`, `var.zone`, `module.net.zone`.
+    Name(Arc<str>),
+    /// The default of this variable.
+    Default(Arc<str>),
+    /// An attribute of this resource, as state records it.
+    State(Arc<str>),
+    /// A flag or an environment variable: `--var zone`, `TF_VAR_zone`.
+    Input(Arc<str>),
+}
+
+impl Origin {
+    /// This chain, reached through one more step.
+    #[must_use]
+    pub fn through(&self, via: Via, place: Option<Place>) -> Self {
+        Self(Some(Arc::new((Step { via, place }, self.clone()))))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// From the use to the decision.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        std::iter::successors(self.0.as_deref(), |(_, rest)| rest.0.as_deref())
+            .map(|(step, _)| step)
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let label = match &self.via {
+            Via::Expression => String::new(),
+            Via::Name(name) | Via::Input(name) => name.to_string(),
+            Via::Default(name) => format!("default of {name}"),
+            Via::State(address) => format!("{address} in state"),
+        };
+        match &self.place {
+            Some(place) if label.is_empty() => write!(f, "{place}"),
+            Some(place) => write!(f, "{place} ({label})"),
+            None => f.write_str(&label),
+        }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.steps().last().map_or(Ok(()), |step| step.fmt(f))
+    }
+}

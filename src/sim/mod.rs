@@ -1,0 +1,1 @@
+//! Simulated clouds, for the demo and the tests.

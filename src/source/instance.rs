@@ -1,0 +1,59 @@
+//! One resource instance, with its config and its state side by side.
+
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+
+use crate::problem::Problem;
+use crate::provider::Provider;
+use crate::setting::Setting;
+
+#[derive(Clone, Debug)]
+pub struct Instance {
+    /// As Terraform prints it: `module.c["etl"].databricks_cluster.this[0]`.
+    pub address: String,
+    pub resource_type: String,
+    /// The demanded attributes and blocks that the config sets. It is unknown as a whole
+    /// when `count` or `for_each` is, or when only state still has the instance.
+    pub config: Setting,
+    pub ignored: Arc<Ignored>,
+    pub standing: Standing,
+    pub provider: Arc<Provider>,
+}
+
+/// Whether an instance stands for a live object.
+#[derive(Clone, Debug)]
+pub enum Standing {
+    Created(Attributes),
+    NotCreated,
+    Tainted,
+    /// A `removed` block names it.
+    Removed,
+}
+
+/// An instance's attributes in state. They stay text until needed, which keeps big states small.
+#[derive(Clone, Debug)]
+pub struct Attributes(pub Arc<RawValue>);
+
+impl Attributes {
+    /// Nested as in version 4, whatever the state's version. Flat states give only strings.
+    pub fn json(&self) -> Result<Json, Problem> {
+        serde_json::from_str(self.0.get())
+            .map_err(|error| Problem::new(format!("Cannot read this resource's state: {error}")))
+    }
+}
+
+/// A resource's `ignore_changes`.
+#[derive(Clone, Debug, Default)]
+pub struct Ignored {
+    /// Attribute names and map keys, without list indexes. `all` is the empty path.
+    pub paths: Vec<Vec<String>>,
+}
+
+impl Ignored {
+    /// Whether the owner accepts drift at, above or inside `path`.
+    pub fn covers(&self, path: &[&str]) -> bool {
+        self.paths.iter().any(|ignored| ignored.iter().zip(path).all(|(a, b)| a == b))
+    }
+}

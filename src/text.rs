@@ -1,0 +1,35 @@
+//! Reads the text files that users hand us.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::problem::{Place, Problem};
+
+pub const MIB: u64 = 1 << 20;
+
+/// Reads a file of at most `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<String, Problem> {
+    File::open(path)
+        .map_err(unreadable)
+        .and_then(|file| read_from(file, limit))
+        .map_err(|problem| problem.at(Place::file(path.display())))
+}
+
+/// Reads UTF-8, or the UTF-16 with a byte order mark that PowerShell writes.
+pub fn read_from(reader: impl Read, limit: u64) -> Result<String, Problem> {
+    let mut bytes = Vec::new();
+    reader.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > limit {
+        let message = format!("The file is over the limit of {} MiB", limit / MIB);
+        return Err(Problem::new(message).hint("Split it."));
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(Problem::new("The file is not valid UTF-8").hint("Save it as UTF-8.")),
+    }
+}
+
+fn unreadable(error: io::Error) -> Problem {
+    Problem::new(format!("Cannot read the file: {error}")).hint("Check its path and permissions.")
+}

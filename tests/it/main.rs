@@ -1,0 +1,3 @@
+//! Tests of the real binary against simulated clouds.
+
+#![allow(clippy::unwrap_used)]
