@@ -1,1 +1,33 @@
 //! Terraform's language: values, types, expressions and functions.
+//!
+//! [`parse_file`] gives a [`Body`] of [`Expr`]s, and [`eval`] evaluates one in a [`Scope`], which
+//! says what its references mean. There are three results:
+//!
+//! - a known [`Value`];
+//! - an unknown one, whole or in some leaves, where we cannot know what Terraform would compute;
+//! - a [`Failure`], where Terraform would fail. Only this is caught by `try` and `can`.
+
+mod constraint;
+mod convert;
+mod eval;
+mod export;
+mod failure;
+mod functions;
+mod limits;
+mod number;
+mod order;
+mod parse;
+mod scope;
+mod syntax;
+mod types;
+mod value;
+
+pub use constraint::Constraint;
+pub use eval::{eval, eval_constant};
+pub use failure::Failure;
+pub use limits::{Budget, STACK_SIZE};
+pub use parse::{parse_expression, parse_file, parse_template};
+pub use scope::{Access, Binding, Dialect, Reference, Resolved, Scope};
+pub use syntax::{Attribute, Block, Body, Expr};
+pub use types::Type;
+pub use value::{Entries, Items, Kind, Value};

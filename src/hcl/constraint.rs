@@ -1,0 +1,156 @@
+//! The `type` of a variable: a type whose objects may have optional attributes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::syntax::Form;
+use super::{Expr, Failure, Kind, Type, Value, eval_constant};
+use crate::problem::Problem;
+
+#[derive(Clone, Debug)]
+pub struct Constraint {
+    target: Type,
+    parts: Parts,
+}
+
+#[derive(Clone, Debug)]
+enum Parts {
+    None,
+    Element(Box<Constraint>),
+    Tuple(Vec<Constraint>),
+    Object(BTreeMap<Arc<str>, Field>),
+}
+
+#[derive(Clone, Debug)]
+struct Field {
+    constraint: Constraint,
+    /// Null for an optional attribute with no default; `None` for a required one.
+    default: Option<Value>,
+}
+
+impl Constraint {
+    /// Reads a type expression, or one of the quoted names that Terraform 0.11 uses.
+    pub fn parse(expr: &Expr) -> Result<Self, Problem> {
+        match expr.as_str().or(expr.as_keyword()) {
+            Some("string") => Ok(Self::plain(Type::String)),
+            Some("list") => Ok(Self::plain(Type::list(Type::Any))),
+            Some("map") => Ok(Self::plain(Type::map(Type::Any))),
+            _ => Self::read(expr),
+        }
+    }
+
+    /// The type, with every optional attribute present.
+    pub fn target(&self) -> &Type {
+        &self.target
+    }
+
+    /// Fills in defaults, then converts.
+    pub fn apply(&self, value: &Value) -> Result<Value, Failure> {
+        self.fill(value).convert(&self.target)
+    }
+
+    fn plain(target: Type) -> Self {
+        Self { target, parts: Parts::None }
+    }
+
+    fn read(expr: &Expr) -> Result<Self, Problem> {
+        match (expr.as_keyword(), as_call(expr)) {
+            (Some("any"), _) => Ok(Self::plain(Type::Any)),
+            (Some("bool"), _) => Ok(Self::plain(Type::Bool)),
+            (Some("number"), _) => Ok(Self::plain(Type::Number)),
+            (Some("string"), _) => Ok(Self::plain(Type::String)),
+            (_, Some(("list", [element]))) => Self::collection(Type::list, element),
+            (_, Some(("set", [element]))) => Self::collection(Type::set, element),
+            (_, Some(("map", [element]))) => Self::collection(Type::map, element),
+            (_, Some(("tuple", [elements]))) => Self::tuple(elements),
+            (_, Some(("object", [attributes]))) => Self::object(attributes),
+            _ => Err(invalid(expr)),
+        }
+    }
+
+    fn collection(of: fn(Type) -> Type, element: &Expr) -> Result<Self, Problem> {
+        let element = Self::read(element)?;
+        Ok(Self { target: of(element.target.clone()), parts: Parts::Element(Box::new(element)) })
+    }
+
+    fn tuple(expr: &Expr) -> Result<Self, Problem> {
+        let elements = expr.as_tuple().ok_or_else(|| invalid(expr))?;
+        let elements = elements.iter().map(Self::read).collect::<Result<Vec<_>, _>>()?;
+        let target = Type::Tuple(elements.iter().map(|part| part.target.clone()).collect());
+        Ok(Self { target, parts: Parts::Tuple(elements) })
+    }
+
+    fn object(expr: &Expr) -> Result<Self, Problem> {
+        let mut fields = BTreeMap::<Arc<str>, _>::new();
+        for (name, field) in expr.as_object().ok_or_else(|| invalid(expr))? {
+            fields.insert(name.as_str().ok_or_else(|| invalid(name))?.into(), Field::read(field)?);
+        }
+        let types =
+            fields.iter().map(|(name, field)| (name.clone(), field.constraint.target.clone()));
+        Ok(Self { target: Type::Object(Arc::new(types.collect())), parts: Parts::Object(fields) })
+    }
+
+    /// A value of the wrong shape is left for the conversion to refuse.
+    fn fill(&self, value: &Value) -> Value {
+        let filled = match (&self.parts, value.as_items(), value.as_entries()) {
+            (Parts::Element(element), ..) if matches!(element.parts, Parts::None) => value.clone(),
+            (Parts::Element(element), Some(items), _) => {
+                Value::tuple(items.iter().map(|item| element.fill(item)))
+            }
+            (Parts::Element(element), _, Some(entries)) => {
+                Value::object(entries.iter().map(|(key, item)| (key.clone(), element.fill(item))))
+            }
+            (Parts::Tuple(parts), Some(items), _) if parts.len() == items.len() => {
+                Value::tuple(parts.iter().zip(items).map(|(part, item)| part.fill(item)))
+            }
+            (Parts::Object(fields), _, Some(entries)) => {
+                Value::object(fields.iter().filter_map(|(name, field)| {
+                    Some((name.clone(), field.fill(entries.get(name))?))
+                }))
+            }
+            _ => value.clone(),
+        };
+        value.pass_on(filled)
+    }
+}
+
+impl Field {
+    fn read(expr: &Expr) -> Result<Self, Problem> {
+        match as_call(expr) {
+            Some(("optional", [of])) => {
+                let constraint = Constraint::read(of)?;
+                let default = Some(Value::new(Kind::Null(constraint.target.clone())));
+                Ok(Self { constraint, default })
+            }
+            Some(("optional", [of, default])) => {
+                let constraint = Constraint::read(of)?;
+                let default = constraint.apply(&eval_constant(default)?).map_err(|failure| {
+                    failure.during("The default does not fit its type").at(default.place())
+                })?;
+                Ok(Self { constraint, default: Some(default) })
+            }
+            _ => Ok(Self { constraint: Constraint::read(expr)?, default: None }),
+        }
+    }
+
+    fn fill(&self, given: Option<&Value>) -> Option<Value> {
+        match (given, &self.default) {
+            (Some(given), Some(default)) if given.is_null() && !default.is_null() => {
+                Some(default.clone().marked(&given.marks))
+            }
+            (Some(given), _) => Some(self.constraint.fill(given)),
+            (None, default) => default.clone(),
+        }
+    }
+}
+
+fn as_call(expr: &Expr) -> Option<(&str, &[Expr])> {
+    match expr.form() {
+        Form::Call(call) => Some((&call.name, &call.arguments)),
+        _ => None,
+    }
+}
+
+fn invalid(expr: &Expr) -> Problem {
+    Problem::new("This is not a type").at(expr.place().clone()).hint("Run terraform validate.")
+}

@@ -1,0 +1,127 @@
+//! Converts a value to another type, keeping its origins and marks.
+
+use std::sync::Arc;
+
+use bigdecimal::BigDecimal;
+
+use super::{Failure, Kind, Type, Value, number};
+
+impl Value {
+    /// Converts as Terraform does. Null and unknown values fit every type.
+    pub fn convert(&self, to: &Type) -> Result<Value, Failure> {
+        match self.converted(to) {
+            Ok(value) => Ok(self.pass_on(value)),
+            Err(failure) => Err(failure.marked(&self.marks)),
+        }
+    }
+
+    /// The value as a string. It must be known and not null, as for the next two.
+    pub fn to_text(&self) -> Result<Arc<str>, Failure> {
+        match &self.kind {
+            Kind::String(text) => Ok(text.clone()),
+            Kind::Number(number) => Ok(number::text(number).into()),
+            Kind::Bool(flag) => Ok(flag.to_string().into()),
+            _ => Err(self.is_not("a string")),
+        }
+    }
+
+    pub fn to_number(&self) -> Result<BigDecimal, Failure> {
+        match &self.kind {
+            Kind::Number(number) => Ok(BigDecimal::clone(number)),
+            Kind::String(text) => number::parse(text).map_err(|error| error.marked(&self.marks)),
+            _ => Err(self.is_not("a number")),
+        }
+    }
+
+    pub fn to_bool(&self) -> Result<bool, Failure> {
+        match (&self.kind, self.as_str()) {
+            (Kind::Bool(flag), _) => Ok(*flag),
+            (_, Some("true" | "1")) => Ok(true),
+            (_, Some("false" | "0")) => Ok(false),
+            (_, Some(_)) => {
+                Err(Failure::new("The string is neither true nor false").marked(&self.marks))
+            }
+            _ => Err(self.is_not("a bool")),
+        }
+    }
+
+    pub(super) fn is_not(&self, expected: &str) -> Failure {
+        Failure::new(format!("Expected {expected}, but found {}", self.noun())).marked(&self.marks)
+    }
+
+    fn converted(&self, to: &Type) -> Result<Value, Failure> {
+        let mismatch = || self.is_not(to.noun());
+        Ok(match (&self.kind, to) {
+            (Kind::Unknown(_), _) | (_, Type::Any) => self.clone(),
+            (Kind::Null(_), _) => Self::new(Kind::Null(to.clone())),
+            _ if self.type_of() == *to => self.clone(),
+            (_, Type::Bool) => Self::bool(self.to_bool()?),
+            (_, Type::Number) => Self::number(self.to_number()?),
+            (_, Type::String) => Self::string(self.to_text()?),
+            (_, Type::List(of)) => {
+                let (of, items) = self.elements_as(self.as_items().ok_or_else(mismatch)?, of)?;
+                Self::list(of, items)
+            }
+            (_, Type::Set(of)) => {
+                let (of, items) = self.elements_as(self.as_items().ok_or_else(mismatch)?, of)?;
+                Self::set(of, items)
+            }
+            (_, Type::Map(of)) => {
+                let entries = self.as_entries().ok_or_else(mismatch)?;
+                let (of, values) = self.elements_as(entries.values(), of)?;
+                Self::map(of, entries.keys().cloned().zip(values))
+            }
+            (Kind::Tuple(items), Type::Tuple(types)) if items.len() == types.len() => {
+                let items = items.iter().zip(types.iter()).map(|(item, to)| item.convert(to));
+                Self::tuple(items.collect::<Result<Vec<_>, _>>()?)
+            }
+            (_, Type::Tuple(types)) => {
+                return Err(self.is_not(&format!("a tuple of length {}", types.len())));
+            }
+            (_, Type::Object(types)) => {
+                let entries = self.as_entries().ok_or_else(mismatch)?;
+                let attributes = types.iter().map(|(name, to)| match entries.get(name) {
+                    Some(value) => Ok((name.clone(), value.convert(to)?)),
+                    None => Err(Failure::new(format!("The attribute {name:?} is required"))),
+                });
+                Self::object(attributes.collect::<Result<Vec<_>, _>>()?)
+            }
+        })
+    }
+
+    /// Converts this collection's elements, and settles what `to` leaves open.
+    fn elements_as<'a>(
+        &self,
+        elements: impl IntoIterator<Item = &'a Value>,
+        to: &Type,
+    ) -> Result<(Type, Vec<Value>), Failure> {
+        let elements = convert_all(elements, to)?;
+        match &self.kind {
+            Kind::List(of, _) | Kind::Set(of, _) | Kind::Map(of, _) if *to == Type::Any => {
+                Ok((of.clone(), elements))
+            }
+            _ if to.is_open() && !elements.is_empty() => {
+                let common = common_type(&elements)?;
+                let elements = convert_all(&elements, &common)?;
+                Ok((common, elements))
+            }
+            _ => Ok((to.clone(), elements)),
+        }
+    }
+}
+
+pub(super) fn convert_all<'a>(
+    values: impl IntoIterator<Item = &'a Value>,
+    to: &Type,
+) -> Result<Vec<Value>, Failure> {
+    values.into_iter().map(|value| value.convert(to)).collect()
+}
+
+/// The type that all of `values` convert to.
+pub(super) fn common_type(values: &[Value]) -> Result<Type, Failure> {
+    let types: Vec<_> = values.iter().map(Value::type_of).collect();
+    Type::unify(&types).ok_or_else(|| {
+        let failure = Failure::new("The values have no type in common");
+        values.iter().fold(failure, |failure, value| failure.marked(&value.deep_marks()))
+    })
+}

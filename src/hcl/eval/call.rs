@@ -1,0 +1,81 @@
+//! Function calls, and the two functions that take their arguments unevaluated.
+
+use super::Evaluator;
+use crate::hcl::syntax::{Call, Form, Step};
+use crate::hcl::{Expr, Failure, Value, functions};
+use crate::problem::{Place, Problem};
+use crate::setting::Marks;
+
+impl Evaluator<'_> {
+    pub(super) fn call(self, call: &Call, place: &Place) -> Result<Value, Failure> {
+        let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
+        match (name, call.arguments.as_slice()) {
+            ("try" | "can", _) if call.expands => {
+                let problem = Problem::new(format!("tfmend cannot expand the arguments of {name}"));
+                return Ok(Value::unknown(problem.at(place.clone())));
+            }
+            ("try", options) => return self.first_success(options),
+            ("can", [expr]) => return self.can(expr),
+            ("can", _) => return Err(Failure::new("can takes one argument")),
+            _ => {}
+        }
+        let mut arguments = self.eval_all(&call.arguments)?;
+        let mut marks = Marks::default();
+        if let Some(last) = arguments.pop_if(|_| call.expands) {
+            if last.as_unknown().is_some() {
+                return Ok(last);
+            }
+            let items = last.as_items().ok_or_else(|| last.is_not("a list to expand"))?;
+            arguments.extend(items.iter().map(|item| last.pass_on(item.clone())));
+            marks = last.marks;
+        }
+        let (scope, budget) = (self.scope, self.budget);
+        match functions::call(&functions::Call { name, arguments, place, scope, budget }) {
+            Ok(value) => Ok(value.marked(&marks)),
+            Err(failure) => Err(failure.marked(&marks)),
+        }
+    }
+
+    fn first_success(self, options: &[Expr]) -> Result<Value, Failure> {
+        let mut marks = Marks::default();
+        let mut last = Failure::new("There is nothing to try");
+        for option in options {
+            match self.attempt(option)? {
+                Ok(value) => return Ok(settled(value, option).marked(&marks)),
+                Err(failure) => {
+                    marks.absorb(&doubt(failure.marks()));
+                    last = failure;
+                }
+            }
+        }
+        Err(last.during("No argument of try succeeds").marked(&marks))
+    }
+
+    fn can(self, expr: &Expr) -> Result<Value, Failure> {
+        Ok(match self.attempt(expr)?.map(|value| settled(value, expr)) {
+            Ok(value) if value.as_unknown().is_some() => value,
+            Ok(value) if is_plain_reference(expr) => Value::bool(true).marked(&doubt(&value.marks)),
+            Ok(value) => Value::bool(true).marked(&doubt(&value.deep_marks())),
+            Err(failure) => Value::bool(false).marked(&doubt(failure.marks())),
+        })
+    }
+}
+
+/// A leaf that is unknown may be the very thing that fails, unless it was only referred to.
+fn settled(value: Value, expr: &Expr) -> Value {
+    match value.first_unknown() {
+        _ if is_plain_reference(expr) => value,
+        Some(reason) => Value::unknown(reason.clone()).marked(&value.deep_marks()),
+        None => value,
+    }
+}
+
+fn is_plain_reference(expr: &Expr) -> bool {
+    let is_splat = |step: &Step| matches!(step, Step::Splat(_));
+    matches!(expr.form(), Form::Reference(_, steps) if !steps.iter().any(is_splat))
+}
+
+/// Terraform does not hold it sensitive whether an expression fails, but it may be in doubt.
+fn doubt(marks: &Marks) -> Marks {
+    Marks { sensitive: false, doubt: marks.doubt.clone() }
+}

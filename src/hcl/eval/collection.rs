@@ -1,0 +1,125 @@
+//! Object constructors and `for` expressions.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Evaluator;
+use crate::hcl::syntax::{For, Loop};
+use crate::hcl::{Binding, Expr, Failure, Value, limits};
+use crate::problem::Problem;
+use crate::setting::Marks;
+
+/// What decided the shape of a result: its keys, filters and collections.
+#[derive(Default)]
+pub(super) struct Shape {
+    marks: Marks,
+    unknown: Option<Arc<Problem>>,
+}
+
+impl Shape {
+    /// Takes note of a deciding value, and gives it back if it is known.
+    pub(super) fn known(&mut self, value: Value) -> Option<Value> {
+        self.marks.absorb(&value.marks);
+        match value.as_unknown() {
+            Some(reason) => {
+                self.unknown.get_or_insert_with(|| reason.clone());
+                None
+            }
+            None => Some(value),
+        }
+    }
+
+    pub(super) fn finish(self, result: Result<Value, Failure>) -> Result<Value, Failure> {
+        match (result, self.unknown) {
+            (Err(failure), _) => Err(failure.marked(&self.marks)),
+            (Ok(_), Some(reason)) => Ok(Value::unknown(reason).marked(&self.marks)),
+            (Ok(value), None) => Ok(value.marked(&self.marks)),
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn object(self, entries: &[(Expr, Expr)]) -> Result<Value, Failure> {
+        let mut shape = Shape::default();
+        let mut object = Vec::with_capacity(entries.len());
+        for (key, value) in entries {
+            let value = self.eval(value)?;
+            if let Some(key) = shape.known(self.eval(key)?) {
+                object.push((key.to_text()?, value));
+            }
+        }
+        shape.finish(Ok(Value::object(object)))
+    }
+
+    pub(super) fn for_expr(self, repeat: &For) -> Result<Value, Failure> {
+        let mut shape = Shape::default();
+        let mut rows = Vec::new();
+        let mut bytes = 0;
+        let outcome = self.each(&repeat.head, &mut shape, &mut |inner, shape| {
+            if let Some((key, value)) = inner.row(repeat, shape)? {
+                bytes += key.len() + value.bytes();
+                rows.push((key, value));
+            }
+            limits::check_bytes(bytes)
+        });
+        shape.finish(outcome.and_then(|()| match repeat.key {
+            None => Ok(Value::tuple(rows.into_iter().map(|(_, value)| value))),
+            Some(_) if repeat.groups => Ok(grouped(rows)),
+            Some(_) => unique(rows),
+        }))
+    }
+
+    /// Runs `body` once for each element, with the loop's names bound.
+    pub(super) fn each(
+        self,
+        head: &Loop,
+        shape: &mut Shape,
+        body: &mut dyn FnMut(Evaluator<'_>, &mut Shape) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let Some(collection) = shape.known(self.eval(&head.collection)?) else { return Ok(()) };
+        let pairs = collection.pairs().ok_or_else(|| collection.is_not("a collection"))?;
+        self.budget.spend(pairs.len())?;
+        pairs.into_iter().try_for_each(|(key, value)| {
+            let with_value = Binding::new(self.scope, &head.value, value);
+            match &head.key {
+                Some(name) => {
+                    body(Evaluator { scope: &Binding::new(&with_value, name, key), ..self }, shape)
+                }
+                None => body(Evaluator { scope: &with_value, ..self }, shape),
+            }
+        })
+    }
+
+    /// One element of the result, unless it is filtered out or its place is unknown.
+    fn row(self, repeat: &For, shape: &mut Shape) -> Result<Option<(Arc<str>, Value)>, Failure> {
+        if let Some(filter) = &repeat.filter {
+            let Some(keep) = shape.known(self.eval(filter)?) else { return Ok(None) };
+            if !keep.to_bool()? {
+                return Ok(None);
+            }
+        }
+        let key = match &repeat.key {
+            Some(key) => shape.known(self.eval(key)?).map(|key| key.to_text()).transpose()?,
+            None => Some(Arc::default()),
+        };
+        key.map(|key| Ok((key, self.eval(&repeat.value)?))).transpose()
+    }
+}
+
+fn grouped(rows: Vec<(Arc<str>, Value)>) -> Value {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (key, value) in rows {
+        groups.entry(key).or_default().push(value);
+    }
+    Value::object(groups.into_iter().map(|(key, values)| (key, Value::tuple(values))))
+}
+
+fn unique(rows: Vec<(Arc<str>, Value)>) -> Result<Value, Failure> {
+    let count = rows.len();
+    let object = Value::object(rows);
+    if object.length() == Some(count) {
+        Ok(object)
+    } else {
+        Err(Failure::new("Two elements of the for expression have the same key"))
+    }
+}

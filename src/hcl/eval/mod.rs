@@ -1,0 +1,78 @@
+//! Evaluates expressions.
+
+mod call;
+mod collection;
+mod operator;
+mod template;
+mod traversal;
+
+use super::syntax::Form;
+use super::{Budget, Expr, Failure, Reference, Resolved, Scope, Value};
+use crate::problem::Problem;
+
+/// Evaluates `expr`, on a thread with a stack of [`STACK_SIZE`](super::STACK_SIZE).
+pub fn eval(expr: &Expr, scope: &dyn Scope, budget: &Budget) -> Result<Value, Failure> {
+    Evaluator { scope, budget }.eval(expr)
+}
+
+/// Evaluates an expression that may refer to nothing, such as a default or a `.tfvars` value.
+pub fn eval_constant(expr: &Expr) -> Result<Value, Failure> {
+    eval(expr, &NoNames, &Budget::new())
+}
+
+struct NoNames;
+
+impl Scope for NoNames {
+    fn resolve(&self, _: &Reference<'_>, _: &Budget) -> Result<Resolved, Failure> {
+        // The name is not shown: it may be a secret that lacks its quotes.
+        let problem = Problem::new("A reference is not allowed here");
+        Err(Failure::fatal(problem.hint("If it is meant as text, put it in double quotes.")))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Evaluator<'a> {
+    scope: &'a dyn Scope,
+    budget: &'a Budget,
+}
+
+impl Evaluator<'_> {
+    fn eval(self, expr: &Expr) -> Result<Value, Failure> {
+        match self.eval_form(expr) {
+            Ok(value) => Ok(value.or_origin(expr.origin())),
+            Err(failure) => Err(failure.at(expr.place())),
+        }
+    }
+
+    fn eval_form(self, expr: &Expr) -> Result<Value, Failure> {
+        let _level = self.budget.enter_expression()?;
+        let place = expr.place();
+        let value = match expr.form() {
+            Form::Literal(value) => return Ok(value.clone()),
+            Form::Reference(root, steps) => return self.reference(root, steps, place),
+            Form::Traversal(base, steps) => self.traverse(self.eval(base)?, steps),
+            Form::Tuple(items) => self.eval_all(items).map(Value::tuple),
+            Form::Object(entries) => self.object(entries),
+            Form::For(repeat) => self.for_expr(repeat),
+            Form::Template(parts) => self.template(parts),
+            Form::Call(call) => self.call(call, place),
+            Form::Unary(operator, operand) => self.unary(*operator, operand),
+            Form::Binary(left, operator, right) => self.binary(left, *operator, right),
+            Form::Conditional(test, yes, no) => self.conditional(test, yes, no),
+        }?;
+        value.check_limits()?;
+        Ok(value)
+    }
+
+    fn eval_all(self, exprs: &[Expr]) -> Result<Vec<Value>, Failure> {
+        exprs.iter().map(|expr| self.eval(expr)).collect()
+    }
+
+    /// Evaluates an expression whose failure may not matter. The outer error always does.
+    fn attempt(self, expr: &Expr) -> Result<Result<Value, Failure>, Failure> {
+        match self.eval(expr) {
+            Err(failure) if !failure.is_catchable() => Err(failure),
+            outcome => Ok(outcome),
+        }
+    }
+}

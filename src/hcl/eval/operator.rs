@@ -1,0 +1,136 @@
+//! Operators and the conditional.
+
+use bigdecimal::Zero;
+use hcl_edit::expr::{BinaryOperator as Binary, UnaryOperator as Unary};
+
+use super::Evaluator;
+use crate::hcl::value::NODE_BYTES;
+use crate::hcl::{Dialect, Expr, Failure, Type, Value, number, order};
+use crate::problem::{Place, Problem};
+use crate::setting::Marks;
+
+impl Evaluator<'_> {
+    pub(super) fn unary(self, operator: Unary, operand: &Expr) -> Result<Value, Failure> {
+        let operand = self.eval(operand)?;
+        let result = match operator {
+            _ if operand.as_unknown().is_some() => return Ok(operand),
+            Unary::Neg => Value::number(-operand.to_number()?),
+            Unary::Not => Value::bool(!operand.to_bool()?),
+        };
+        Ok(result.marked(&operand.marks))
+    }
+
+    pub(super) fn binary(self, a: &Expr, operator: Binary, b: &Expr) -> Result<Value, Failure> {
+        if matches!(operator, Binary::And | Binary::Or) {
+            return self.logic(a, operator == Binary::Or, b);
+        }
+        let (left, right) = (self.eval(a)?, self.eval(b)?);
+        // Whether a collection is null does not depend on what it holds.
+        let sees_inside = !left.is_null() && !right.is_null();
+        let mut marks = Marks::default();
+        for side in [&left, &right] {
+            marks.absorb(&if sees_inside { side.deep_marks() } else { side.marks.clone() });
+        }
+        let unknown = if sees_inside { Value::first_unknown } else { Value::as_unknown };
+        if let Some(reason) = unknown(&left).or(unknown(&right)) {
+            return Ok(Value::unknown(reason.clone()).marked(&marks));
+        }
+        self.budget.spend(left.bytes().min(right.bytes()) / NODE_BYTES)?;
+        match self.apply(&left, operator, &right, a.place()) {
+            Ok(value) => Ok(value.marked(&marks)),
+            Err(failure) => Err(failure.marked(&marks)),
+        }
+    }
+
+    fn apply(self, a: &Value, operator: Binary, b: &Value, at: &Place) -> Result<Value, Failure> {
+        let unknown = |reason: &str| Ok(Value::unknown(Problem::new(reason).at(at.clone())));
+        let is_legacy = self.scope.dialect() == Dialect::Legacy;
+        if matches!(operator, Binary::Eq | Binary::NotEq) {
+            if is_legacy && a.noun() != b.noun() {
+                return unknown("Terraform 0.11 compares different types by its own rules");
+            }
+            return Ok(Value::bool(order::equal(a, b) == (operator == Binary::Eq)));
+        }
+        let (a, b) = (a.to_number()?, b.to_number()?);
+        Ok(Value::number(match operator {
+            Binary::Less => return Ok(Value::bool(a < b)),
+            Binary::LessEq => return Ok(Value::bool(a <= b)),
+            Binary::Greater => return Ok(Value::bool(a > b)),
+            Binary::GreaterEq => return Ok(Value::bool(a >= b)),
+            Binary::Plus => number::add(&a, &b)?,
+            Binary::Minus => number::add(&a, &-b)?,
+            Binary::Mul => number::multiply(&a, &b)?,
+            Binary::Div if a.is_zero() && b.is_zero() => {
+                return Err(Failure::new("Zero cannot be divided by zero"));
+            }
+            Binary::Div if b.is_zero() => return unknown("Division by zero gives infinity"),
+            Binary::Div if is_legacy && !number::remainder(&a, &b)?.is_zero() => {
+                return unknown("Terraform 0.11 may drop the remainder of this division");
+            }
+            Binary::Div => number::divide(&a, &b)?,
+            _ if b.is_zero() => a,
+            _ => number::remainder(&a, &b)?,
+        }))
+    }
+
+    /// `&&` and `||`. Either side that equals `decisive` settles it, whatever the other is.
+    fn logic(self, left: &Expr, decisive: bool, right: &Expr) -> Result<Value, Failure> {
+        let mut marks = Marks::default();
+        let (mut unknown, mut failed) = (None, None);
+        for side in [left, right] {
+            let flag = self.attempt(side)?.and_then(|value| {
+                marks.absorb(&value.marks);
+                match value.as_unknown() {
+                    Some(reason) => unknown = unknown.take().or(Some(reason.clone())),
+                    None if value.to_bool()? == decisive => return Ok(Some(value.marks)),
+                    None => {}
+                }
+                Ok(None)
+            });
+            match flag {
+                Ok(Some(own)) => {
+                    let marks = Marks { sensitive: marks.sensitive, doubt: own.doubt };
+                    return Ok(Value::bool(decisive).marked(&marks));
+                }
+                Ok(None) => {}
+                Err(failure) => failed = failed.or(Some(failure)),
+            }
+        }
+        match (unknown, failed) {
+            (Some(reason), _) => Ok(Value::unknown(reason).marked(&marks)),
+            (None, Some(failure)) => Err(failure.marked(&marks)),
+            (None, None) => Ok(Value::bool(!decisive).marked(&marks)),
+        }
+    }
+
+    pub(super) fn conditional(self, test: &Expr, yes: &Expr, no: &Expr) -> Result<Value, Failure> {
+        let test = self.eval(test)?;
+        if test.as_unknown().is_some() {
+            return Ok(test);
+        }
+        let (chosen, other) = if test.to_bool()? { (yes, no) } else { (no, yes) };
+        match self.eval(chosen).and_then(|chosen| self.beside(chosen, other)) {
+            Ok(value) => Ok(value.marked(&test.marks)),
+            Err(failure) => Err(failure.marked(&test.marks)),
+        }
+    }
+
+    /// The chosen arm, in the type that it shares with the other one.
+    fn beside(self, mut chosen: Value, other: &Expr) -> Result<Value, Failure> {
+        let Ok(other) = self.attempt(other)? else { return Ok(chosen) };
+        chosen.marks.sensitive |= other.marks.sensitive;
+        let (own, others) = (chosen.type_of(), other.type_of());
+        if own == Type::Any {
+            return chosen.convert(&others);
+        }
+        if others == Type::Any || own == others {
+            return Ok(chosen);
+        }
+        self.budget.spend(chosen.bytes().saturating_add(other.bytes()) / NODE_BYTES)?;
+        let common = Type::unify([&own, &others]).ok_or_else(|| {
+            let failure = Failure::new("The two results of the conditional have no type in common");
+            failure.marked(&chosen.deep_marks()).marked(&other.deep_marks())
+        })?;
+        chosen.convert(&common)
+    }
+}

@@ -1,0 +1,115 @@
+//! References, attributes, indexes and splats.
+
+use super::Evaluator;
+use crate::hcl::syntax::Step;
+use crate::hcl::{Access, Failure, Kind, Reference, Type, Value};
+use crate::problem::Place;
+use crate::setting::Marks;
+
+impl Evaluator<'_> {
+    pub(super) fn reference(
+        self,
+        root: &str,
+        steps: &[Step],
+        place: &Place,
+    ) -> Result<Value, Failure> {
+        let mut path = Vec::with_capacity(steps.len());
+        let mut marks = Marks::default();
+        for step in steps {
+            path.push(match step {
+                Step::Splat(_) => break,
+                Step::Attribute(name) => Access::Attribute(name.clone()),
+                Step::Index(key) => {
+                    let key = self.eval(key)?;
+                    marks.absorb(&key.marks);
+                    if key.as_unknown().is_some() {
+                        return Ok(key.marked(&marks));
+                    }
+                    Access::Index(key)
+                }
+            });
+        }
+        let _level = self.budget.enter_reference()?;
+        let resolved = self.scope.resolve(&Reference { root, path: &path, place }, self.budget);
+        let resolved = resolved.map_err(|failure| failure.marked(&marks))?;
+        let mut rest = path.iter().skip(resolved.consumed);
+        let value = rest.try_fold(resolved.value.marked(&marks), |value, to| value.access(to))?;
+        self.traverse(value, steps.split_at(path.len()).1)
+    }
+
+    pub(super) fn traverse(self, base: Value, steps: &[Step]) -> Result<Value, Failure> {
+        self.budget.spend(steps.len())?;
+        steps.iter().try_fold(base, |value, step| match step {
+            Step::Attribute(name) => value.access(&Access::Attribute(name.clone())),
+            Step::Index(key) => value.access(&Access::Index(self.eval(key)?)),
+            Step::Splat(each) => self.splat(&value, each).map(|all| value.pass_on(all)),
+        })
+    }
+
+    fn splat(self, value: &Value, each: &[Step]) -> Result<Value, Failure> {
+        let items = match &value.kind {
+            Kind::Unknown(_) => return Ok(value.clone()),
+            Kind::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => {
+                return Err(value.is_not("a list"));
+            }
+            Kind::Null(_) => &[],
+            _ => value.as_items().unwrap_or(std::slice::from_ref(value)),
+        };
+        self.budget.spend(items.len())?;
+        let results = items.iter().map(|item| self.traverse(value.pass_on(item.clone()), each));
+        let results = results.collect::<Result<Vec<_>, _>>()?;
+        Ok(match &value.kind {
+            Kind::List(of, _) | Kind::Set(of, _) => {
+                let of = results.first().map_or_else(|| type_after(of, each), Value::type_of);
+                Value::list(of, results)
+            }
+            _ => Value::tuple(results),
+        })
+    }
+}
+
+/// The type that `steps` lead to, for a splat with no element to try them on.
+fn type_after(start: &Type, steps: &[Step]) -> Type {
+    let end = steps.iter().try_fold(start, |of, step| match (of, step) {
+        (Type::Object(types), Step::Attribute(name)) => types.get(name),
+        (Type::List(of) | Type::Map(of), Step::Attribute(_) | Step::Index(_)) => Some(&**of),
+        _ => None,
+    });
+    end.cloned().unwrap_or(Type::Any)
+}
+
+impl Value {
+    /// Takes one step into the value.
+    pub fn access(&self, access: &Access) -> Result<Value, Failure> {
+        match access {
+            Access::Attribute(_) if self.as_unknown().is_some() => Ok(self.clone()),
+            Access::Attribute(name) => self.entry(name, false),
+            Access::Index(key) => match self.index(key) {
+                Ok(value) => Ok(value.marked(&key.marks)),
+                Err(failure) => Err(failure.marked(&key.marks).marked(&self.marks)),
+            },
+        }
+    }
+
+    fn index(&self, key: &Value) -> Result<Value, Failure> {
+        match &self.kind {
+            Kind::Unknown(_) => Ok(self.clone()),
+            _ if key.as_unknown().is_some() => Ok(self.pass_on(key.clone())),
+            Kind::Map(..) | Kind::Object(_) => self.entry(&key.to_text()?, key.marks.sensitive),
+            Kind::List(_, items) | Kind::Tuple(items) => {
+                let item = key.convert(&Type::Number)?.as_count().and_then(|at| items.get(at));
+                let item = item.ok_or_else(|| Failure::new("The list has no such index"))?;
+                Ok(self.pass_on(item.clone()))
+            }
+            _ => Err(self.is_not("a list or a map")),
+        }
+    }
+
+    pub(in crate::hcl) fn entry(&self, name: &str, is_secret: bool) -> Result<Value, Failure> {
+        self.get(name).ok_or_else(|| {
+            let name = if is_secret { "with that name".to_owned() } else { format!("{name:?}") };
+            let message = format!("There is no attribute {name} in {}", self.noun());
+            Failure::new(message).marked(&self.marks)
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! Values to and from plain data.
+
+use serde_json::Value as Json;
+
+use super::{Kind, Value, number};
+use crate::problem::Problem;
+use crate::setting::{Data, Marks, Origin, Setting};
+
+impl Value {
+    /// Arrays become tuples. The result has no origin: one set on it covers all that it holds.
+    pub fn from_json(json: &Json) -> Self {
+        match json {
+            Json::Null => Self::null(),
+            Json::Bool(flag) => Self::bool(*flag),
+            Json::Number(digits) => number::parse(&digits.to_string())
+                .map_or_else(|failure| Self::unknown(Problem::from(failure)), Self::number),
+            Json::String(text) => Self::string(text.as_str()),
+            Json::Array(items) => Self::tuple(items.iter().map(Self::from_json)),
+            Json::Object(map) => {
+                Self::object(map.iter().map(|(key, json)| (key.as_str(), Self::from_json(json))))
+            }
+        }
+    }
+
+    /// Fails if any part is unknown. Marks are lost, so check [`Self::deep_marks`] first.
+    pub fn to_json(&self) -> Result<Json, Problem> {
+        Ok(match &self.kind {
+            Kind::Unknown(reason) => return Err(Problem::clone(reason)),
+            Kind::Null(_) => Json::Null,
+            Kind::Bool(flag) => Json::Bool(*flag),
+            Kind::Number(number) => serde_json::from_str(&number::text(number))
+                .map_err(|_| Problem::new("The number is too large for JSON"))?,
+            Kind::String(text) => Json::String(text.to_string()),
+            Kind::List(_, items) | Kind::Set(_, items) | Kind::Tuple(items) => {
+                Json::Array(items.iter().map(Self::to_json).collect::<Result<_, _>>()?)
+            }
+            Kind::Map(_, entries) | Kind::Object(entries) => {
+                let entry = |(key, value): (&_, &Self)| Ok((format!("{key}"), value.to_json()?));
+                Json::Object(entries.iter().map(entry).collect::<Result<_, Problem>>()?)
+            }
+        })
+    }
+
+    pub fn to_setting(&self) -> Setting {
+        self.setting_within(&Origin::default(), &Marks::default())
+    }
+
+    fn setting_within(&self, outer_origin: &Origin, outer_marks: &Marks) -> Setting {
+        let Self { origin, marks, .. } = self.clone().or_origin(outer_origin).marked(outer_marks);
+        let child = |child: &Self| child.setting_within(&origin, &marks);
+        let data = match &self.kind {
+            Kind::Unknown(reason) => Data::Unknown(reason.clone()),
+            Kind::Null(_) => Data::Null,
+            Kind::Bool(flag) => Data::Bool(*flag),
+            Kind::Number(number) => Data::Number(number::tidy(number)),
+            Kind::String(text) => Data::String(text.to_string()),
+            Kind::List(_, items) | Kind::Set(_, items) | Kind::Tuple(items) => {
+                Data::List(items.iter().map(child).collect())
+            }
+            Kind::Map(_, entries) | Kind::Object(entries) => Data::Map(
+                entries.iter().map(|(key, item)| (key.to_string(), child(item))).collect(),
+            ),
+        };
+        Setting { data, origin, marks }
+    }
+}

@@ -1,0 +1,75 @@
+//! An evaluation that Terraform would fail too.
+
+use std::sync::Arc;
+
+use crate::problem::{Place, Problem};
+use crate::setting::Marks;
+
+/// An error in an expression. What we merely cannot work out is an unknown value instead.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    problem: Arc<Problem>,
+    catchable: bool,
+    /// The marks of the values that led to it: a fallback is only as sure as the failure.
+    marks: Marks,
+}
+
+impl Failure {
+    /// An error that `try` and `can` catch.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { catchable: true, ..Self::fatal(Problem::new(message)) }
+    }
+
+    /// An error that nothing catches, such as an undeclared name or a passed limit.
+    pub fn fatal(problem: Problem) -> Self {
+        Self { problem: Arc::new(problem), catchable: false, marks: Marks::default() }
+    }
+
+    #[must_use]
+    pub fn into_fatal(self) -> Self {
+        Self { catchable: false, ..self }
+    }
+
+    /// Says where, unless a more exact place is already known.
+    #[must_use]
+    pub fn at(mut self, place: &Place) -> Self {
+        if self.problem.place.is_none() {
+            Arc::make_mut(&mut self.problem).place = Some(place.clone());
+        }
+        self
+    }
+
+    #[must_use]
+    pub fn marked(mut self, marks: &Marks) -> Self {
+        self.marks.absorb(marks);
+        self
+    }
+
+    /// Puts what was being done in front of the message.
+    #[must_use]
+    pub fn during(mut self, action: &str) -> Self {
+        let message = &mut Arc::make_mut(&mut self.problem).message;
+        let mut letters = message.chars();
+        let first = letters.next().map(|letter| letter.to_ascii_lowercase());
+        *message = format!("{action}: {}", first.into_iter().chain(letters).collect::<String>());
+        self
+    }
+
+    pub fn is_catchable(&self) -> bool {
+        self.catchable
+    }
+
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
+    pub fn marks(&self) -> &Marks {
+        &self.marks
+    }
+}
+
+impl From<Failure> for Problem {
+    fn from(failure: Failure) -> Self {
+        Arc::unwrap_or_clone(failure.problem)
+    }
+}

@@ -1,0 +1,113 @@
+//! Terraform's numbers: binary floating point with 512 bits.
+//!
+//! A number is held as the shortest decimal that stands for it. Arithmetic rounds in binary as
+//! Terraform does, because `floor` and `ceil` can turn the last bit into a whole unit.
+
+use std::num::NonZeroU64;
+
+use bigdecimal::num_bigint::BigInt;
+use bigdecimal::{BigDecimal, One, RoundingMode, Signed, Zero};
+
+use super::{Failure, limits};
+
+const BITS: u64 = 512;
+/// Every decimal of this many digits survives a trip through [`BITS`] bits.
+const EXACT_DIGITS: u64 = 153;
+const MAX_DIGITS: usize = 4096;
+
+/// Reads a decimal number, with no spaces, separators or other bases.
+pub(super) fn parse(text: &str) -> Result<BigDecimal, Failure> {
+    let is_decimal = |byte: u8| byte.is_ascii_digit() || b"+-.eE".contains(&byte);
+    let not_a_number = || Failure::new("The string is not a number");
+    if !text.bytes().all(is_decimal) || text.parse::<f64>().is_err() {
+        return Err(not_a_number());
+    }
+    check_digits(text.len())?;
+    bounded(text.parse().map_err(|_| not_a_number())?)
+}
+
+pub(super) fn text(number: &BigDecimal) -> String {
+    number.normalized().to_plain_string()
+}
+
+/// The number without the noise that binary rounding leaves in its last digits.
+pub(super) fn tidy(number: &BigDecimal) -> BigDecimal {
+    let tidy = if number.is_integer() { number.clone() } else { to_digits(number, 100) };
+    if tidy.is_integer() { tidy.with_scale(0) } else { tidy.normalized() }
+}
+
+pub(super) fn add(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
+    rounded(binary(left) + binary(right))
+}
+
+pub(super) fn multiply(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
+    rounded(binary(left) * binary(right))
+}
+
+/// The divisor must not be zero, as for [`remainder`].
+pub(super) fn divide(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
+    rounded(quotient(&binary(left), &binary(right)))
+}
+
+pub(super) fn remainder(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
+    let times = divide(left, right)?.with_scale_round(0, RoundingMode::Down);
+    add(left, &-multiply(right, &times)?)
+}
+
+pub(super) fn check_digits(digits: usize) -> Result<(), Failure> {
+    limits::within(digits, MAX_DIGITS, "4,096 digits in a number")
+}
+
+fn bounded(number: BigDecimal) -> Result<BigDecimal, Failure> {
+    let scale = number.fractional_digit_count().unsigned_abs();
+    check_digits(usize::try_from(scale.max(number.digits())).unwrap_or(usize::MAX))?;
+    Ok(number)
+}
+
+fn is_small_integer(number: &BigDecimal) -> bool {
+    number.fractional_digit_count() == 0 && number.digits() <= EXACT_DIGITS
+}
+
+fn to_digits(number: &BigDecimal, digits: u64) -> BigDecimal {
+    let digits = NonZeroU64::new(digits).unwrap_or(NonZeroU64::MIN);
+    number.with_precision_round(digits, RoundingMode::HalfEven)
+}
+
+/// The shortest decimal that stands for the binary number nearest to `exact`.
+fn rounded(exact: BigDecimal) -> Result<BigDecimal, Failure> {
+    if is_small_integer(&exact) {
+        return Ok(exact);
+    }
+    let nearest = binary(&exact);
+    let shortest = (EXACT_DIGITS..EXACT_DIGITS + 4)
+        .map(|digits| to_digits(&nearest, digits))
+        .find(|candidate| binary(candidate) == nearest);
+    bounded(shortest.unwrap_or(nearest).normalized())
+}
+
+/// The exact value of the nearest binary number.
+fn binary(number: &BigDecimal) -> BigDecimal {
+    if is_small_integer(number) { number.clone() } else { quotient(number, &BigDecimal::one()) }
+}
+
+/// The exact value of the binary number nearest to `left / right`, with ties to even.
+fn quotient(left: &BigDecimal, right: &BigDecimal) -> BigDecimal {
+    let scale = left.fractional_digit_count().max(right.fractional_digit_count());
+    let whole = |number: &BigDecimal| number.with_scale(scale).into_bigint_and_scale().0.abs();
+    let (top, bottom) = (whole(left), whole(right));
+    if top.is_zero() || bottom.is_zero() {
+        return BigDecimal::zero();
+    }
+    // Shift so that the quotient has bits to spare, then round those away.
+    let shift = (BITS + 2 + bottom.bits()).saturating_sub(top.bits());
+    let top = top << shift;
+    let (bits, is_inexact) = (&top / &bottom, !(&top % &bottom).is_zero());
+    let spare = bits.bits() - BITS;
+    let is_over_half = is_inexact || bits.trailing_zeros() < Some(spare - 1);
+    let rounds_up = bits.bit(spare - 1) && (is_over_half || bits.bit(spare));
+    let bits = ((bits >> spare) + u8::from(rounds_up)) << spare;
+    // Dividing by 2^n is multiplying by 5^n and moving the point n places.
+    let places = u32::try_from(shift).unwrap_or(u32::MAX);
+    let size = BigDecimal::new(bits * BigInt::from(5).pow(places), places.into());
+    if left.is_negative() == right.is_negative() { size } else { -size }
+}

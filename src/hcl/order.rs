@@ -1,0 +1,90 @@
+//! When two values are equal, and how a set is sorted.
+
+use std::sync::Arc;
+
+use bigdecimal::BigDecimal;
+
+use super::{Kind, Value, number};
+
+/// Terraform's `==` on wholly known values: it never converts, but all nulls are equal.
+pub(super) fn equal(left: &Value, right: &Value) -> bool {
+    match (&left.kind, &right.kind) {
+        (Kind::Null(_), Kind::Null(_)) => true,
+        (Kind::Bool(left), Kind::Bool(right)) => left == right,
+        (Kind::Number(left), Kind::Number(right)) => left == right,
+        (Kind::String(left), Kind::String(right)) => left == right,
+        _ => {
+            left.length().is_some()
+                && left.length() == right.length()
+                && left.type_of() == right.type_of()
+                && Rank::of(left) == Rank::of(right)
+        }
+    }
+}
+
+pub(super) fn as_set(elements: Vec<Value>) -> impl Iterator<Item = Value> {
+    let mut ranked: Vec<_> = elements.into_iter().map(|item| (Rank::of(&item), item)).collect();
+    ranked.sort_by(|left, right| left.0.cmp(&right.0));
+    ranked.dedup_by(|later, earlier| later.0 == earlier.0);
+    ranked.into_iter().map(|(_, item)| item)
+}
+
+/// The place of a known value among others of its type. Equal ranks mean equal values.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    Bool(bool),
+    Number(Arc<BigDecimal>),
+    String(Arc<str>),
+    /// Terraform sorts collections by a spelling of them, so `[10]` comes before `[9]`.
+    Collection(String),
+    Null,
+}
+
+impl Rank {
+    pub(super) fn of(value: &Value) -> Self {
+        match &value.kind {
+            Kind::Null(_) => Self::Null,
+            Kind::Bool(flag) => Self::Bool(*flag),
+            Kind::Number(number) => Self::Number(number.clone()),
+            Kind::String(text) => Self::String(text.clone()),
+            _ => {
+                let mut spelling = String::new();
+                spell(value, &mut spelling);
+                Self::Collection(spelling)
+            }
+        }
+    }
+}
+
+fn spell(value: &Value, out: &mut String) {
+    match &value.kind {
+        Kind::Null(_) => out.push('~'),
+        Kind::Unknown(_) => out.push('?'),
+        Kind::Bool(flag) => out.push(if *flag { 'T' } else { 'F' }),
+        Kind::Number(number) => out.push_str(&number::text(number)),
+        Kind::String(text) => out.push_str(&format!("{text:?}")),
+        Kind::List(_, items) | Kind::Set(_, items) => {
+            spell_all(['[', ']'], items.iter().map(|item| (None, item)), out);
+        }
+        Kind::Tuple(items) => spell_all(['<', '>'], items.iter().map(|item| (None, item)), out),
+        Kind::Map(_, entries) | Kind::Object(entries) => {
+            spell_all(['{', '}'], entries.iter().map(|(key, item)| (Some(&**key), item)), out);
+        }
+    }
+}
+
+fn spell_all<'a>(
+    [open, close]: [char; 2],
+    elements: impl Iterator<Item = (Option<&'a str>, &'a Value)>,
+    out: &mut String,
+) {
+    out.push(open);
+    for (key, element) in elements {
+        if let Some(key) = key {
+            out.push_str(&format!("{key:?}:"));
+        }
+        spell(element, out);
+        out.push(';');
+    }
+    out.push(close);
+}

@@ -1,0 +1,74 @@
+//! Text to syntax: hcl-edit parses, between a pass that prepares its input and one that lowers
+//! its output.
+
+mod lower;
+mod prepare;
+mod template;
+
+use std::sync::Arc;
+
+use hcl_edit::parser;
+
+use super::{Body, Expr};
+use crate::problem::{Place, Problem};
+use lower::Lowering;
+use prepare::{Prepared, Start};
+
+/// Parses a `.tf` or `.tfvars` file. `file` is its path as the user would type it.
+pub fn parse_file(text: &str, file: impl Into<Arc<str>>) -> Result<Body, Problem> {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let source = Source::new(&text, Place::line(file, 1), Start::Body)?;
+    let body = parser::parse_body(&source.prepared.text).map_err(|error| source.refuse(&error))?;
+    Lowering::new(&source).body(&body)
+}
+
+/// Parses a lone expression that starts at `place`.
+pub fn parse_expression(text: &str, place: Place) -> Result<Expr, Problem> {
+    let source = Source::new(text.trim(), place, Start::Expression)?;
+    let expr = parser::parse_expr(&source.prepared.text).map_err(|error| source.refuse(&error))?;
+    Lowering::new(&source).expr(&expr)
+}
+
+/// Parses a template with no quotes round it. A lone `${x}` keeps the type of `x`.
+pub fn parse_template(text: &str, place: Place) -> Result<Expr, Problem> {
+    let source = Source::new(text, place, Start::Template)?;
+    let template =
+        parser::parse_template(&source.prepared.text).map_err(|error| source.refuse(&error))?;
+    template::lower(&Lowering::new(&source), &template, template::Style::Lines, source.place(0))
+}
+
+/// The text being parsed, and the way back from the parser's offsets to its lines.
+struct Source<'a> {
+    text: &'a str,
+    start: Place,
+    line_breaks: Vec<usize>,
+    prepared: Prepared,
+}
+
+impl<'a> Source<'a> {
+    fn new(text: &'a str, start: Place, syntax: Start) -> Result<Self, Problem> {
+        let line_breaks = text.match_indices('\n').map(|(at, _)| at).collect();
+        let source = Self { text, start, line_breaks, prepared: Prepared::default() };
+        match prepare::prepare(text, syntax) {
+            Ok(prepared) => Ok(Self { prepared, ..source }),
+            Err(unclosed) => {
+                Err(invalid(&format!("{} is not closed", unclosed.what), source.place(unclosed.at)))
+            }
+        }
+    }
+
+    fn place(&self, offset: usize) -> Place {
+        let offset = self.prepared.original_offset(offset);
+        let lines = self.line_breaks.partition_point(|&at| at < offset);
+        Place { file: self.start.file.clone(), line: self.start.line.map(|line| line + lines) }
+    }
+
+    /// The parser's message names only what it expected, never what it found.
+    fn refuse(&self, error: &parser::Error) -> Problem {
+        invalid(error.message(), self.place(error.location().offset()))
+    }
+}
+
+fn invalid(reason: &str, place: Place) -> Problem {
+    Problem::new(format!("Cannot parse the HCL: {reason}")).at(place).hint("Fix the syntax there.")
+}

@@ -1,0 +1,108 @@
+//! What an expression needs from the module that it stands in.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Budget, Failure, Value};
+use crate::problem::Place;
+
+/// Gives meaning to references, one at a time and only when asked.
+pub trait Scope {
+    /// Resolves the root of a reference and as much of its path as the scope cares to.
+    ///
+    /// Pass `budget` on to any evaluation that this takes. A name that is not declared, and an
+    /// error inside the thing named, are [`Failure::fatal`]: Terraform's `try` catches neither.
+    fn resolve(&self, reference: &Reference<'_>, budget: &Budget) -> Result<Resolved, Failure>;
+
+    /// Where relative paths start. Without it, file functions give unknown.
+    fn base_dir(&self) -> Option<&Path> {
+        None
+    }
+
+    /// What `~` stands for. Without it, such paths give unknown.
+    fn home_dir(&self) -> Option<&Path> {
+        None
+    }
+
+    fn dialect(&self) -> Dialect {
+        Dialect::Unstated
+    }
+}
+
+/// Which Terraform the config is written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// 0.11 or older. Where its operators differ from today's, the result is unknown.
+    Legacy,
+    /// Today's rules, with the `list` and `map` functions that lasted until 0.14.
+    Unstated,
+    /// 0.15 or newer.
+    Current,
+}
+
+/// A name and the steps that follow it, up to the first splat: `module` and `.a["k"].out`.
+#[derive(Debug)]
+pub struct Reference<'a> {
+    pub root: &'a str,
+    pub path: &'a [Access],
+    pub place: &'a Place,
+}
+
+/// One step into a value.
+#[derive(Clone, Debug)]
+pub enum Access {
+    Attribute(Arc<str>),
+    /// Never unknown. The evaluator passes its marks on to the result.
+    Index(Value),
+}
+
+impl Access {
+    /// The name in `.name` or `["name"]`.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Attribute(name) => Some(name),
+            Self::Index(key) => key.as_str(),
+        }
+    }
+}
+
+/// The value at the first `consumed` steps of a path. The evaluator takes the rest.
+#[derive(Clone, Debug)]
+pub struct Resolved {
+    pub value: Value,
+    pub consumed: usize,
+}
+
+/// A scope with one more name, such as `each`, `count` or an iterator.
+pub struct Binding<'a> {
+    parent: &'a dyn Scope,
+    name: &'a str,
+    value: Value,
+}
+
+impl<'a> Binding<'a> {
+    pub fn new(parent: &'a dyn Scope, name: &'a str, value: Value) -> Self {
+        Self { parent, name, value }
+    }
+}
+
+impl Scope for Binding<'_> {
+    fn resolve(&self, reference: &Reference<'_>, budget: &Budget) -> Result<Resolved, Failure> {
+        if reference.root == self.name {
+            return Ok(Resolved { value: self.value.clone(), consumed: 0 });
+        }
+        self.parent.resolve(reference, budget)
+    }
+
+    fn base_dir(&self) -> Option<&Path> {
+        self.parent.base_dir()
+    }
+
+    fn home_dir(&self) -> Option<&Path> {
+        self.parent.home_dir()
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.parent.dialect()
+    }
+}

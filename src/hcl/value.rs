@@ -1,0 +1,355 @@
+//! Values: typed as Terraform types them, unknown leaf by leaf, and aware of where they came from.
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use bigdecimal::{BigDecimal, ToPrimitive};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Failure, Type, limits, order};
+use crate::problem::{Place, Problem};
+use crate::setting::{Marks, Origin, Via};
+
+/// What a node weighs apart from its text, so that the byte limit bounds nested values too.
+pub(super) const NODE_BYTES: usize = 8;
+
+/// A value. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub kind: Kind,
+    /// When empty, the origin is that of the collection that holds the value.
+    pub origin: Origin,
+    /// They apply to everything inside the value too.
+    pub marks: Marks,
+}
+
+/// The type beside a list, set or map is that of its elements.
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Null(Type),
+    Bool(bool),
+    Number(Arc<BigDecimal>),
+    String(Arc<str>),
+    List(Type, Items),
+    /// Sorted, free of repeats, and wholly known.
+    Set(Type, Items),
+    Tuple(Items),
+    Map(Type, Entries),
+    Object(Entries),
+    Unknown(Arc<Problem>),
+}
+
+pub type Items = Arc<Contents<Vec<Value>>>;
+pub type Entries = Arc<Contents<BTreeMap<Arc<str>, Value>>>;
+
+/// The elements of a collection, with what would otherwise take a walk through them to learn.
+#[derive(Debug)]
+pub struct Contents<T> {
+    elements: T,
+    summary: Summary,
+    structure: OnceLock<Type>,
+}
+
+#[derive(Debug, Default)]
+struct Summary {
+    bytes: usize,
+    depth: usize,
+    unknown: Option<Arc<Problem>>,
+    marks: Marks,
+}
+
+impl<T> Deref for Contents<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.elements
+    }
+}
+
+impl Summary {
+    fn of<'a>(values: impl Iterator<Item = &'a Value>, key_bytes: usize) -> Self {
+        let mut summary = Self { bytes: key_bytes, depth: 1, ..Self::default() };
+        for value in values {
+            summary.bytes = summary.bytes.saturating_add(value.bytes());
+            summary.depth = summary.depth.max(value.depth() + 1);
+            summary.marks.absorb(&value.deep_marks());
+            summary.unknown = summary.unknown.or_else(|| value.first_unknown().cloned());
+        }
+        summary
+    }
+}
+
+fn items(elements: impl IntoIterator<Item = Value>) -> Items {
+    let elements = Vec::from_iter(elements);
+    let summary = Summary::of(elements.iter(), 0);
+    Arc::new(Contents { elements, summary, structure: OnceLock::new() })
+}
+
+fn entries<K: Into<Arc<str>>>(elements: impl IntoIterator<Item = (K, Value)>) -> Entries {
+    let elements: BTreeMap<_, _> =
+        elements.into_iter().map(|(key, value)| (normalized(key.into()), value)).collect();
+    let summary = Summary::of(elements.values(), elements.keys().map(|key| key.len()).sum());
+    Arc::new(Contents { elements, summary, structure: OnceLock::new() })
+}
+
+fn normalized(text: Arc<str>) -> Arc<str> {
+    if text.is_ascii() { text } else { text.nfc().collect::<String>().into() }
+}
+
+impl Value {
+    pub fn new(kind: Kind) -> Self {
+        Self { kind, origin: Origin::default(), marks: Marks::default() }
+    }
+
+    pub fn null() -> Self {
+        Self::new(Kind::Null(Type::Any))
+    }
+
+    pub fn bool(flag: bool) -> Self {
+        Self::new(Kind::Bool(flag))
+    }
+
+    pub fn number(number: impl Into<BigDecimal>) -> Self {
+        Self::new(Kind::Number(Arc::new(number.into())))
+    }
+
+    /// A count or an index.
+    pub fn count(count: usize) -> Self {
+        Self::number(count as u64)
+    }
+
+    pub fn string(text: impl Into<Arc<str>>) -> Self {
+        Self::new(Kind::String(normalized(text.into())))
+    }
+
+    pub fn unknown(reason: impl Into<Arc<Problem>>) -> Self {
+        Self::new(Kind::Unknown(reason.into()))
+    }
+
+    pub fn tuple(elements: impl IntoIterator<Item = Value>) -> Self {
+        Self::new(Kind::Tuple(items(elements)))
+    }
+
+    /// The last of a repeated key wins.
+    pub fn object<K: Into<Arc<str>>>(elements: impl IntoIterator<Item = (K, Value)>) -> Self {
+        Self::new(Kind::Object(entries(elements)))
+    }
+
+    /// The elements must already be of the given type, as for [`Self::set`] and [`Self::map`].
+    pub fn list(of: Type, elements: impl IntoIterator<Item = Value>) -> Self {
+        Self::new(Kind::List(of, items(elements)))
+    }
+
+    /// Any element decides the size and order of a set, so one unknown makes it all unknown, and
+    /// the set takes the marks of all.
+    pub fn set(of: Type, elements: impl IntoIterator<Item = Value>) -> Self {
+        let elements = Vec::from_iter(elements);
+        let summary = Summary::of(elements.iter(), 0);
+        let kind = match summary.unknown {
+            Some(reason) => Kind::Unknown(reason),
+            None => Kind::Set(of, items(order::as_set(elements))),
+        };
+        Self::new(kind).marked(&summary.marks)
+    }
+
+    pub fn map<K: Into<Arc<str>>>(of: Type, pairs: impl IntoIterator<Item = (K, Value)>) -> Self {
+        Self::new(Kind::Map(of, entries(pairs)))
+    }
+
+    #[must_use]
+    pub fn marked(mut self, marks: &Marks) -> Self {
+        self.marks.absorb(marks);
+        self
+    }
+
+    /// This value, reached through one more step.
+    #[must_use]
+    pub fn through(mut self, via: Via, place: Option<Place>) -> Self {
+        self.origin = self.origin.through(via, place);
+        self
+    }
+
+    /// Gives the value an origin if it has none.
+    #[must_use]
+    pub fn or_origin(mut self, origin: &Origin) -> Self {
+        if self.origin.is_empty() {
+            self.origin = origin.clone();
+        }
+        self
+    }
+
+    /// Replaces the origin of every node.
+    #[must_use]
+    pub fn map_origins(&self, change: &dyn Fn(&Origin) -> Origin) -> Self {
+        let each = |old: &Items| items(old.iter().map(|item| item.map_origins(change)));
+        let each_entry = |old: &Entries| {
+            entries(old.iter().map(|(key, value)| (key.clone(), value.map_origins(change))))
+        };
+        let kind = match &self.kind {
+            Kind::List(of, old) => Kind::List(of.clone(), each(old)),
+            Kind::Set(of, old) => Kind::Set(of.clone(), each(old)),
+            Kind::Tuple(old) => Kind::Tuple(each(old)),
+            Kind::Map(of, old) => Kind::Map(of.clone(), each_entry(old)),
+            Kind::Object(old) => Kind::Object(each_entry(old)),
+            leaf => leaf.clone(),
+        };
+        Self { kind, origin: change(&self.origin), marks: self.marks.clone() }
+    }
+
+    /// Hands this value's marks, and its origin if needed, to a part or another form of it.
+    pub fn pass_on(&self, part: Value) -> Value {
+        part.marked(&self.marks).or_origin(&self.origin)
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null(_))
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        match self.kind {
+            Kind::Bool(flag) => Some(flag),
+            _ => None,
+        }
+    }
+
+    pub fn as_number(&self) -> Option<&BigDecimal> {
+        match &self.kind {
+            Kind::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// A whole number that is not negative.
+    pub fn as_count(&self) -> Option<usize> {
+        self.as_number().filter(|number| number.is_integer())?.to_usize()
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Why the value as a whole is unknown, if it is.
+    pub fn as_unknown(&self) -> Option<&Arc<Problem>> {
+        match &self.kind {
+            Kind::Unknown(reason) => Some(reason),
+            _ => None,
+        }
+    }
+
+    /// The elements of a list, set or tuple, without what [`Self::pass_on`] would give them.
+    pub fn as_items(&self) -> Option<&[Value]> {
+        match &self.kind {
+            Kind::List(_, items) | Kind::Set(_, items) | Kind::Tuple(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// The entries of a map or object, without what [`Self::pass_on`] would give them.
+    pub fn as_entries(&self) -> Option<&BTreeMap<Arc<str>, Value>> {
+        match &self.kind {
+            Kind::Map(_, entries) | Kind::Object(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    /// An entry of a map or object.
+    pub fn get(&self, key: &str) -> Option<Value> {
+        Some(self.pass_on(self.as_entries()?.get(key)?.clone()))
+    }
+
+    /// The keys and values that `for` sees, in its order. A set's keys are its values.
+    pub fn pairs(&self) -> Option<Vec<(Value, Value)>> {
+        let pair = |key, value: &Value| (self.pass_on(key), self.pass_on(value.clone()));
+        Some(match &self.kind {
+            Kind::Set(_, items) => items.iter().map(|item| pair(item.clone(), item)).collect(),
+            Kind::List(_, items) | Kind::Tuple(items) => {
+                items.iter().enumerate().map(|(at, item)| pair(Self::count(at), item)).collect()
+            }
+            Kind::Map(_, entries) | Kind::Object(entries) => entries
+                .iter()
+                .map(|(key, value)| pair(Self::new(Kind::String(key.clone())), value))
+                .collect(),
+            _ => return None,
+        })
+    }
+
+    /// The number of elements in a collection.
+    pub fn length(&self) -> Option<usize> {
+        self.as_items().map(<[_]>::len).or_else(|| self.as_entries().map(BTreeMap::len))
+    }
+
+    /// Why the value, or the first such leaf of it, is unknown.
+    pub fn first_unknown(&self) -> Option<&Arc<Problem>> {
+        self.as_unknown().or_else(|| self.summary()?.unknown.as_ref())
+    }
+
+    /// The marks of the value and of everything inside it.
+    pub fn deep_marks(&self) -> Marks {
+        let mut marks = self.marks.clone();
+        if let Some(summary) = self.summary() {
+            marks.absorb(&summary.marks);
+        }
+        marks
+    }
+
+    /// An unknown value could be of any type.
+    pub fn type_of(&self) -> Type {
+        match &self.kind {
+            Kind::Null(of) => of.clone(),
+            Kind::Bool(_) => Type::Bool,
+            Kind::Number(_) => Type::Number,
+            Kind::String(_) => Type::String,
+            Kind::List(of, _) => Type::list(of.clone()),
+            Kind::Set(of, _) => Type::set(of.clone()),
+            Kind::Map(of, _) => Type::map(of.clone()),
+            Kind::Tuple(items) => {
+                let types = || Type::Tuple(items.iter().map(Self::type_of).collect());
+                items.structure.get_or_init(types).clone()
+            }
+            Kind::Object(entries) => {
+                let types = entries.iter().map(|(key, value)| (key.clone(), value.type_of()));
+                entries.structure.get_or_init(|| Type::Object(Arc::new(types.collect()))).clone()
+            }
+            Kind::Unknown(_) => Type::Any,
+        }
+    }
+
+    /// What sort of value it is, for messages: `a string`, `null`.
+    pub fn noun(&self) -> &'static str {
+        match &self.kind {
+            Kind::Null(_) => "null",
+            Kind::Unknown(_) => "an unknown value",
+            Kind::Tuple(_) => "a tuple",
+            Kind::Object(_) => "an object",
+            _ => self.type_of().noun(),
+        }
+    }
+
+    /// The size that the value would have if nothing in it were shared.
+    pub(super) fn bytes(&self) -> usize {
+        let contents = self.as_str().map(str::len).or_else(|| Some(self.summary()?.bytes));
+        contents.unwrap_or(0).saturating_add(NODE_BYTES)
+    }
+
+    pub(super) fn check_limits(&self) -> Result<(), Failure> {
+        limits::check_elements(self.length().unwrap_or(0))?;
+        limits::check_bytes(self.bytes() - NODE_BYTES)?;
+        limits::check_nesting(self.depth())
+    }
+
+    fn depth(&self) -> usize {
+        self.summary().map_or(0, |summary| summary.depth)
+    }
+
+    fn summary(&self) -> Option<&Summary> {
+        match &self.kind {
+            Kind::List(_, items) | Kind::Set(_, items) | Kind::Tuple(items) => Some(&items.summary),
+            Kind::Map(_, entries) | Kind::Object(entries) => Some(&entries.summary),
+            _ => None,
+        }
+    }
+}
