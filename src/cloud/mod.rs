@@ -1,7 +1,44 @@
 //! One HTTP path to every cloud, with each cloud's credentials, paging, errors and operations.
+//!
+//! [`Clouds`] turns a provider configuration into a [`Reader`], which cannot write. A [`Writer`]
+//! wraps one. Both go through a `Channel`, which paces, signs, sends and logs each attempt. What
+//! differs between clouds is behind the trait in `contract`, and only `registry` names them.
 
+mod block;
+mod breaker;
+mod channel;
+mod clouds;
+mod contract;
+mod databricks;
+mod endpoint;
 mod exchange;
+mod google;
+mod limiter;
+mod login;
+mod network;
+mod paging;
+mod reader;
+mod refusal;
+mod registry;
+mod rest;
+mod secrets;
+mod session;
+mod transport;
+mod writer;
 
+pub use clouds::{Clouds, Options};
 pub use exchange::{
     Account, Api, Call, CloudError, Failure, Operation, Paging, Reply, Request, Sent, Verb, Waited,
 };
+pub use network::network;
+pub use reader::Reader;
+pub use registry::{check, check_header};
+pub use transport::{Transport, TransportError};
+pub use writer::{Permit, Writer};
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Every lock here guards a cache or a counter, which stays valid if its holder panics.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

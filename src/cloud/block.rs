@@ -1,0 +1,135 @@
+//! Reads a provider's settings from its block and its environment.
+
+use std::path::PathBuf;
+
+use super::endpoint;
+use crate::problem::{Place, Problem};
+use crate::provider::Provider;
+use crate::setting::{Data, Setting, Via};
+
+/// A setting's text, and where it was found. It may be a secret, so it has no `Debug`.
+#[derive(Clone, Hash)]
+pub(super) struct Value {
+    pub text: String,
+    /// `token in provider databricks.prod`, `DATABRICKS_TOKEN`.
+    pub source: String,
+    pub place: Option<Place>,
+    /// It was recorded by an earlier Terraform run, so a token may have expired since.
+    pub from_state: bool,
+}
+
+impl Value {
+    pub(super) fn new(text: &str, source: impl Into<String>) -> Option<Self> {
+        let text = text.trim().to_owned();
+        let value = Self { text, source: source.into(), place: None, from_state: false };
+        (!value.text.is_empty()).then_some(value)
+    }
+
+    /// `fault` completes a sentence about the setting.
+    pub(super) fn problem(&self, fault: &str) -> Problem {
+        let problem = Problem::new(format!("The value of {} {fault}", self.source));
+        Problem { place: self.place.clone(), ..problem }.hint("Correct it.")
+    }
+
+    pub(super) fn url(&self) -> Result<url::Url, Problem> {
+        endpoint::parse(&self.text).map_err(|fault| self.problem(fault))
+    }
+
+    pub(super) fn header(&self) -> Result<http::HeaderValue, Problem> {
+        self.text.parse().map_err(|_| self.problem("cannot be sent in a header"))
+    }
+
+    /// Names this value as a token.
+    pub(super) fn token_label(&self) -> String {
+        let from_state = if self.from_state { " (from state)" } else { "" };
+        format!("{}{from_state}", self.source)
+    }
+}
+
+/// A setting of the block. An error means that it cannot be evaluated, or is in doubt.
+pub(super) fn stated(provider: &Provider, name: &str) -> Result<Option<Value>, Problem> {
+    match setting(provider, name)? {
+        Some(setting) => value(provider, name, setting),
+        None => Ok(None),
+    }
+}
+
+/// What a setting evaluates to, even if it is in doubt.
+pub(super) fn presumed(provider: &Provider, name: &str) -> Option<Value> {
+    evaluated(provider, name, setting(provider, name).ok()??).ok()?
+}
+
+pub(super) fn stated_list(provider: &Provider, name: &str) -> Result<Vec<String>, Problem> {
+    let Some(setting) = setting(provider, name)? else { return Ok(Vec::new()) };
+    let items = match &setting.data {
+        Data::List(items) => items.as_slice(),
+        _ => std::slice::from_ref(setting),
+    };
+    let values = items.iter().filter_map(|item| value(provider, name, item).transpose());
+    values.map(|value| Ok(value?.text)).collect()
+}
+
+/// The first of these environment variables that is set.
+pub(super) fn exported(provider: &Provider, names: &[&str]) -> Option<Value> {
+    names.iter().find_map(|name| Value::new(provider.env.get(name)?, *name))
+}
+
+/// The block's setting, or else the environment's.
+pub(super) fn either(
+    provider: &Provider,
+    name: &str,
+    variables: &[&str],
+) -> Result<Option<Value>, Problem> {
+    Ok(stated(provider, name)?.or_else(|| exported(provider, variables)))
+}
+
+/// A path as the provider would open it.
+pub(super) fn path(provider: &Provider, text: &str) -> PathBuf {
+    match (text.strip_prefix("~/"), provider.env.home()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => provider.dir.join(text),
+    }
+}
+
+fn setting<'a>(provider: &'a Provider, name: &str) -> Result<Option<&'a Setting>, Problem> {
+    provider.settings.get(name).map_err(|why| unsure(provider, name, "cannot be evaluated", &why))
+}
+
+fn value(provider: &Provider, name: &str, setting: &Setting) -> Result<Option<Value>, Problem> {
+    match &setting.marks.doubt {
+        Some(doubt) => Err(unsure(provider, name, "is in doubt", doubt)),
+        None => evaluated(provider, name, setting),
+    }
+}
+
+fn evaluated(provider: &Provider, name: &str, setting: &Setting) -> Result<Option<Value>, Problem> {
+    let source = format!("{name} in provider {}", provider.label);
+    let text = match &setting.data {
+        Data::Null => return Ok(None),
+        Data::String(text) => text.clone(),
+        Data::Bool(flag) => flag.to_string(),
+        Data::Number(number) => number.to_plain_string(),
+        Data::Unknown(why) => return Err(unsure(provider, name, "cannot be evaluated", why)),
+        Data::List(_) | Data::Map(_) => {
+            let message = format!("The value of {source} is not a string");
+            return Err(setting.problem(message).hint("Correct it."));
+        }
+    };
+    let place = setting.origin.steps().filter_map(|step| step.place.clone()).last();
+    let from_state = setting.origin.steps().any(|step| matches!(step.via, Via::State(_)));
+    Ok(Value::new(&text, source).map(|value| Value { place, from_state, ..value }))
+}
+
+fn unsure(provider: &Provider, name: &str, fault: &str, why: &Problem) -> Problem {
+    let message = format!("The {name} of provider {} {fault}: {}", provider.label, why.message);
+    Problem { message, ..why.clone() }
+}
+
+/// Adds a second way out to a problem's next step.
+pub(super) fn or_else(problem: Problem, step: &str) -> Problem {
+    let hint = match &problem.hint {
+        Some(hint) => format!("{hint} Or {step}."),
+        None => format!("To go on, {step}."),
+    };
+    problem.hint(hint)
+}

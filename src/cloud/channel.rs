@@ -1,0 +1,159 @@
+//! One attempt at one request: the only place where an API is called.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use http::HeaderMap;
+use serde_json::Value as Json;
+use tokio::sync::Semaphore;
+use tokio::time::Instant;
+
+use super::contract::{Access, Cloud};
+use super::endpoint::Endpoint;
+use super::exchange::{Account, Request};
+use super::limiter::Limiter;
+use super::login::Context;
+use super::refusal::{Cause, Miss, retry_after};
+use super::session::{Session, Ticket};
+use super::transport::{self, HttpResponse, TransportError};
+use super::{lock, registry};
+use crate::problem::Problem;
+
+const READS_IN_FLIGHT: usize = 32;
+const WARNING_INTERVAL: Duration = Duration::from_secs(60);
+
+/// One API, in one account, with one login.
+pub(super) struct Channel {
+    pub cloud: &'static dyn Cloud,
+    pub endpoint: Endpoint,
+    pub headers: HeaderMap,
+    pub account: Arc<Account>,
+    pub signed_in: Arc<str>,
+    pub confirmed: bool,
+    pub context: Arc<Context>,
+    pub session: Arc<Session>,
+    pub limiter: Arc<Limiter>,
+    pub origin: Arc<Origin>,
+}
+
+/// What all the channels to one origin share.
+pub(super) struct Origin {
+    pub reads: Semaphore,
+    warned: Mutex<Option<Instant>>,
+}
+
+impl Origin {
+    pub(super) fn new() -> Self {
+        Self { reads: Semaphore::new(READS_IN_FLIGHT), warned: Mutex::new(None) }
+    }
+
+    /// Says why calls are slow, once for all those that are waiting.
+    pub(super) fn explain_wait(&self, miss: &Miss) {
+        let mut warned = lock(&self.warned);
+        if warned.is_none_or(|at| at.elapsed() >= WARNING_INTERVAL) {
+            *warned = Some(Instant::now());
+            log::warn!("{}. Waiting to try again.", miss.problem.message.trim_end_matches('.'));
+        }
+    }
+}
+
+/// A successful response, decoded.
+pub(super) struct Answer {
+    pub response: HttpResponse,
+    pub body: Json,
+}
+
+impl Channel {
+    /// All the waiting that a request needs. The ticket comes last, as it could expire in line.
+    pub(super) async fn admit(&self) -> Result<Arc<Ticket>, Miss> {
+        self.limiter.slot().await;
+        self.session.ticket().await.map_err(|problem| Miss::new(Cause::Unauthenticated, problem))
+    }
+
+    pub(super) async fn attempt(
+        &self,
+        access: Access,
+        ticket: &Arc<Ticket>,
+        request: &Request,
+    ) -> Result<Answer, Miss> {
+        let outgoing = self.prepare(ticket, request).map_err(|problem| self.rejected(problem))?;
+        let sent = transport::send(&*self.context.transport, outgoing).await;
+        let response = sent.map_err(|error| self.unanswered(&error))?;
+        if !response.status().is_success() {
+            return Err(self.refused(access, ticket, &response).await);
+        }
+        ticket.accepted();
+        self.limiter.passed();
+        let body = self.cloud.decode(&response).map_err(|why| self.garbled(&why.message))?;
+        Ok(Answer { response, body })
+    }
+
+    fn prepare(
+        &self,
+        ticket: &Ticket,
+        request: &Request,
+    ) -> Result<transport::HttpRequest, Problem> {
+        request.headers.iter().try_for_each(|(name, _)| registry::check_header(name))?;
+        let mut outgoing = self.cloud.encode(&self.endpoint, request)?;
+        outgoing.headers_mut().extend(self.headers.clone());
+        ticket.signer.sign(&mut outgoing)?;
+        Ok(outgoing)
+    }
+
+    async fn refused(&self, access: Access, ticket: &Arc<Ticket>, response: &HttpResponse) -> Miss {
+        let (origin, status) = (&self.account.origin, response.status());
+        let refusal = self.cloud.refusal(access, response);
+        let (said, retry_after) = (refusal.describe(status), retry_after(response));
+        if refusal.cause == Cause::Unauthenticated {
+            let message = format!("{origin} refused {} with {said}", ticket.label);
+            return match self.session.replace(ticket).await {
+                Ok(true) => self.miss(Cause::Renewed, message, &ticket.advice),
+                Ok(false) => self.miss(Cause::Unauthenticated, message, &ticket.advice),
+                Err(problem) => Miss::new(Cause::Unauthenticated, problem),
+            };
+        }
+        ticket.accepted();
+        match refusal.cause {
+            Cause::Throttled => self.limiter.throttled(retry_after),
+            _ => self.limiter.passed(),
+        }
+        let message = format!("{origin} answered {said}");
+        Miss { retry_after, ..self.miss(refusal.cause, message, refusal.next_step(status)) }
+    }
+
+    fn unanswered(&self, error: &TransportError) -> Miss {
+        let origin = &self.account.origin;
+        match error {
+            TransportError::NotSent(_) => self.miss(
+                Cause::Unreachable,
+                format!("Cannot reach {origin}: {error}"),
+                "Check the host, the network and HTTPS_PROXY.",
+            ),
+            TransportError::Interrupted(_) => self.miss(
+                Cause::Interrupted,
+                format!("No answer from {origin}: {error}"),
+                "Check the network, and try again.",
+            ),
+            TransportError::TooLarge { .. } => self.miss(
+                Cause::Garbled,
+                format!("Cannot use the answer from {origin}: {error}"),
+                "Have the kind ask for smaller pages.",
+            ),
+        }
+    }
+
+    /// A success whose body makes no sense.
+    pub(super) fn garbled(&self, why: &str) -> Miss {
+        let message = format!("Cannot use the answer from {}: {why}", self.account.origin);
+        let hint = "Check that this is the API's host, and that no proxy answers in its place.";
+        self.miss(Cause::Garbled, message, hint)
+    }
+
+    pub(super) fn rejected(&self, problem: Problem) -> Miss {
+        Miss::rejected(self.context.secrets.clean(problem))
+    }
+
+    fn miss(&self, cause: Cause, message: String, hint: &str) -> Miss {
+        Miss::new(cause, self.context.secrets.clean(Problem::new(message).hint(hint)))
+    }
+}

@@ -1,0 +1,138 @@
+//! Hands out readers, and keeps what they share.
+
+use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, Mutex};
+
+use serde_json::Value as Json;
+use tokio::sync::OnceCell;
+
+use super::channel::{Channel, Origin};
+use super::contract::{Cloud, Recorded};
+use super::exchange::{Account, Api};
+use super::limiter::Limiter;
+use super::login::Context;
+use super::reader::Reader;
+use super::secrets::Secrets;
+use super::session::Session;
+use super::transport::Transport;
+use super::{lock, registry};
+use crate::problem::Problem;
+use crate::provider::Provider;
+
+pub struct Options {
+    /// Requests a second to each origin. None means each cloud's own rate, for each account.
+    pub rate: Option<f64>,
+    pub transport: Arc<dyn Transport>,
+}
+
+pub struct Clouds {
+    rate: Option<f64>,
+    context: Arc<Context>,
+    readers: Shared<(SameProvider, Api, Recorded), OnceCell<Result<Reader, Problem>>>,
+    origins: Shared<String, Origin>,
+    /// By origin and scope.
+    limiters: Shared<(String, Option<String>), Limiter>,
+    /// By origin, and the fingerprints of the login and its fallback.
+    sessions: Shared<(String, u64, Option<u64>), Session>,
+}
+
+impl Clouds {
+    pub fn new(options: Options) -> Self {
+        let context = Context { transport: options.transport, secrets: Secrets::default() };
+        Self {
+            rate: options.rate,
+            context: Arc::new(context),
+            readers: Shared::new(),
+            origins: Shared::new(),
+            limiters: Shared::new(),
+            sessions: Shared::new(),
+        }
+    }
+
+    /// The reader for an instance with these attributes in state. It is cached, and signs in only
+    /// when a request needs it to.
+    pub async fn reader(
+        &self,
+        api: &Api,
+        provider: &Arc<Provider>,
+        state: &Json,
+    ) -> Result<Reader, Problem> {
+        let cloud = registry::find(api)?;
+        let recorded = cloud.recorded(state);
+        let key = (SameProvider(provider.clone()), api.clone(), recorded.clone());
+        let cell = self.readers.get(key, OnceCell::new);
+        cell.get_or_init(|| self.open(cloud, api, provider, &recorded)).await.clone()
+    }
+
+    async fn open(
+        &self,
+        cloud: &'static dyn Cloud,
+        api: &Api,
+        provider: &Provider,
+        recorded: &Recorded,
+    ) -> Result<Reader, Problem> {
+        self.context.secrets.add_marked(&provider.settings);
+        let connection = cloud.connect(api, provider, recorded).await.map_err(|problem| {
+            let place = problem.place.clone().or_else(|| provider.place.clone());
+            self.context.secrets.clean(Problem { place, ..problem })
+        })?;
+        let origin = connection.endpoint.origin().to_owned();
+        let (login, fallback) = (connection.login, connection.fallback);
+        let signed_in = login.label().into();
+        let key = (origin.clone(), login.fingerprint(), fallback.as_ref().map(|f| f.fingerprint()));
+        let session =
+            self.sessions.get(key, || Session::new(self.context.clone(), login, fallback));
+        let (rate, rate_scope) = match self.rate {
+            Some(rate) => (rate, None),
+            None => (connection.rate, connection.scope.clone()),
+        };
+        let channel = Channel {
+            cloud,
+            endpoint: connection.endpoint,
+            headers: connection.headers,
+            signed_in,
+            confirmed: connection.confirmed,
+            context: self.context.clone(),
+            session,
+            limiter: self.limiters.get((origin.clone(), rate_scope), || Limiter::new(rate)),
+            origin: self.origins.get(origin.clone(), Origin::new),
+            account: Arc::new(Account {
+                cloud: api.cloud.clone(),
+                origin,
+                scope: connection.scope,
+            }),
+        };
+        Ok(Reader { channel: Arc::new(channel) })
+    }
+}
+
+/// One value for each key, made on first use.
+struct Shared<K, V>(Mutex<HashMap<K, Arc<V>>>);
+
+impl<K: Eq + Hash, V> Shared<K, V> {
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn get(&self, key: K, make: impl FnOnce() -> V) -> Arc<V> {
+        lock(&self.0).entry(key).or_insert_with(|| Arc::new(make())).clone()
+    }
+}
+
+/// Compares by identity. It keeps the provider alive, so its address is never reused.
+struct SameProvider(Arc<Provider>);
+
+impl PartialEq for SameProvider {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for SameProvider {}
+
+impl Hash for SameProvider {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}

@@ -1,0 +1,95 @@
+//! What a cloud supplies. Pacing, retries, renewal and masking are the same for all of them.
+
+use async_trait::async_trait;
+use http::HeaderMap;
+use serde_json::Value as Json;
+
+use super::endpoint::Endpoint;
+use super::exchange::{Api, Operation, Request};
+use super::login::Login;
+use super::refusal::Refusal;
+use super::rest;
+use super::transport::{HttpRequest, HttpResponse};
+use crate::problem::Problem;
+use crate::provider::Provider;
+
+#[async_trait]
+pub(super) trait Cloud: Send + Sync {
+    /// Whether a kind's `api` has the keys that this cloud needs, and no others.
+    fn check(&self, api: &Api) -> Result<(), Problem>;
+
+    /// Prefixes, in lower case, of the headers that choose an identity or an account.
+    fn reserved_headers(&self) -> &'static [&'static str];
+
+    /// Where an instance's attributes say that it lives. This runs for every instance.
+    fn recorded(&self, state: &Json) -> Recorded;
+
+    /// Decides where requests go and who signs them, without signing in.
+    async fn connect(
+        &self,
+        api: &Api,
+        provider: &Provider,
+        recorded: &Recorded,
+    ) -> Result<Connection, Problem>;
+
+    fn encode(&self, endpoint: &Endpoint, request: &Request) -> Result<HttpRequest, Problem> {
+        rest::encode(endpoint, request)
+    }
+
+    /// The body of a successful response. An empty one is null.
+    fn decode(&self, response: &HttpResponse) -> Result<Json, Problem> {
+        rest::decode(response)
+    }
+
+    /// What an unsuccessful response means.
+    fn refusal(&self, access: Access, response: &HttpResponse) -> Refusal;
+
+    /// Takes the pointer to the next page out of this one, and gives the request for it.
+    fn next_page(&self, request: &Request, page: &mut Json) -> Result<Option<Request>, Problem>;
+
+    /// What the reply to a write, or to a poll, says about the work behind it.
+    fn progress(&self, _response: &HttpResponse, _body: Json) -> Result<Progress, Problem> {
+        Ok(Progress::Untracked)
+    }
+
+    fn poll(&self, operation: &Operation) -> Request {
+        rest::get(&operation.link)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Access {
+    Read,
+    Write,
+}
+
+/// What state says about an object's whereabouts.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Recorded {
+    /// As state spells it, so not yet checked.
+    pub host: Option<String>,
+    pub scope: Option<String>,
+}
+
+pub(super) struct Connection {
+    pub endpoint: Endpoint,
+    pub scope: Option<String>,
+    /// Whether this is provably where state says that the object lives.
+    pub confirmed: bool,
+    /// Requests a second, unless `--rate` says otherwise.
+    pub rate: f64,
+    /// Sent with every request.
+    pub headers: HeaderMap,
+    pub login: Box<dyn Login>,
+    /// Takes over once `login` is refused for good.
+    pub fallback: Option<Box<dyn Login>>,
+}
+
+pub(super) enum Progress {
+    /// The reply is not an operation.
+    Untracked,
+    Running(Operation),
+    Done,
+    /// With the cloud's code and message.
+    Failed(Operation, String),
+}

@@ -1,0 +1,48 @@
+//! What Databricks' errors mean.
+
+use crate::cloud::contract::Access;
+use crate::cloud::refusal::{Cause, Refusal};
+use crate::cloud::rest::{error_body, text_at};
+use crate::cloud::transport::HttpResponse;
+
+pub(super) fn refusal(access: Access, response: &HttpResponse) -> Refusal {
+    let body = error_body(response);
+    let plain = plain_text(response.body());
+    let code = text_at(&body, "/error_code").or(plain.map(|(code, _)| code));
+    let message = ["/message", "/error", "/detail"]
+        .iter()
+        .find_map(|pointer| text_at(&body, pointer))
+        .or(plain.map(|(_, message)| message));
+    let says = |words: &str| message.is_some_and(|text| text.to_lowercase().contains(words));
+    let reading = access == Access::Read;
+    let cause = match (response.status().as_u16(), code.unwrap_or_default()) {
+        (_, "REQUEST_LIMIT_EXCEEDED") => Cause::Throttled,
+        // Only a read may be repeated on the word of a message.
+        (500.., _) if reading && says("request_limit_exceeded") => Cause::Throttled,
+        // Workspaces answer a bad token with these too, not only with 401.
+        (400 | 403, _)
+            if ["invalid access token", "invalid token", "token is expired"]
+                .into_iter()
+                .any(says)
+                && code != Some("INVALID_PARAMETER_VALUE") =>
+        {
+            Cause::Unauthenticated
+        }
+        // On a read, this is how an expired object is reported.
+        (400, "INVALID_STATE") if reading => Cause::NotFound,
+        (400 | 409, "INVALID_STATE") | (409, "ABORTED") => Cause::Busy,
+        // On a write, the missing thing may be one that the body refers to.
+        (400, "INVALID_PARAMETER_VALUE") if reading && says("does not exist") => Cause::NotFound,
+        (400 | 404, "RESOURCE_DOES_NOT_EXIST") | (404, "NOT_FOUND") => Cause::NotFound,
+        (404, _) if says("does not exist") => Cause::NotFound,
+        _ => Cause::of(response.status()),
+    };
+    Refusal { cause, code: code.map(Into::into), message: message.map(Into::into) }
+}
+
+/// Some gateways answer `CODE: message` in place of JSON.
+fn plain_text(body: &[u8]) -> Option<(&str, &str)> {
+    let (code, message) = str::from_utf8(body).ok()?.lines().next()?.split_once(": ")?;
+    let is_code = !code.is_empty() && code.bytes().all(|b| b.is_ascii_uppercase() || b == b'_');
+    is_code.then_some((code, message))
+}

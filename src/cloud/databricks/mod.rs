@@ -1,0 +1,93 @@
+//! Databricks workspaces.
+
+mod cli;
+mod errors;
+mod layer;
+mod login;
+mod oauth;
+mod profiles;
+mod workspace;
+
+use async_trait::async_trait;
+use http::HeaderMap;
+use serde_json::Value as Json;
+
+use super::block::{self, Value};
+use super::contract::{Access, Cloud, Connection, Recorded};
+use super::exchange::{Api, Request};
+use super::login::Login;
+use super::paging;
+use super::refusal::Refusal;
+use super::rest::text_at;
+use super::transport::HttpResponse;
+use crate::problem::Problem;
+use crate::provider::Provider;
+
+/// What the official SDKs allow themselves.
+const USUAL_RATE: f64 = 15.0;
+
+pub(super) struct Databricks;
+
+#[async_trait]
+impl Cloud for Databricks {
+    fn check(&self, api: &Api) -> Result<(), Problem> {
+        if api.service.is_some() || api.version.is_some() || api.base.is_some() {
+            return Err(Problem::new("A databricks api takes no service, version or base")
+                .hint("Give each request its whole path, such as /api/2.1/clusters/get."));
+        }
+        Ok(())
+    }
+
+    fn reserved_headers(&self) -> &'static [&'static str] {
+        &["x-databricks-"]
+    }
+
+    /// `url` is the workspace's address, with the object's page as a fragment.
+    fn recorded(&self, state: &Json) -> Recorded {
+        let host = text_at(state, "/url").and_then(|url| url.split('#').next());
+        Recorded {
+            host: host.filter(|host| !matches!(*host, "" | "/")).map(Into::into),
+            scope: text_at(state, "/provider_config/0/workspace_id").map(Into::into),
+        }
+    }
+
+    async fn connect(
+        &self,
+        _api: &Api,
+        provider: &Provider,
+        recorded: &Recorded,
+    ) -> Result<Connection, Problem> {
+        let workspace = workspace::resolve(provider, recorded)?;
+        let mut headers = HeaderMap::new();
+        if let Some(id) = &workspace.id {
+            headers.insert("x-databricks-workspace-id", id.header()?);
+        }
+        Ok(Connection {
+            endpoint: workspace.endpoint,
+            scope: None,
+            confirmed: recorded.host.is_some(),
+            rate: rate(provider)?,
+            headers,
+            login: Box::new(workspace.login),
+            fallback: workspace.fallback.map(|login| Box::new(login) as Box<dyn Login>),
+        })
+    }
+
+    fn refusal(&self, access: Access, response: &HttpResponse) -> Refusal {
+        errors::refusal(access, response)
+    }
+
+    fn next_page(&self, request: &Request, page: &mut Json) -> Result<Option<Request>, Problem> {
+        paging::by_token(request, page, "page_token", "next_page_token")
+    }
+}
+
+/// The provider's own limit, if it can be evaluated. As there, 0 means the usual one.
+fn rate(provider: &Provider) -> Result<f64, Problem> {
+    let parse = |value: Value| {
+        value.text.parse::<u32>().map_err(|_| value.problem("is not a whole number"))
+    };
+    let stated = block::presumed(provider, "rate_limit")
+        .or_else(|| block::exported(provider, &["DATABRICKS_RATE_LIMIT"]));
+    Ok(stated.map(parse).transpose()?.filter(|rate| *rate > 0).map_or(USUAL_RATE, f64::from))
+}

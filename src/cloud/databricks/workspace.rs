@@ -1,0 +1,227 @@
+//! Chooses a workspace, and credentials that were meant for it.
+
+use super::cli::Cli;
+use super::layer::{CREDENTIAL_KEYS, Layer, workspace_id_in};
+use super::login::{Method, WorkspaceLogin};
+use super::profiles::Profiles;
+use crate::cloud::block::{self, Value};
+use crate::cloud::contract::Recorded;
+use crate::cloud::endpoint::Endpoint;
+use crate::problem::Problem;
+use crate::provider::Provider;
+
+pub(super) struct Workspace {
+    pub endpoint: Endpoint,
+    pub id: Option<Value>,
+    pub login: WorkspaceLogin,
+    pub fallback: Option<WorkspaceLogin>,
+}
+
+pub(super) fn resolve(provider: &Provider, recorded: &Recorded) -> Result<Workspace, Problem> {
+    let url = recorded.host.as_ref().and_then(|host| Value::new(host, "url in state"));
+    let id = recorded.scope.as_ref().and_then(|id| Value::new(id, "workspace_id in state"));
+    let search = Search {
+        provider,
+        block: Layer::of_block(provider),
+        environment: Layer::of_environment(provider),
+        recorded: url.as_ref().map(Value::url).transpose()?.as_ref().map(Endpoint::root_of),
+        recorded_id: id.or_else(|| workspace_id_in(url.as_ref()?)),
+    };
+    match &provider.profile {
+        Some(name) => search.with_chosen_profile(name),
+        None => search.as_configured(),
+    }
+}
+
+struct Search<'a> {
+    provider: &'a Provider,
+    block: Layer,
+    environment: Layer,
+    recorded: Option<Endpoint>,
+    recorded_id: Option<Value>,
+}
+
+impl Search<'_> {
+    /// `--profile` replaces every other credential. The host is the profile's, if it has one.
+    fn with_chosen_profile(&self, name: &str) -> Result<Workspace, Problem> {
+        let profile = Profiles::load(self.provider)?.named(name)?;
+        let host = match profile.get("host") {
+            Some(host) => Some(host.clone()),
+            None => self.stated_host()?.or_else(|| self.environment.get("host").cloned()),
+        };
+        let Some(host) = host else {
+            return Err(Problem::new(format!("Profile {name} has no host")).hint("Add one to it."));
+        };
+        let endpoint = self.agreed(&host)?;
+        if self.recorded.is_none()
+            && let Some(stated) = self.block.endpoint()?.filter(|stated| *stated != endpoint)
+        {
+            let (label, stated, own) = (&self.provider.label, stated.origin(), endpoint.origin());
+            let message = format!("Provider {label} is for {stated}, but profile {name} for {own}");
+            return Err(Problem::new(message).hint("Pass a --profile for the provider's host."));
+        }
+        let login = self.login(&endpoint, &[&profile])?;
+        let login = login.ok_or_else(|| self.no_credentials(&endpoint, None))?;
+        self.workspace(endpoint, &[&profile, &self.block], login, None)
+    }
+
+    /// The provider's own order: the block, then the environment, then a profile.
+    fn as_configured(&self) -> Result<Workspace, Problem> {
+        let stated_host = match self.stated_host() {
+            Ok(host) => host,
+            Err(why) => return self.at_recorded_host(why),
+        };
+        let unsure = (CREDENTIAL_KEYS.iter().chain(&["profile"]))
+            .find_map(|key| block::stated(self.provider, key).err());
+        let profile = self.profile(stated_host.is_some())?.unwrap_or_default();
+        let layers = [&self.block, &self.environment, &profile];
+        let Some(host) = stated_host.or_else(|| layers.iter().find_map(|l| l.get("host")).cloned())
+        else {
+            let none = Problem::new(format!("Provider {} has no host", self.provider.label))
+                .hint("Set host in its block, or DATABRICKS_HOST.");
+            return self.at_recorded_host(unsure.unwrap_or(none));
+        };
+        let endpoint = self.agreed(&host)?;
+        // Credentials that were set beside another host are not for this one.
+        let layers: Vec<_> = layers.into_iter().filter(|layer| layer.suits(&endpoint)).collect();
+        let configured = unsure.is_none()
+            && layers.iter().any(|layer| layer.has_credentials() || layer.profile.is_some());
+        let login = if configured { self.login(&endpoint, &layers)? } else { None };
+        let login = match login {
+            Some(login) => login,
+            None => self
+                .own_login(&endpoint, self.environment.suits(&endpoint))?
+                .ok_or_else(|| self.no_credentials(&endpoint, unsure))?,
+        };
+        // A fallback that cannot be worked out must not stop a token that may well be good.
+        let fallback = (login.is_from_state())
+            .then(|| self.own_login(&endpoint, self.environment.suits(&endpoint)).ok()?)
+            .flatten();
+        self.workspace(endpoint, &layers, login, fallback)
+    }
+
+    /// The config does not say which host, so it is state's. Nothing shows that the block's
+    /// credentials are for that host, so only those that name it are used.
+    fn at_recorded_host(&self, why: Problem) -> Result<Workspace, Problem> {
+        let Some(endpoint) = self.recorded.clone() else {
+            return Err(block::or_else(why, "pass --profile"));
+        };
+        match self.own_login(&endpoint, self.environment.is_for(&endpoint))? {
+            Some(login) => self.workspace(endpoint, &[], login, None),
+            None => Err(self.no_credentials(&endpoint, Some(why))),
+        }
+    }
+
+    /// The block's host. State settles any doubt about it, if it records the same one.
+    fn stated_host(&self) -> Result<Option<Value>, Problem> {
+        block::stated(self.provider, "host").or_else(|why| {
+            let is_recorded = |host: &Value| {
+                host.url().is_ok_and(|url| Some(Endpoint::root_of(&url)) == self.recorded)
+            };
+            block::presumed(self.provider, "host").filter(is_recorded).map(Some).ok_or(why)
+        })
+    }
+
+    /// The configured host, unless state puts the object somewhere else.
+    fn agreed(&self, host: &Value) -> Result<Endpoint, Problem> {
+        let endpoint = Endpoint::root_of(&host.url()?);
+        match &self.recorded {
+            Some(recorded) if *recorded != endpoint => {
+                Err(mismatch(host, endpoint.origin(), recorded.origin()))
+            }
+            _ => Ok(endpoint),
+        }
+    }
+
+    /// The profile that the provider would read: a named one, or the default if all else is unset.
+    fn profile(&self, host_is_stated: bool) -> Result<Option<Layer>, Problem> {
+        let Ok(name) = block::either(self.provider, "profile", &["DATABRICKS_CONFIG_PROFILE"])
+        else {
+            return Ok(None);
+        };
+        let is_set = |layer: &Layer| layer.get("host").is_some() || layer.has_credentials();
+        match name {
+            Some(name) => Profiles::load(self.provider)?.named(&name.text).map(Some),
+            None if host_is_stated || is_set(&self.block) || is_set(&self.environment) => Ok(None),
+            None => Profiles::load(self.provider)?.default(),
+        }
+    }
+
+    /// The user's own credentials for a host, leaving the block's aside.
+    fn own_login(
+        &self,
+        endpoint: &Endpoint,
+        trust_environment: bool,
+    ) -> Result<Option<WorkspaceLogin>, Problem> {
+        if trust_environment && self.environment.has_credentials() {
+            return self.login(endpoint, &[&self.environment]);
+        }
+        let profiles = Profiles::load(self.provider)?;
+        let name = block::presumed(self.provider, "profile")
+            .or_else(|| block::exported(self.provider, &["DATABRICKS_CONFIG_PROFILE"]));
+        let named = name.and_then(|name| profiles.named(&name.text).ok());
+        let profile = match named.filter(|profile| profile.is_for(endpoint)) {
+            Some(profile) => Some(profile),
+            None => profiles.for_host(endpoint)?,
+        };
+        self.login(endpoint, &[&profile.unwrap_or_default()])
+    }
+
+    /// The credentials in these layers. With none, the CLI's login, if it is installed.
+    fn login(
+        &self,
+        endpoint: &Endpoint,
+        layers: &[&Layer],
+    ) -> Result<Option<WorkspaceLogin>, Problem> {
+        if let Some((method, label)) = Method::configured(layers)? {
+            return Ok(Some(WorkspaceLogin { endpoint: endpoint.clone(), method, label }));
+        }
+        // The CLI gives a profile's token for the profile's host, so it must be this one.
+        let mut profiles = layers.iter().filter(|layer| layer.is_for(endpoint));
+        let profile = profiles.find_map(|layer| layer.profile.as_deref());
+        let label = match profile {
+            Some(name) => format!("the Databricks CLI, profile {name}"),
+            None => "the Databricks CLI".into(),
+        };
+        let method = Cli::find(self.provider, endpoint, profile).map(Method::Cli);
+        Ok(method.map(|method| WorkspaceLogin { endpoint: endpoint.clone(), method, label }))
+    }
+
+    fn workspace(
+        &self,
+        endpoint: Endpoint,
+        layers: &[&Layer],
+        login: WorkspaceLogin,
+        fallback: Option<WorkspaceLogin>,
+    ) -> Result<Workspace, Problem> {
+        let mut layers = layers.iter().filter(|layer| layer.suits(&endpoint));
+        let id = match (layers.find_map(|layer| layer.workspace_id()), &self.recorded_id) {
+            (Some(id), Some(recorded)) if id.text != recorded.text => {
+                let named = |id: &Value| format!("workspace {}", id.text);
+                return Err(mismatch(&id, &named(&id), &named(recorded)));
+            }
+            (id, recorded) => id.or_else(|| recorded.clone()),
+        };
+        Ok(Workspace { endpoint, id, login, fallback })
+    }
+
+    fn no_credentials(&self, endpoint: &Endpoint, why: Option<Problem>) -> Problem {
+        let origin = endpoint.origin();
+        let steps = format!(
+            "set DATABRICKS_HOST and DATABRICKS_TOKEN, pass --profile, \
+             or install the Databricks CLI and run `databricks auth login --host {origin}`"
+        );
+        let message = format!("No credentials are configured for {origin}");
+        let problem = match why {
+            Some(why) => Problem { message: format!("{message}. {}", why.message), ..why },
+            None => Problem::new(message),
+        };
+        block::or_else(problem, &steps)
+    }
+}
+
+fn mismatch(setting: &Value, configured: &str, recorded: &str) -> Problem {
+    setting
+        .problem(&format!("names {configured}, but state puts this object in {recorded}"))
+        .hint("Check the workspace and the variables, or pass a --profile for the one in state.")
+}

@@ -1,0 +1,74 @@
+//! Trades the caller's token for a service account's.
+//!
+//! google-cloud-auth can do this too, but only against Google's own host, and the provider's
+//! `iam_credentials_custom_endpoint` has to be honoured.
+
+use std::time::Duration;
+
+use http::HeaderMap;
+use serde_json::json;
+
+use super::{DOMAIN, endpoint_of};
+use crate::cloud::block;
+use crate::cloud::endpoint::Endpoint;
+use crate::cloud::exchange::{Call, Request, Verb};
+use crate::cloud::login::{Context, answer, time_until};
+use crate::cloud::rest::{self, text_at};
+use crate::problem::Problem;
+use crate::provider::Provider;
+
+const SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
+const USUAL_LIFETIME: Duration = Duration::from_secs(3600);
+
+#[derive(Clone, Hash)]
+pub(super) struct Impersonation {
+    pub account: String,
+    delegates: Vec<String>,
+    endpoint: Endpoint,
+}
+
+impl Impersonation {
+    pub(super) fn configured(provider: &Provider) -> Result<Option<Self>, Problem> {
+        let variables = ["GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"];
+        let Some(account) = block::either(provider, "impersonate_service_account", &variables)?
+        else {
+            return Ok(None);
+        };
+        if !account.text.bytes().all(|b| b.is_ascii_alphanumeric() || b"@.-_".contains(&b)) {
+            return Err(account.problem("is not a service account's email address"));
+        }
+        let usual = format!("iamcredentials.{DOMAIN}/v1");
+        Ok(Some(Self {
+            account: account.text,
+            delegates: block::stated_list(provider, "impersonate_service_account_delegates")?,
+            endpoint: endpoint_of(provider, "iam_credentials", &usual)?,
+        }))
+    }
+
+    pub(super) async fn token(
+        &self,
+        context: &Context,
+        caller: HeaderMap,
+    ) -> Result<(String, Duration), Problem> {
+        let resource = |account: &str| match account.starts_with("projects/") {
+            true => account.to_owned(),
+            false => format!("projects/-/serviceAccounts/{account}"),
+        };
+        let delegates: Vec<_> = self.delegates.iter().map(|account| resource(account)).collect();
+        let path = format!("/{}:generateAccessToken", resource(&self.account));
+        let request = Request {
+            call: Call::Path(Verb::Post, path),
+            query: Vec::new(),
+            headers: Vec::new(),
+            body: Some(json!({ "scope": [SCOPE], "delegates": delegates })),
+            page: None,
+        };
+        let mut request = rest::encode(&self.endpoint, &request)?;
+        request.headers_mut().extend(caller);
+        let reply = answer(&context.call(request).await?)?;
+        let token = text_at(&reply, "/accessToken")
+            .ok_or_else(|| Problem::new("the answer holds no accessToken"))?;
+        let lifetime = text_at(&reply, "/expireTime").and_then(time_until);
+        Ok((token.into(), lifetime.unwrap_or(USUAL_LIFETIME)))
+    }
+}

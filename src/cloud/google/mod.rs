@@ -1,0 +1,155 @@
+//! Google Cloud.
+
+mod errors;
+mod impersonation;
+mod login;
+mod operation;
+mod source;
+
+use async_trait::async_trait;
+use http::HeaderMap;
+use serde_json::Value as Json;
+
+use super::block;
+use super::contract::{Access, Cloud, Connection, Progress, Recorded};
+use super::endpoint::{self, Endpoint};
+use super::exchange::{Api, Request};
+use super::paging;
+use super::refusal::Refusal;
+use super::rest::text_at;
+use super::transport::HttpResponse;
+use crate::problem::Problem;
+use crate::provider::Provider;
+
+/// Under a project's usual 1,500 calls a minute, which it shares with Terraform and the console.
+const USUAL_RATE: f64 = 20.0;
+const DOMAIN: &str = "googleapis.com";
+const QUOTA_PROJECT: &str = "x-goog-user-project";
+const PROJECT_VARIABLES: [&str; 4] =
+    ["GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT"];
+
+pub(super) struct Google;
+
+#[async_trait]
+impl Cloud for Google {
+    fn check(&self, api: &Api) -> Result<(), Problem> {
+        service_and_base(api).map(drop)
+    }
+
+    fn reserved_headers(&self) -> &'static [&'static str] {
+        &[QUOTA_PROJECT, "x-goog-api-key", "x-goog-iam-"]
+    }
+
+    /// No host: links name www.googleapis.com whichever endpoint was called.
+    fn recorded(&self, state: &Json) -> Recorded {
+        let in_path = |pointer| from_projects(text_at(state, pointer)?)?.split('/').nth(1);
+        let project =
+            in_path("/self_link").or_else(|| text_at(state, "/project")).or_else(|| in_path("/id"));
+        Recorded { host: None, scope: project.map(Into::into) }
+    }
+
+    async fn connect(
+        &self,
+        api: &Api,
+        provider: &Provider,
+        recorded: &Recorded,
+    ) -> Result<Connection, Problem> {
+        if let Some(domain) = block::stated(provider, "universe_domain")?
+            && domain.text != DOMAIN
+        {
+            let hint = "Only googleapis.com is supported. Leave this root out.";
+            return Err(domain.problem("names another universe").hint(hint));
+        }
+        let (service, base) = service_and_base(api)?;
+        let endpoint = endpoint_of(provider, service, &format!("{service}.{DOMAIN}{base}"))?;
+        let scope = match &recorded.scope {
+            Some(project) => Some(project.clone()),
+            None => block::either(provider, "project", &PROJECT_VARIABLES)?.map(|v| v.text),
+        };
+        let (login, fallback) = login::choose(provider)?;
+        Ok(Connection {
+            endpoint,
+            headers: quota_header(provider, scope.as_deref())?,
+            scope,
+            // Project ids are global, so the project alone says where an object lives.
+            confirmed: recorded.scope.is_some(),
+            rate: USUAL_RATE,
+            login,
+            fallback,
+        })
+    }
+
+    fn refusal(&self, _access: Access, response: &HttpResponse) -> Refusal {
+        errors::refusal(response)
+    }
+
+    fn next_page(&self, request: &Request, page: &mut Json) -> Result<Option<Request>, Problem> {
+        paging::by_token(request, page, "pageToken", "nextPageToken")
+    }
+
+    fn progress(&self, _response: &HttpResponse, body: Json) -> Result<Progress, Problem> {
+        operation::progress(body)
+    }
+}
+
+fn service_and_base(api: &Api) -> Result<(&str, String), Problem> {
+    let example = "Write, for example, api: { cloud: google, service: compute, version: v1 }.";
+    let (Some(service), Some(version)) = (&api.service, &api.version) else {
+        return Err(Problem::new("A google api needs a service and a version").hint(example));
+    };
+    // The service becomes part of the host that is sent the token.
+    let is_word = |text: &str| {
+        !text.is_empty() && text.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
+    };
+    if !is_word(service) || !is_word(version) {
+        let message = "A google service and version hold only lower-case letters and digits";
+        return Err(Problem::new(message).hint(example));
+    }
+    let base = api.base.clone().unwrap_or_else(|| format!("/{service}/{version}"));
+    if !base.is_empty() {
+        endpoint::check_path(&base).map_err(|problem| problem.hint("Correct the api's base."))?;
+    }
+    Ok((service, base))
+}
+
+/// A service's custom endpoint, or else the usual one. State cannot stand in for one that cannot
+/// be evaluated, but the environment can.
+fn endpoint_of(provider: &Provider, service: &str, usual: &str) -> Result<Endpoint, Problem> {
+    let variable = format!("GOOGLE_{}_CUSTOM_ENDPOINT", service.to_uppercase());
+    let exported = block::exported(provider, &[&variable]);
+    let custom = match block::stated(provider, &format!("{service}_custom_endpoint")) {
+        Ok(stated) => stated.or(exported),
+        Err(_) if exported.is_some() => exported,
+        Err(why) => return Err(block::or_else(why, &format!("set {variable}"))),
+    };
+    let url = match custom {
+        Some(custom) => custom.url()?,
+        None => endpoint::parse(usual).map_err(|fault| Problem::new(format!("{usual} {fault}")))?,
+    };
+    Ok(Endpoint::new(&url))
+}
+
+/// Whose quota the calls draw on, where that is not left to the credentials.
+fn quota_header(provider: &Provider, project: Option<&str>) -> Result<HeaderMap, Problem> {
+    let overridden = block::either(provider, "user_project_override", &["USER_PROJECT_OVERRIDE"])?;
+    let project = if overridden.is_some_and(|flag| matches!(flag.text.as_str(), "true" | "1")) {
+        block::either(provider, "billing_project", &["GOOGLE_BILLING_PROJECT"])?
+            .or_else(|| block::Value::new(project?, "project"))
+    } else {
+        block::exported(provider, &["GOOGLE_CLOUD_QUOTA_PROJECT"])
+    };
+    let mut headers = HeaderMap::new();
+    if let Some(project) = project {
+        headers.insert(QUOTA_PROJECT, project.header()?);
+    }
+    Ok(headers)
+}
+
+/// The part of a link or an id from `projects/` on.
+fn from_projects(link: &str) -> Option<&str> {
+    if link.starts_with("projects/") {
+        Some(link)
+    } else {
+        link.get(link.find("/projects/")? + 1..)
+    }
+}

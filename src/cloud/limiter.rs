@@ -1,0 +1,71 @@
+//! Spaces requests out, and slows down when the cloud pushes back.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+
+use super::lock;
+
+/// How early a request may go. Timers tick in milliseconds, so without this a high rate could
+/// never be reached.
+const TOLERANCE: Duration = Duration::from_millis(5);
+/// Requests in flight are throttled together. They count as one signal.
+const ONE_SIGNAL: Duration = Duration::from_secs(1);
+const RECOVERY: f64 = 1.1;
+const SLOWEST: f64 = 0.001;
+
+pub(super) struct Limiter {
+    ceiling: f64,
+    /// Fair, so requests go in order of arrival, and only the first in line sleeps.
+    line: tokio::sync::Mutex<()>,
+    pace: Mutex<Pace>,
+}
+
+struct Pace {
+    rate: f64,
+    next: Instant,
+    slowed: Option<Instant>,
+}
+
+impl Limiter {
+    pub(super) fn new(per_second: f64) -> Self {
+        let ceiling = per_second.max(SLOWEST);
+        let pace = Pace { rate: ceiling, next: Instant::now(), slowed: None };
+        Self { ceiling, line: tokio::sync::Mutex::new(()), pace: Mutex::new(pace) }
+    }
+
+    pub(super) async fn slot(&self) {
+        let _first_in_line = self.line.lock().await;
+        while let Some(wait) = self.take_or_wait() {
+            sleep(wait).await;
+        }
+    }
+
+    fn take_or_wait(&self) -> Option<Duration> {
+        let (mut pace, now) = (lock(&self.pace), Instant::now());
+        let wait = pace.next.saturating_duration_since(now + TOLERANCE);
+        if !wait.is_zero() {
+            return Some(wait);
+        }
+        pace.next = pace.next.max(now) + Duration::from_secs_f64(pace.rate.recip());
+        None
+    }
+
+    /// Halves the rate, down to one a second, and holds everyone for as long as the server asks.
+    pub(super) fn throttled(&self, retry_after: Option<Duration>) {
+        let (mut pace, now) = (lock(&self.pace), Instant::now());
+        if pace.slowed.is_none_or(|slowed| now >= slowed + ONE_SIGNAL) {
+            pace.rate = (pace.rate / 2.0).max(self.ceiling.min(1.0));
+            pace.slowed = Some(now);
+        }
+        if let Some(wait) = retry_after {
+            pace.next = pace.next.max(now + wait + TOLERANCE);
+        }
+    }
+
+    pub(super) fn passed(&self) {
+        let mut pace = lock(&self.pace);
+        pace.rate = (pace.rate * RECOVERY).min(self.ceiling);
+    }
+}

@@ -1,0 +1,117 @@
+//! One way of signing in, and what it yields.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use http::header::AUTHORIZATION;
+use http::{HeaderMap, HeaderValue};
+use serde_json::Value as Json;
+
+use super::refusal::{Cause, Refusal, retry_after};
+use super::rest::{error_body, text_at};
+use super::secrets::Secrets;
+use super::transport::{self, HttpRequest, HttpResponse, Transport};
+use crate::problem::Problem;
+
+const SIGN_IN_ATTEMPTS: u32 = 3;
+
+#[async_trait]
+pub(super) trait Login: Send + Sync {
+    /// Short, and with no secret: `profile prod`, `DATABRICKS_TOKEN`.
+    fn label(&self) -> String;
+
+    /// Equal for logins that can share a grant.
+    fn fingerprint(&self) -> u64;
+
+    /// What to do when the API refuses these credentials.
+    fn advice(&self) -> String;
+
+    /// Signs in. `refused` says that the last grant was, so no cached copy of it will do.
+    async fn grant(&self, context: &Context, refused: bool) -> Result<Grant, Problem>;
+}
+
+pub(super) struct Grant {
+    pub signer: Box<dyn Signer>,
+    /// None for a fixed token, which signing in again would not change.
+    pub lifetime: Option<Duration>,
+}
+
+/// It sees the finished request, so a signature may cover all of it.
+pub(super) trait Signer: Send + Sync {
+    fn sign(&self, request: &mut HttpRequest) -> Result<(), Problem>;
+}
+
+impl Signer for HeaderMap {
+    fn sign(&self, request: &mut HttpRequest) -> Result<(), Problem> {
+        request.headers_mut().extend(self.clone());
+        Ok(())
+    }
+}
+
+pub(super) fn fingerprint(value: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// How long a token has left, given its RFC 3339 expiry.
+pub(super) fn time_until(expiry: &str) -> Option<Duration> {
+    let left = expiry.parse::<jiff::Timestamp>().ok()?.duration_since(jiff::Timestamp::now());
+    Some(left.try_into().unwrap_or_default())
+}
+
+/// What every connection shares.
+pub(super) struct Context {
+    pub transport: Arc<dyn Transport>,
+    pub secrets: Secrets,
+}
+
+impl Context {
+    /// The header for a token, which is masked from here on.
+    pub(super) fn bearer(&self, token: &str) -> Result<HeaderMap, Problem> {
+        self.secrets.add(token);
+        let mut value = HeaderValue::try_from(format!("Bearer {}", token.trim()))
+            .map_err(|_| Problem::new("the token holds a line break or a control character"))?;
+        value.set_sensitive(true);
+        Ok(HeaderMap::from_iter([(AUTHORIZATION, value)]))
+    }
+
+    /// Calls a sign-in service. Such a call changes nothing, so a passing failure is retried.
+    pub(super) async fn call(&self, request: HttpRequest) -> Result<HttpResponse, Problem> {
+        let (started, mut attempt) = (tokio::time::Instant::now(), 1);
+        loop {
+            let result = transport::send(&*self.transport, request.clone()).await;
+            let passing = result.as_ref().map_or(true, |response| {
+                matches!(Cause::of(response.status()), Cause::Server | Cause::Throttled)
+            });
+            let slow = result.is_err() && started.elapsed() > Duration::from_secs(5);
+            if !passing || slow || attempt == SIGN_IN_ATTEMPTS {
+                let host = request.uri().host().unwrap_or_default();
+                return result.map_err(|error| {
+                    Problem::new(format!("cannot reach {host}: {error}"))
+                        .hint("Check the host, the network and HTTPS_PROXY.")
+                });
+            }
+            let asked = result.ok().as_ref().and_then(retry_after);
+            tokio::time::sleep(asked.unwrap_or(Duration::from_millis(250) * attempt)).await;
+            attempt += 1;
+        }
+    }
+}
+
+/// The JSON that a sign-in service answered with. Of an error, only the code and message are kept.
+pub(super) fn answer(response: &HttpResponse) -> Result<Json, Problem> {
+    let (status, body) = (response.status(), error_body(response));
+    if status.is_success() {
+        return Ok(body);
+    }
+    let first = |pointers: [&str; 3]| pointers.iter().find_map(|at| text_at(&body, at));
+    let refusal = Refusal {
+        cause: Cause::of(status),
+        code: first(["/error", "/error/status", "/error_code"]).map(Into::into),
+        message: first(["/error_description", "/error/message", "/message"]).map(Into::into),
+    };
+    Err(Problem::new(refusal.describe(status)))
+}

@@ -1,0 +1,181 @@
+//! Reads, with their retries and pages. Nothing here can write.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::header::ETAG;
+use serde_json::Value as Json;
+use tokio::time::{Instant, sleep};
+
+use super::channel::{Answer, Channel};
+use super::contract::Access;
+use super::exchange::{Account, Call, CloudError, Reply, Request, Verb};
+use super::login::fingerprint;
+use super::paging;
+use super::refusal::{Cause, Miss, PATIENCE};
+use super::session::LONG_WAIT;
+use crate::problem::Problem;
+
+const MOST_PAGES: usize = 100_000;
+const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Reader {
+    pub(super) channel: Arc<Channel>,
+}
+
+impl Reader {
+    pub fn account(&self) -> &Arc<Account> {
+        &self.channel.account
+    }
+
+    /// Which credentials are configured: `profile prod`, `DATABRICKS_TOKEN`.
+    pub fn signed_in(&self) -> &Arc<str> {
+        &self.channel.signed_in
+    }
+
+    /// Whether this is where state says that the object lives, so that not found means deleted.
+    pub fn confirmed(&self) -> bool {
+        self.channel.confirmed
+    }
+
+    /// Masks this value in every later error, for an API may quote what it was sent.
+    pub fn conceal(&self, secret: &str) {
+        self.channel.context.secrets.add(secret);
+    }
+
+    /// Reads every page and joins them: lists are appended, and elsewhere the first page wins.
+    pub async fn get(&self, request: &Request) -> Result<Reply, CloudError> {
+        let mut body = Json::Null;
+        let etag = self.walk(request, &mut |page| paging::join(&mut body, page)).await?;
+        Ok(Reply { body, etag })
+    }
+
+    /// Hands over each page as it arrives. After an error, those seen are not the whole list.
+    pub async fn pages(
+        &self,
+        request: &Request,
+        each: &mut (dyn FnMut(Json) + Send),
+    ) -> Result<(), CloudError> {
+        self.walk(request, each).await?;
+        Ok(())
+    }
+
+    /// Gives the first page's ETag.
+    async fn walk(
+        &self,
+        request: &Request,
+        each: &mut (dyn FnMut(Json) + Send),
+    ) -> Result<Option<String>, Miss> {
+        let first = self.fetch(request).await?;
+        let etag = first.response.headers().get(ETAG).and_then(|etag| etag.to_str().ok());
+        let mut page = first.body;
+        let mut asked = HashSet::new();
+        loop {
+            let next = self.channel.cloud.next_page(request, &mut page).map_err(Miss::rejected)?;
+            each(page);
+            let Some(next) = next else { return Ok(etag.map(Into::into)) };
+            if !asked.insert(fingerprint(&next)) {
+                return Err(self.endless("repeated a page token"));
+            }
+            if asked.len() >= MOST_PAGES {
+                return Err(self.endless(&format!("has over the limit of {MOST_PAGES} pages")));
+            }
+            // A missing page does not prove that the object is missing.
+            page = match self.fetch(&next).await {
+                Err(miss) if miss.cause == Cause::NotFound => Err(Miss::rejected(miss.problem)),
+                other => other,
+            }?
+            .body;
+        }
+    }
+
+    fn endless(&self, fault: &str) -> Miss {
+        let message = format!("A list from {} {fault}", self.account().origin);
+        Miss::rejected(Problem::new(message).hint("Try again, or check the kind's page."))
+    }
+
+    /// One page, with retries.
+    pub(super) async fn fetch(&self, request: &Request) -> Result<Answer, Miss> {
+        if !matches!(request.call, Call::Path(Verb::Get, _)) {
+            let problem = Problem::new("A read must be a GET").hint("Correct the kind.");
+            return Err(Miss::rejected(problem));
+        }
+        let breaker = &self.channel.session.breaker;
+        // The semaphore is never closed, so this always holds a permit.
+        let _in_flight = self.channel.origin.reads.acquire().await;
+        breaker.check()?;
+        let result = self.persist(request).await;
+        breaker.record(&result);
+        result
+    }
+
+    async fn persist(&self, request: &Request) -> Result<Answer, Miss> {
+        let mut retries = Retries::new();
+        loop {
+            let ticket = self.channel.admit().await?;
+            let miss = match self.channel.attempt(Access::Read, &ticket, request).await {
+                Ok(answer) if answer.body.is_object() || answer.body.is_array() => {
+                    return Ok(answer);
+                }
+                Ok(_) => return Err(self.channel.garbled("it holds no document")),
+                Err(miss) => miss,
+            };
+            let Some(wait) = retries.after(&miss) else { return Err(miss) };
+            if retries.started.elapsed() + wait > LONG_WAIT {
+                self.channel.origin.explain_wait(&miss);
+            }
+            sleep(wait).await;
+            self.channel.session.breaker.check()?;
+        }
+    }
+}
+
+impl std::fmt::Debug for Reader {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Reader({:?}, {})", self.account(), self.signed_in())
+    }
+}
+
+/// The retries that one read has used.
+struct Retries {
+    started: Instant,
+    /// Failures other than throttling, which only uses up time.
+    faults: u32,
+    backoff: Duration,
+}
+
+impl Retries {
+    fn new() -> Self {
+        Self { started: Instant::now(), faults: 0, backoff: FIRST_BACKOFF }
+    }
+
+    /// How long to wait before the next attempt, if there is to be one.
+    fn after(&mut self, miss: &Miss) -> Option<Duration> {
+        let (attempts, window) = match miss.cause {
+            Cause::Throttled => (u32::MAX, PATIENCE),
+            Cause::Server | Cause::Busy | Cause::Renewed => (6, PATIENCE),
+            // These windows allow a request that timed out one more try, and a connection none.
+            Cause::Interrupted => (5, Duration::from_secs(90)),
+            Cause::Unreachable => (3, Duration::from_secs(5)),
+            Cause::NotFound | Cause::Unauthenticated | Cause::Rejected | Cause::Garbled => {
+                return None;
+            }
+        };
+        self.faults += u32::from(miss.cause != Cause::Throttled);
+        let wait = match miss.cause {
+            Cause::Renewed => Duration::ZERO,
+            _ => self.next_backoff().max(miss.retry_after.unwrap_or_default()),
+        };
+        (self.faults < attempts && self.started.elapsed() + wait < window).then_some(wait)
+    }
+
+    /// Doubles each time, with jitter so that reads which failed together do not return together.
+    fn next_backoff(&mut self) -> Duration {
+        let wait = self.backoff.mul_f64(1.0 - fastrand::f64() / 4.0);
+        self.backoff = (self.backoff * 2).min(LONGEST_BACKOFF);
+        wait
+    }
+}

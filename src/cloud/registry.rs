@@ -1,0 +1,56 @@
+//! The clouds that tfmend knows. No other file outside a cloud's own folder names one.
+
+use super::contract::Cloud;
+use super::databricks::Databricks;
+use super::exchange::Api;
+use super::google::Google;
+use crate::problem::Problem;
+
+const CLOUDS: &[(&str, &dyn Cloud)] = &[("databricks", &Databricks), ("google", &Google)];
+
+/// Prefixes of the headers that name a host, carry a credential, replace the verb or frame the body.
+const RESERVED_HEADERS: &[&str] = &[
+    "authorization",
+    "connection",
+    "content-length",
+    "cookie",
+    "forwarded",
+    "host",
+    "proxy-",
+    "transfer-encoding",
+    "upgrade",
+    "x-api-key",
+    "x-forwarded-",
+    "x-http-method",
+    "x-method-override",
+    "x-original-",
+];
+
+/// The cloud that serves an API, if the API is described well enough for it.
+pub(super) fn find(api: &Api) -> Result<&'static dyn Cloud, Problem> {
+    let Some((_, cloud)) = CLOUDS.iter().find(|(name, _)| *name == api.cloud) else {
+        let names: Vec<_> = CLOUDS.iter().map(|(name, _)| *name).collect();
+        return Err(Problem::new(format!("There is no cloud named {:?}", api.cloud))
+            .hint(format!("Use one of: {}.", names.join(", "))));
+    };
+    cloud.check(api)?;
+    Ok(*cloud)
+}
+
+/// Checks a kind's `api`: its cloud exists, and has the keys that it needs.
+pub fn check(api: &Api) -> Result<(), Problem> {
+    find(api).map(drop)
+}
+
+/// Checks that a kind may set this header.
+pub fn check_header(name: &str) -> Result<(), Problem> {
+    let Ok(parsed) = http::HeaderName::try_from(name) else {
+        return Err(Problem::new(format!("{name:?} is not a header name")).hint("Correct it."));
+    };
+    let of_clouds = CLOUDS.iter().flat_map(|(_, cloud)| cloud.reserved_headers());
+    if RESERVED_HEADERS.iter().chain(of_clouds).any(|prefix| parsed.as_str().starts_with(prefix)) {
+        return Err(Problem::new(format!("A request cannot set the header {name}"))
+            .hint("Remove it: the host and credentials come from the provider's settings."));
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! The seam between tfmend and the network.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+
+pub(super) type HttpRequest = http::Request<Bytes>;
+pub(super) type HttpResponse = http::Response<Bytes>;
+
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Carries one request, once: it neither retries nor follows redirects.
+#[async_trait]
+pub trait Transport: Send + Sync {
+    /// The URI is absolute. The caller sets the deadline.
+    async fn send(
+        &self,
+        request: http::Request<Bytes>,
+    ) -> Result<http::Response<Bytes>, TransportError>;
+}
+
+/// Why there is no response, as a phrase such as `connection refused`.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum TransportError {
+    /// The request provably never left.
+    #[error("{0}")]
+    NotSent(String),
+    /// The server may have acted on the request.
+    #[error("{0}")]
+    Interrupted(String),
+    /// The server answered, but the body is over the limit.
+    #[error("the reply is over the limit of {mib} MiB")]
+    TooLarge { mib: usize },
+}
+
+/// Sends under the request deadline, and logs one line. The query is left out of it, since a
+/// kind may put anything there.
+pub(super) async fn send(
+    transport: &dyn Transport,
+    request: HttpRequest,
+) -> Result<HttpResponse, TransportError> {
+    let (method, uri) = (request.method().clone(), request.uri().clone());
+    let started = tokio::time::Instant::now();
+    let result = match tokio::time::timeout(REQUEST_TIMEOUT, transport.send(request)).await {
+        Ok(result) => result,
+        Err(_) => Err(TransportError::Interrupted(format!("timed out after {REQUEST_TIMEOUT:?}"))),
+    };
+    let (path, millis) = (uri.path(), started.elapsed().as_millis());
+    match &result {
+        Ok(response) => log::debug!("{method} {path} {} {millis} ms", response.status().as_u16()),
+        Err(error) => log::debug!("{method} {path} failed ({error}) {millis} ms"),
+    }
+    result
+}
+
+/// The innermost cause. The outer layers of an HTTP error only repeat the URL.
+pub(super) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+}

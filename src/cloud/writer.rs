@@ -1,0 +1,126 @@
+//! Writes, each sent exactly once, and the operations that they start.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::time::sleep;
+
+use super::channel::{Answer, Channel};
+use super::contract::{Access, Progress};
+use super::exchange::{CloudError, Operation, Request, Sent, Waited};
+use super::lock;
+use super::reader::Reader;
+use super::refusal::{Cause, Miss, retry_after};
+use super::session::{Session, Ticket};
+use crate::problem::Problem;
+
+const FIRST_POLL: Duration = Duration::from_millis(200);
+const SLOWEST_POLL: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Writer {
+    reader: Reader,
+    /// By link, operations that had already failed when their write was answered.
+    stillborn: Arc<Mutex<HashMap<String, CloudError>>>,
+}
+
+/// Leave to send one write at once: a slot under the rate limit, and valid credentials.
+pub struct Permit {
+    session: Arc<Session>,
+    ticket: Arc<Ticket>,
+}
+
+impl Writer {
+    pub fn new(reader: Reader) -> Self {
+        Self { reader, stillborn: Arc::default() }
+    }
+
+    /// Does all the waiting, so that the caller can read afresh and then send with no delay.
+    pub async fn ready(&self) -> Result<Permit, CloudError> {
+        let ticket = self.channel().admit().await?;
+        Ok(Permit { session: self.channel().session.clone(), ticket })
+    }
+
+    /// Makes exactly one attempt. An operation that has already failed counts as accepted, since
+    /// it may have had an effect; [`Self::wait`] then gives its error at once.
+    pub async fn send(&self, permit: Permit, request: &Request) -> Sent {
+        let channel = self.channel();
+        if !Arc::ptr_eq(&permit.session, &channel.session) {
+            let problem = Problem::new("A write was prepared with another account's credentials")
+                .hint("This is a bug in tfmend. Please report it.");
+            return Sent::Refused(Miss::rejected(problem).into());
+        }
+        // The caller's read may have renewed the token.
+        let ticket = channel.session.at_hand().unwrap_or(permit.ticket);
+        let answer = channel.attempt(Access::Write, &ticket, request).await;
+        match answer.and_then(|answer| self.progress(answer)) {
+            Ok(Progress::Untracked | Progress::Done) => Sent::Accepted(None),
+            Ok(Progress::Running(operation)) => Sent::Accepted(Some(operation)),
+            Ok(Progress::Failed(operation, why)) => {
+                lock(&self.stillborn).insert(operation.link.clone(), self.failed(&why));
+                Sent::Accepted(Some(operation))
+            }
+            Err(miss) => unsent_or_uncertain(miss),
+        }
+    }
+
+    /// Polls an operation to its end. Only the poll is ever repeated.
+    pub async fn wait(&self, operation: &Operation, timeout: Duration) -> Waited {
+        if let Some(error) = lock(&self.stillborn).remove(&operation.link) {
+            return Waited::Failed(error);
+        }
+        tokio::time::timeout(timeout, self.follow(operation)).await.unwrap_or(Waited::TimedOut)
+    }
+
+    async fn follow(&self, operation: &Operation) -> Waited {
+        let request = self.channel().cloud.poll(operation);
+        let (mut pause, mut asked) = (FIRST_POLL, None);
+        loop {
+            sleep(pause.max(asked.unwrap_or_default())).await;
+            pause = (pause * 2).min(SLOWEST_POLL);
+            let answer = self.reader.fetch(&request).await;
+            asked = answer.as_ref().ok().and_then(|answer| retry_after(&answer.response));
+            match answer.and_then(|answer| self.progress(answer)) {
+                Ok(Progress::Running(_)) => {}
+                Ok(Progress::Done) => return Waited::Done,
+                Ok(Progress::Failed(_, why)) => return Waited::Failed(self.failed(&why)),
+                Ok(Progress::Untracked) => {
+                    return Waited::Lost(self.channel().garbled("it is not an operation").into());
+                }
+                Err(miss) => match miss.cause {
+                    // The operation goes on through an outage, and may yet fail.
+                    Cause::Unreachable | Cause::Interrupted | Cause::Server | Cause::Throttled => {
+                        self.channel().origin.explain_wait(&miss);
+                    }
+                    _ => return Waited::Lost(miss.into()),
+                },
+            }
+        }
+    }
+
+    fn progress(&self, answer: Answer) -> Result<Progress, Miss> {
+        let progress = self.channel().cloud.progress(&answer.response, answer.body);
+        progress.map_err(|why| self.channel().garbled(&why.message))
+    }
+
+    fn failed(&self, why: &str) -> CloudError {
+        let problem = Problem::new(format!("The operation failed with {why}"))
+            .hint("Check the object and the config against this message.");
+        self.channel().rejected(problem).into()
+    }
+
+    fn channel(&self) -> &Channel {
+        &self.reader.channel
+    }
+}
+
+fn unsent_or_uncertain(miss: Miss) -> Sent {
+    match miss.cause {
+        Cause::NotFound | Cause::Unauthenticated | Cause::Rejected => Sent::Refused(miss.into()),
+        Cause::Renewed | Cause::Throttled | Cause::Busy | Cause::Unreachable => {
+            Sent::Deferred { retry_after: miss.retry_after, error: miss.into() }
+        }
+        Cause::Interrupted | Cause::Server | Cause::Garbled => Sent::Uncertain(miss.into()),
+    }
+}
