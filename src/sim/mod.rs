@@ -20,6 +20,8 @@ mod json;
 mod message;
 mod origin;
 mod server;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod tokens;
 

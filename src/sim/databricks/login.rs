@@ -6,6 +6,11 @@ use super::Databricks;
 use crate::sim::message::Answer;
 use crate::sim::{Request, Response};
 
+/// Recent SDKs ask this first, to learn where `discovery` is.
+pub(super) fn host_metadata(request: &Request) -> Json {
+    json!({"oidc_endpoint": format!("{}/oidc", request.origin())})
+}
+
 pub(super) fn discovery(request: &Request) -> Json {
     let origin = request.origin();
     json!({

@@ -6,6 +6,8 @@ mod cluster_writes;
 mod jobs;
 mod login;
 mod seed;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, SystemTime};
@@ -64,6 +66,7 @@ impl Databricks {
     fn route(&mut self, request: &Request, twist: &Twist) -> Answer {
         let endpoint = (request.verb.as_str(), request.path.as_str());
         match endpoint {
+            ("GET", "/.well-known/databricks-config") => Ok(login::host_metadata(request)),
             ("GET", "/oidc/.well-known/oauth-authorization-server") => {
                 Ok(login::discovery(request))
             }

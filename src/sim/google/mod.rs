@@ -7,6 +7,8 @@ mod instances;
 mod login;
 mod operations;
 mod seed;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, SystemTime};
