@@ -1,3 +1,5 @@
 //! Tests of the real binary against simulated clouds.
 
 #![allow(clippy::unwrap_used)]
+
+mod interop;

@@ -1,0 +1,75 @@
+//! The official Databricks SDK for Python, against the simulated workspace.
+
+use std::time::Duration;
+
+use serde_json::{Value as Json, json};
+use tempfile::TempDir;
+use tfmend::sim::{Databricks, Server};
+
+use super::tool;
+
+const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/interop/databricks_client.py");
+
+/// Runs the script, and returns what it saw.
+fn use_sdk(workspace: &Server<Databricks>, credentials: &[(&str, &str)], args: [&str; 2]) -> Json {
+    let home = TempDir::new().unwrap();
+    let mut python = tool::command("databricks-sdk", "python", home.path());
+    python.arg(SCRIPT).args(args).envs(credentials.iter().copied());
+    python.env("DATABRICKS_HOST", workspace.url());
+    serde_json::from_str(&tool::run(&mut python, 0).stdout).unwrap()
+}
+
+#[test]
+#[ignore = "needs the Databricks SDK: run scripts/interop"]
+fn the_sdk_lists_reads_and_updates_clusters_with_a_token() {
+    let workspace = Server::start(Databricks::default()).unwrap();
+    workspace.with(|it| it.restart_lag = Duration::ZERO);
+    for _ in 0..44 {
+        workspace.add_cluster(json!({}));
+    }
+    workspace.add_cluster(json!({"cluster_source": "JOB"}));
+    let id = workspace
+        .add_cluster(json!({"state": "RUNNING", "aws_attributes": {"zone_id": "us-east-1a"}}));
+
+    let token = [("DATABRICKS_AUTH_TYPE", "pat"), ("DATABRICKS_TOKEN", Databricks::TOKEN)];
+    let seen = use_sdk(&workspace, &token, ["clusters", &id]);
+
+    let expected = json!({
+        "listed": 45,
+        "before": {"zone_id": "us-east-1a"},
+        "after": {"zone_id": "auto", "first_on_demand": 0},
+        "missing": "ResourceDoesNotExist",
+    });
+    assert_eq!(seen, expected);
+    assert_eq!((workspace.writes().len(), workspace.restarts(&id)), (1, 1));
+    assert_eq!(workspace.cluster(&id)["state"], "RUNNING");
+}
+
+#[test]
+#[ignore = "needs the Databricks SDK: run scripts/interop"]
+fn the_sdk_lists_reads_and_updates_jobs_as_a_service_principal() {
+    let workspace = Server::start(Databricks::default()).unwrap();
+    for _ in 0..24 {
+        workspace.add_job(json!({}));
+    }
+    let cluster =
+        json!({"spark_version": "15.4.x-scala2.12", "aws_attributes": {"zone_id": "us-east-1a"}});
+    let tasks: Vec<Json> = (0..130)
+        .map(|n| json!({"task_key": format!("task-{n}"), "new_cluster": cluster}))
+        .collect();
+    let id = workspace.add_job(json!({"settings": {"tasks": tasks}}));
+    let mut repaired = workspace.job(id);
+
+    let oauth = [
+        ("DATABRICKS_AUTH_TYPE", "oauth-m2m"),
+        ("DATABRICKS_CLIENT_ID", Databricks::CLIENT_ID),
+        ("DATABRICKS_CLIENT_SECRET", Databricks::CLIENT_SECRET),
+    ];
+    let seen = use_sdk(&workspace, &oauth, ["jobs", &id.to_string()]);
+
+    let expected = json!({"listed": 25, "tasks_listed": 130, "tasks_read": 130, "missing": "ResourceDoesNotExist"});
+    assert_eq!(seen, expected);
+    repaired["settings"]["tasks"][129]["new_cluster"]["aws_attributes"] =
+        json!({"zone_id": "auto", "first_on_demand": 0});
+    assert_eq!(workspace.job(id), repaired);
+}

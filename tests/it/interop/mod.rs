@@ -1,0 +1,9 @@
+//! Programs that we did not write, pointed at the simulated clouds.
+//!
+//! Tests that need an installed tool are ignored by `cargo test`. `scripts/interop` runs them all.
+
+mod databricks_sdk;
+mod google_client;
+mod google_provider;
+mod terraform;
+mod tool;
