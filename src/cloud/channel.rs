@@ -38,6 +38,7 @@ pub(super) struct Channel {
 
 /// What all the channels to one origin share.
 pub(super) struct Origin {
+    /// Held only while a read is on the wire, so that a slow account does not hold up others.
     pub reads: Semaphore,
     warned: Mutex<Option<Instant>>,
 }

@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
+use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep};
 
 use super::lock;
@@ -14,8 +15,11 @@ const TOLERANCE: Duration = Duration::from_millis(5);
 const ONE_SIGNAL: Duration = Duration::from_secs(1);
 const RECOVERY: f64 = 1.1;
 const SLOWEST: f64 = 0.001;
+const READS_UNDER_WAY: usize = 32;
 
 pub(super) struct Limiter {
+    /// Held through a read's retries, so that the reads queued behind it learn from its fate.
+    pub reads: Semaphore,
     ceiling: f64,
     /// Fair, so requests go in order of arrival, and only the first in line sleeps.
     line: tokio::sync::Mutex<()>,
@@ -32,7 +36,8 @@ impl Limiter {
     pub(super) fn new(per_second: f64) -> Self {
         let ceiling = per_second.max(SLOWEST);
         let pace = Pace { rate: ceiling, next: Instant::now(), slowed: None };
-        Self { ceiling, line: tokio::sync::Mutex::new(()), pace: Mutex::new(pace) }
+        let reads = Semaphore::new(READS_UNDER_WAY);
+        Self { reads, ceiling, line: tokio::sync::Mutex::new(()), pace: Mutex::new(pace) }
     }
 
     pub(super) async fn slot(&self) {

@@ -23,6 +23,8 @@ mod registry;
 mod rest;
 mod secrets;
 mod session;
+#[cfg(test)]
+mod tests;
 mod transport;
 mod writer;
 

@@ -104,8 +104,8 @@ impl Reader {
             return Err(Miss::rejected(problem));
         }
         let breaker = &self.channel.session.breaker;
-        // The semaphore is never closed, so this always holds a permit.
-        let _in_flight = self.channel.origin.reads.acquire().await;
+        // Neither semaphore is ever closed, so acquiring one cannot fail.
+        let _under_way = self.channel.limiter.reads.acquire().await;
         breaker.check()?;
         let result = self.persist(request).await;
         breaker.record(&result);
@@ -115,12 +115,8 @@ impl Reader {
     async fn persist(&self, request: &Request) -> Result<Answer, Miss> {
         let mut retries = Retries::new();
         loop {
-            let ticket = self.channel.admit().await?;
-            let miss = match self.channel.attempt(Access::Read, &ticket, request).await {
-                Ok(answer) if answer.body.is_object() || answer.body.is_array() => {
-                    return Ok(answer);
-                }
-                Ok(_) => return Err(self.channel.garbled("it holds no document")),
+            let miss = match self.attempt(request).await {
+                Ok(answer) => return Ok(answer),
                 Err(miss) => miss,
             };
             let Some(wait) = retries.after(&miss) else { return Err(miss) };
@@ -129,6 +125,16 @@ impl Reader {
             }
             sleep(wait).await;
             self.channel.session.breaker.check()?;
+        }
+    }
+
+    async fn attempt(&self, request: &Request) -> Result<Answer, Miss> {
+        let ticket = self.channel.admit().await?;
+        let _in_flight = self.channel.origin.reads.acquire().await;
+        let answer = self.channel.attempt(Access::Read, &ticket, request).await?;
+        match answer.body {
+            Json::Object(_) | Json::Array(_) => Ok(answer),
+            _ => Err(self.channel.garbled("it holds no document")),
         }
     }
 }

@@ -6,6 +6,8 @@ mod layer;
 mod login;
 mod oauth;
 mod profiles;
+#[cfg(test)]
+mod tests;
 mod workspace;
 
 use async_trait::async_trait;

@@ -5,6 +5,8 @@ mod impersonation;
 mod login;
 mod operation;
 mod source;
+#[cfg(test)]
+mod tests;
 
 use async_trait::async_trait;
 use http::HeaderMap;

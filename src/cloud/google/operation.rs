@@ -11,7 +11,7 @@ use crate::cloud::rest::text_at;
 use crate::problem::Problem;
 
 pub(super) fn progress(body: Json) -> Result<Progress, Problem> {
-    if text_at(&body, "/kind") != Some("compute#operation") {
+    if text_at(&body, "/kind") != Some("compute#operation") && body.get("operationType").is_none() {
         return Ok(Progress::Untracked);
     }
     // serde's message would quote the value that it could not read.
