@@ -1,1 +1,3 @@
 //! Text and JSON views of plans and runs.
+
+pub mod inspect;

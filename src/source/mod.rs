@@ -1,7 +1,27 @@
 //! Turns roots into resource instances: what is wanted, which object it is, and how to reach it.
+//!
+//! `config` reads the declarations, `variables` and `state` what comes from outside them, and
+//! `eval` works out values on demand. `pairing` sets each instance beside its entry in state.
 
+mod address;
+mod backend;
+mod config;
+mod eval;
+mod inputs;
 mod instance;
+mod layout;
+mod load;
+mod manifest;
+mod pairing;
 mod root;
+mod selector;
+mod state;
+#[cfg(test)]
+mod tests;
+mod variables;
 
+pub use inputs::{Inputs, VariableInput};
 pub use instance::{Attributes, Ignored, Instance, Standing};
-pub use root::{Demand, Root, RootInfo};
+pub use load::{inspect, load};
+pub use root::{Demand, Root, RootError, RootInfo};
+pub use selector::Selector;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::Instance;
+use super::address::{Mode, ResourceName};
 use crate::problem::Problem;
 
 /// Which parts of a config are worth evaluating.
@@ -15,6 +16,40 @@ pub struct Demand {
     /// By resource type, the top-level attributes and blocks that state may have wrong.
     /// A reference to one reads that resource's config.
     pub gaps: BTreeMap<String, BTreeSet<String>>,
+}
+
+/// Why a root is being read.
+#[derive(Clone, Copy)]
+pub(super) struct Purpose<'a> {
+    pub demand: &'a Demand,
+    /// For `inspect`: every attribute of every type is wanted, and state is optional.
+    pub everything: bool,
+}
+
+impl Purpose<'_> {
+    pub fn wants_resource(self, name: &ResourceName) -> bool {
+        name.mode == Mode::Managed
+            && (self.everything || self.demand.attributes.contains_key(&*name.resource_type))
+    }
+
+    pub fn wants(self, resource: &ResourceName, attribute: &str) -> bool {
+        self.everything || lists(&self.demand.attributes, resource, attribute)
+    }
+
+    pub fn is_gap(self, resource: &ResourceName, attribute: &str) -> bool {
+        resource.mode == Mode::Managed && lists(&self.demand.gaps, resource, attribute)
+    }
+}
+
+fn lists(names: &BTreeMap<String, BTreeSet<String>>, resource: &ResourceName, name: &str) -> bool {
+    names.get(&*resource.resource_type).is_some_and(|names| names.contains(name))
+}
+
+/// A root that could not be read at all.
+#[derive(Clone, Debug)]
+pub struct RootError {
+    pub name: String,
+    pub problem: Problem,
 }
 
 #[derive(Clone, Debug)]

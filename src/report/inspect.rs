@@ -1,0 +1,250 @@
+//! What a config says, value by value, as text and as JSON.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer, ser};
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+use unicode_width::UnicodeWidthStr;
+
+use crate::problem::Problem;
+use crate::setting::{Data, Setting};
+use crate::source::{Instance, Root, RootInfo, Standing};
+
+const MASK: &str = "(sensitive)";
+
+/// A longer assignment does not push its neighbours' origins to the right.
+const ALIGN_LIMIT: usize = 56;
+
+/// A value with nothing inside it, and the path that leads there.
+struct Leaf<'a> {
+    path: String,
+    setting: &'a Setting,
+}
+
+pub fn text(root: &Root) -> String {
+    let mut lines = heading(&root.info);
+    let mut unknown = 0;
+    for instance in &root.instances {
+        let leaves = leaves(&instance.config);
+        unknown += leaves.iter().filter(|leaf| leaf.unknown().is_some()).count();
+        lines.push(String::new());
+        lines.push(title(instance, root.info.state.is_some()));
+        lines.extend(assignments(&leaves));
+    }
+    lines.push(String::new());
+    lines.extend(root.problems.iter().map(|problem| format!("Not read: {problem}")));
+    lines.push(format!(
+        "{}, {}.",
+        count(root.instances.len(), "instance"),
+        count(unknown, "unknown value")
+    ));
+    lines.iter().fold(String::new(), |text, line| text + &printable(line.trim_end()) + "\n")
+}
+
+fn heading(info: &RootInfo) -> Vec<String> {
+    let serial = info.serial.map(|serial| format!(" (serial {serial})")).unwrap_or_default();
+    let facts = [
+        ("Root", info.name.clone()),
+        ("Workspace", info.workspace.clone()),
+        ("State", info.state.clone().map_or("none".to_owned(), |state| state + &serial)),
+        ("Variables", info.var_files.join(", ")),
+        ("Unset", info.unset_variables.join(", ")),
+    ];
+    let warnings = info.warnings.iter().map(|warning| ("Warning", warning.clone()));
+    let facts = facts.into_iter().chain(warnings).filter(|(_, fact)| !fact.is_empty());
+    facts.map(|(label, fact)| format!("{label:<10} {fact}")).collect()
+}
+
+fn title(instance: &Instance, has_state: bool) -> String {
+    let mut title = instance.address.clone();
+    title += match instance.standing {
+        Standing::NotCreated if has_state => "  (not in state)",
+        Standing::Tainted => "  (tainted)",
+        Standing::Removed => "  (removed)",
+        Standing::Created(_) | Standing::NotCreated => "",
+    };
+    let ignored = instance.ignored.paths.iter().map(|path| match path.as_slice() {
+        [] => "all".to_owned(),
+        names => names.join("."),
+    });
+    match ignored.collect::<Vec<_>>().join(", ") {
+        list if list.is_empty() => title,
+        list => format!("{title}  (ignore_changes: {list})"),
+    }
+}
+
+fn assignments(leaves: &[Leaf]) -> Vec<String> {
+    let assignments: Vec<_> = leaves.iter().map(Leaf::assignment).collect();
+    let widths = assignments.iter().map(|assignment| assignment.width());
+    let column = widths.filter(|width| *width <= ALIGN_LIMIT).max().unwrap_or_default();
+    let mut lines = Vec::new();
+    for (leaf, assignment) in leaves.iter().zip(assignments) {
+        if let Some(problem) = leaf.unknown() {
+            lines.extend([format!("  {assignment}"), format!("      {problem}")]);
+            continue;
+        }
+        let padding = " ".repeat(column.saturating_sub(assignment.width()));
+        lines.push(format!("  {assignment}{padding}  {}", leaf.setting.origin));
+        lines.extend(leaf.doubt().map(|doubt| format!("      In doubt: {doubt}")));
+    }
+    lines
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn printable(text: &str) -> String {
+    text.chars().fold(String::new(), |mut shown, character| {
+        match character.is_control() {
+            true => shown.extend(character.escape_default()),
+            false => shown.push(character),
+        }
+        shown
+    })
+}
+
+fn leaves(config: &Setting) -> Vec<Leaf<'_>> {
+    let mut leaves = Vec::new();
+    if !matches!(&config.data, Data::Map(body) if body.is_empty()) {
+        collect(config, String::new(), &mut leaves);
+    }
+    leaves
+}
+
+/// A sensitive collection is one leaf, since its keys and length are secret too.
+fn collect<'a>(setting: &'a Setting, path: String, leaves: &mut Vec<Leaf<'a>>) {
+    match &setting.data {
+        Data::List(items) if !items.is_empty() && !setting.marks.sensitive => {
+            for (index, item) in items.iter().enumerate() {
+                collect(item, format!("{path}[{index}]"), leaves);
+            }
+        }
+        Data::Map(entries) if !entries.is_empty() && !setting.marks.sensitive => {
+            for (key, entry) in entries {
+                collect(entry, member(&path, key), leaves);
+            }
+        }
+        _ => leaves.push(Leaf { path, setting }),
+    }
+}
+
+fn member(path: &str, key: &str) -> String {
+    match (hcl_edit::Ident::try_new(key).is_ok(), path.is_empty()) {
+        (true, true) => key.to_owned(),
+        (true, false) => format!("{path}.{key}"),
+        (false, _) => format!("{path}[{}]", Json::from(key)),
+    }
+}
+
+impl Leaf<'_> {
+    fn unknown(&self) -> Option<&Problem> {
+        match &self.setting.data {
+            Data::Unknown(problem) => Some(problem),
+            _ => None,
+        }
+    }
+
+    fn doubt(&self) -> Option<&Problem> {
+        self.setting.marks.doubt.as_deref()
+    }
+
+    fn assignment(&self) -> String {
+        let value = match &self.setting.data {
+            Data::Unknown(_) if self.path.is_empty() => return "unknown".to_owned(),
+            Data::Unknown(_) => "unknown".to_owned(),
+            _ if self.setting.marks.sensitive => MASK.to_owned(),
+            Data::Null => "null".to_owned(),
+            Data::Bool(flag) => flag.to_string(),
+            Data::Number(number) => number.normalized().to_plain_string(),
+            Data::String(text) => Json::from(text.as_str()).to_string(),
+            Data::List(_) => "[]".to_owned(),
+            Data::Map(_) => "{}".to_owned(),
+        };
+        format!("{} = {value}", self.path)
+    }
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format: u32,
+    root: &'a RootInfo,
+    instances: Vec<InstanceView<'a>>,
+    problems: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct InstanceView<'a> {
+    address: &'a str,
+    values: BTreeMap<&'a str, Shown<'a>>,
+    unknown: Vec<Remark>,
+    doubted: Vec<Remark>,
+    sources: BTreeMap<String, String>,
+}
+
+#[derive(Serialize)]
+struct Remark {
+    path: String,
+    reason: String,
+}
+
+/// A setting without its secrets and unknowns. In a list, null keeps an unknown's position.
+struct Shown<'a>(&'a Setting);
+
+/// The `--json` document.
+pub fn json(root: &Root) -> impl Serialize {
+    Document {
+        format: 1,
+        root: &root.info,
+        instances: root.instances.iter().map(instance_view).collect(),
+        problems: root.problems.iter().map(Problem::to_string).collect(),
+    }
+}
+
+fn instance_view(instance: &Instance) -> InstanceView<'_> {
+    let mut view = InstanceView {
+        address: &instance.address,
+        values: match &instance.config.data {
+            Data::Map(body) => known(body).collect(),
+            _ => BTreeMap::new(),
+        },
+        unknown: Vec::new(),
+        doubted: Vec::new(),
+        sources: BTreeMap::new(),
+    };
+    for leaf in leaves(&instance.config) {
+        let remark =
+            |problem: &Problem| Remark { path: leaf.path.clone(), reason: problem.to_string() };
+        if let Some(problem) = leaf.unknown() {
+            view.unknown.push(remark(problem));
+        } else {
+            view.doubted.extend(leaf.doubt().map(remark));
+            view.sources.insert(leaf.path, leaf.setting.origin.to_string());
+        }
+    }
+    view
+}
+
+fn known(entries: &BTreeMap<String, Setting>) -> impl Iterator<Item = (&str, Shown<'_>)> {
+    let known = entries.iter().filter(|(_, entry)| !matches!(entry.data, Data::Unknown(_)));
+    known.map(|(key, entry)| (key.as_str(), Shown(entry)))
+}
+
+impl Serialize for Shown<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0.data {
+            Data::Unknown(_) => serializer.serialize_none(),
+            _ if self.0.marks.sensitive => serializer.serialize_str(MASK),
+            Data::Null => serializer.serialize_none(),
+            Data::Bool(flag) => serializer.serialize_bool(*flag),
+            // As text, so that no digit is lost to a float.
+            Data::Number(number) => RawValue::from_string(number.normalized().to_plain_string())
+                .map_err(ser::Error::custom)?
+                .serialize(serializer),
+            Data::String(text) => serializer.serialize_str(text),
+            Data::List(items) => serializer.collect_seq(items.iter().map(Shown)),
+            Data::Map(entries) => serializer.collect_map(known(entries)),
+        }
+    }
+}

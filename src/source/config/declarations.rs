@@ -1,0 +1,262 @@
+//! The blocks of a module, with Terraform's own arguments taken apart from the user's.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use super::files::invalid;
+use crate::hcl::{self, Access, Attribute, Block, Body, Constraint, Expr, Value};
+use crate::problem::{Place, Problem};
+use crate::setting::{Origin, Via};
+use crate::source::Ignored;
+
+pub struct Variable {
+    /// `var.NAME`
+    pub label: Arc<str>,
+    pub constraint: Option<Constraint>,
+    /// Already converted to the variable's type.
+    pub default: Option<Value>,
+    pub nullable: bool,
+    pub sensitive: bool,
+    pub place: Place,
+}
+
+pub struct Output {
+    pub value: Expr,
+    pub sensitive: bool,
+}
+
+pub enum Repetition {
+    Once,
+    Count(Expr),
+    ForEach(Expr),
+    /// Both were given.
+    Conflicting(Place),
+}
+
+/// A `resource` or `data` block.
+pub struct Resource {
+    pub repetition: Repetition,
+    pub provider: ProviderName,
+    pub ignored: Arc<Ignored>,
+    /// Only what the provider receives.
+    pub body: Body,
+    pub place: Place,
+}
+
+/// A `module` block.
+pub struct Call {
+    pub source: String,
+    pub version: String,
+    pub repetition: Repetition,
+    /// From the child's name for a provider to the caller's.
+    pub providers: BTreeMap<ProviderName, ProviderName>,
+    pub arguments: BTreeMap<String, Expr>,
+    pub place: Place,
+}
+
+/// A provider configuration, as one module names it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ProviderName {
+    pub local: Arc<str>,
+    pub alias: Option<Arc<str>>,
+}
+
+impl Variable {
+    pub fn read(name: &str, block: &Block) -> Result<Self, Problem> {
+        let body = &block.body;
+        let mut variable = Self {
+            label: format!("var.{name}").into(),
+            constraint: body.attribute("type").map(|of| Constraint::parse(&of.expr)).transpose()?,
+            default: None,
+            nullable: flag(body, "nullable")?.unwrap_or(true),
+            sensitive: flag(body, "sensitive")? == Some(true)
+                || flag(body, "ephemeral")? == Some(true),
+            place: block.place.clone(),
+        };
+        if let Some(default) = arguments(body).find(|argument| argument.name == "default") {
+            let value = variable.constant(&default.expr, &Via::Default(variable.label.clone()));
+            variable.default = Some(variable.convert(&value, &default.place));
+        }
+        Ok(variable)
+    }
+
+    /// A default or a value from a file. Each part keeps its line, and is credited to `via`.
+    pub fn constant(&self, expr: &Expr, via: &Via) -> Value {
+        match hcl::eval_constant(expr) {
+            Ok(value) => value.map_origins(&|origin| match origin.steps().last() {
+                Some(step) => Origin::default().through(via.clone(), step.place.clone()),
+                None => Origin::default(),
+            }),
+            Err(failure) => Value::unknown(Problem::from(failure.during(&self.label))),
+        }
+    }
+
+    /// The variable's value when it is given `value` at `place`.
+    pub fn accept(&self, value: &Value, place: &Place) -> Value {
+        match &self.default {
+            _ if self.nullable || !value.is_null() => self.convert(value, place),
+            Some(default) => default.clone().marked(&value.marks),
+            None => Value::unknown(invalid(&format!("{} may not be null", self.label), place)),
+        }
+    }
+
+    fn convert(&self, value: &Value, place: &Place) -> Value {
+        let converted = self.constraint.as_ref().map_or(Ok(value.clone()), |to| to.apply(value));
+        let mut value = converted.unwrap_or_else(|failure| {
+            let failure = failure.during(&format!("{} has the wrong type", self.label));
+            Value::unknown(Problem::from(failure.at(place)))
+        });
+        value.marks.sensitive |= self.sensitive;
+        value
+    }
+}
+
+impl Output {
+    pub fn read(block: &Block) -> Result<Self, Problem> {
+        let value = arguments(&block.body).find(|argument| argument.name == "value");
+        let value = value.ok_or_else(|| invalid("The output has no value", &block.place))?.expr;
+        Ok(Self { value, sensitive: flag(&block.body, "sensitive")?.unwrap_or(false) })
+    }
+}
+
+impl Repetition {
+    fn take(body: &mut Body) -> Self {
+        match (take(body, "count"), take(body, "for_each")) {
+            (None, None) => Self::Once,
+            (Some(count), None) => Self::Count(count),
+            (None, Some(collection)) => Self::ForEach(collection),
+            (Some(count), Some(_)) => Self::Conflicting(count.place().clone()),
+        }
+    }
+}
+
+impl Resource {
+    pub fn read(resource_type: &str, block: Block) -> Result<Self, Problem> {
+        let Block { mut body, place, .. } = block;
+        let provider = match take(&mut body, "provider") {
+            Some(name) => ProviderName::read(&name)?,
+            None => ProviderName::implied_by(resource_type),
+        };
+        let mut ignored = Ignored::default();
+        let lifecycles = body.blocks_of("lifecycle");
+        for list in lifecycles.filter_map(|block| block.body.attribute("ignore_changes")) {
+            for entry in list.expr.as_tuple().unwrap_or(std::slice::from_ref(&list.expr)) {
+                let everything = list.expr.as_keyword() == Some("all");
+                ignored.paths.push(if everything { Vec::new() } else { ignored_path(entry)? });
+            }
+        }
+        // Terraform 0.11 also takes `lifecycle = { ... }`.
+        if let Some(lifecycle) = take(&mut body, "lifecycle") {
+            let entries = lifecycle.as_object().unwrap_or_default().iter();
+            let lists = entries.filter(|(name, _)| name.as_str() == Some("ignore_changes"));
+            for entry in lists.flat_map(|(_, list)| list.as_tuple().unwrap_or_default()) {
+                ignored.paths.push(ignored_path(entry)?);
+            }
+        }
+        take(&mut body, "depends_on");
+        body.blocks
+            .retain(|block| !matches!(&*block.kind, "lifecycle" | "provisioner" | "connection"));
+        let repetition = Repetition::take(&mut body);
+        Ok(Self { repetition, provider, ignored: Arc::new(ignored), body, place })
+    }
+}
+
+/// Reads `a[0].b`, and the `"a.0.b"`, `"a.%"` and `"*"` of Terraform 0.11.
+fn ignored_path(entry: &Expr) -> Result<Vec<String>, Problem> {
+    if let Some(quoted) = entry.as_str() {
+        let is_name = |step: &&str| {
+            !matches!(*step, "*" | "%" | "#") && !step.chars().all(|c| c.is_ascii_digit())
+        };
+        return Ok(quoted.split(['.', '[', ']', '"']).filter(is_name).map(str::to_owned).collect());
+    }
+    let (root, path) = entry
+        .as_reference()
+        .ok_or_else(|| invalid("ignore_changes takes only attribute names", entry.place()))?;
+    Ok([root].into_iter().chain(path.iter().filter_map(Access::name)).map(str::to_owned).collect())
+}
+
+impl Call {
+    pub fn read(block: Block) -> Result<Self, Problem> {
+        let Block { body, place, .. } = block;
+        let mut body = Body { attributes: arguments(&body).collect(), blocks: Vec::new() };
+        let mut literal = |name| match take(&mut body, name) {
+            None => Ok(String::new()),
+            Some(expr) => expr.as_str().map(str::to_owned).ok_or_else(|| {
+                invalid(&format!("A module's {name} must be a literal string"), expr.place())
+            }),
+        };
+        let (source, version) = (literal("source")?, literal("version")?);
+        let mut providers = BTreeMap::new();
+        if let Some(map) = take(&mut body, "providers") {
+            let not_a_map = || invalid("providers must be a map", map.place());
+            for (inner, outer) in map.as_object().ok_or_else(not_a_map)? {
+                providers.insert(ProviderName::read(inner)?, ProviderName::read(outer)?);
+            }
+        }
+        let repetition = Repetition::take(&mut body);
+        let arguments = body.attributes.into_iter().map(|given| (given.name, given.expr)).collect();
+        Ok(Self { source, version, repetition, providers, arguments, place })
+    }
+}
+
+impl ProviderName {
+    pub fn new(local: &str, alias: Option<&str>) -> Self {
+        Self { local: local.into(), alias: alias.map(Arc::from) }
+    }
+
+    pub fn implied_by(resource_type: &str) -> Self {
+        Self::new(resource_type.split('_').next().unwrap_or_default(), None)
+    }
+
+    /// Whether the ALIAS of `--profile ALIAS=NAME` means this one: `west` or `google.west`.
+    pub fn answers_to(&self, alias: &str) -> bool {
+        self.alias.as_deref() == Some(alias) || self.to_string() == alias
+    }
+
+    /// Reads `google.west`, with or without quotes.
+    fn read(expr: &Expr) -> Result<Self, Problem> {
+        if let Some(text) = expr.as_str() {
+            let (local, alias) = text.split_once('.').map_or((text, None), |(l, a)| (l, Some(a)));
+            return Ok(Self::new(local, alias));
+        }
+        match expr.as_reference().as_ref().map(|(local, path)| (local, path.as_slice())) {
+            Some((local, [])) => Ok(Self::new(local, None)),
+            Some((local, [Access::Attribute(alias)])) => Ok(Self::new(local, Some(alias))),
+            _ => Err(Problem::new("Cannot tell which provider block this names")
+                .at(expr.place().clone())
+                .hint("Write NAME or NAME.ALIAS.")),
+        }
+    }
+}
+
+impl fmt::Display for ProviderName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.local)?;
+        self.alias.iter().try_for_each(|alias| write!(f, ".{alias}"))
+    }
+}
+
+/// A body's attributes, and its blocks read as the maps that they are in Terraform 0.11.
+pub fn arguments(body: &Body) -> impl Iterator<Item = Attribute> {
+    let maps = body.blocks.iter().map(|block| {
+        let entries: Vec<Attribute> = arguments(&block.body).collect();
+        let entries = entries
+            .into_iter()
+            .map(|entry| (Expr::literal(Value::string(entry.name), entry.place), entry.expr));
+        let expr = Expr::object(entries.collect(), block.place.clone());
+        Attribute { name: block.kind.clone(), expr, place: block.place.clone() }
+    });
+    body.attributes.iter().cloned().chain(maps)
+}
+
+pub fn take(body: &mut Body, name: &str) -> Option<Expr> {
+    let position = body.attributes.iter().position(|attribute| attribute.name == name)?;
+    Some(body.attributes.remove(position).expr)
+}
+
+fn flag(body: &Body, name: &str) -> Result<Option<bool>, Problem> {
+    let Some(attribute) = body.attribute(name) else { return Ok(None) };
+    let flag = hcl::eval_constant(&attribute.expr).and_then(|value| value.to_bool());
+    flag.map(Some).map_err(|_| invalid(&format!("{name} must be true or false"), &attribute.place))
+}

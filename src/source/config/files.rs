@@ -1,0 +1,139 @@
+//! Reads one directory's files into its top-level blocks, with overrides applied.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::Path;
+
+use crate::hcl::{self, Attribute, Block, Body};
+use crate::problem::{Place, Problem};
+use crate::source::layout::{FILE_LIMIT, file_names, shown};
+use crate::text;
+
+/// Terraform or OpenTofu reads these, so passing over one could give a wrong value.
+const UNSUPPORTED: [&str; 3] = [".tf.json", ".tofu", ".tofu.json"];
+
+/// What a module's files say, whatever their syntax.
+#[derive(Default)]
+pub struct Contents {
+    /// Blocks that have an address, by that address.
+    pub named: BTreeMap<String, Block>,
+    pub locals: BTreeMap<String, Attribute>,
+    /// All other blocks, with those of override files last.
+    pub others: Vec<Block>,
+}
+
+pub fn is_config(file_name: &str) -> bool {
+    file_name.ends_with(".tf") || UNSUPPORTED.iter().any(|suffix| file_name.ends_with(suffix))
+}
+
+pub fn parse_hcl(path: &Path) -> Result<Body, Problem> {
+    hcl::parse_file(&text::read(path, FILE_LIMIT)?, shown(path))
+}
+
+pub fn read(dir: &Path) -> Result<Contents, Problem> {
+    let mut names = file_names(dir)?;
+    names.retain(|name| is_config(name));
+    if names.is_empty() {
+        return Err(Problem::new("The directory has no Terraform files")
+            .at(Place::file(shown(dir)))
+            .hint("Name a directory that holds .tf files."));
+    }
+    if let Some(name) = names.iter().find(|name| !name.ends_with(".tf")) {
+        return Err(Problem::new("Only .tf files can be read, and this one may change any value")
+            .at(Place::file(shown(&dir.join(name))))
+            .hint("Rewrite it as a .tf file."));
+    }
+    let is_override = |name: &String| name == "override.tf" || name.ends_with("_override.tf");
+    names.sort_by_key(is_override);
+    let mut contents = Contents::default();
+    for name in &names {
+        let body = parse_hcl(&dir.join(name))?;
+        if let Some(stray) = body.attributes.first() {
+            return Err(invalid("An attribute stands outside any block", &stray.place));
+        }
+        for block in body.blocks {
+            contents.add(block, is_override(name))?;
+        }
+    }
+    Ok(contents)
+}
+
+impl Contents {
+    fn add(&mut self, block: Block, overrides: bool) -> Result<(), Problem> {
+        if block.kind == "locals" {
+            for local in super::declarations::arguments(&block.body) {
+                let (name, place) = (format!("local.{}", local.name), local.place.clone());
+                let exists = self.locals.insert(local.name.clone(), local).is_some();
+                check_presence(&name, exists, overrides, &place)?;
+            }
+            return Ok(());
+        }
+        let Some(address) = address(&block)? else {
+            self.others.push(block);
+            return Ok(());
+        };
+        // A default provider exists without a block, so it can be overridden without one.
+        let is_implied = block.kind == "provider" && !self.named.contains_key(&address);
+        let exists = self.named.contains_key(&address);
+        check_presence(&address, exists, overrides && !is_implied, &block.place)?;
+        match self.named.entry(address) {
+            Entry::Occupied(mut base) => merge(&mut base.get_mut().body, block.body),
+            Entry::Vacant(slot) => drop(slot.insert(block)),
+        }
+        Ok(())
+    }
+}
+
+fn address(block: &Block) -> Result<Option<String>, Problem> {
+    let labels = match block.kind.as_str() {
+        "resource" | "data" => 2,
+        "variable" | "output" | "module" | "provider" => 1,
+        _ => return Ok(None),
+    };
+    if block.labels.len() != labels {
+        let message = format!("A {} block has the wrong number of labels", block.kind);
+        return Err(invalid(&message, &block.place));
+    }
+    let alias = block.body.attribute("alias").filter(|_| block.kind == "provider");
+    let alias = alias.and_then(|alias| alias.expr.as_str());
+    let names: Vec<_> = block.labels.iter().map(String::as_str).chain(alias).collect();
+    Ok(Some(format!("{} {}", block.kind, names.join("."))))
+}
+
+fn check_presence(name: &str, exists: bool, overrides: bool, place: &Place) -> Result<(), Problem> {
+    match (exists, overrides) {
+        (true, false) => Err(invalid(&format!("The {name} is declared twice"), place)),
+        (false, true) => Err(invalid(&format!("There is no {name} to override"), place)),
+        _ => Ok(()),
+    }
+}
+
+/// Attributes are replaced one by one, and blocks by type. Only `lifecycle` is merged.
+fn merge(base: &mut Body, over: Body) {
+    let replaced = |name: &str| {
+        over.attribute(name).is_some() || over.blocks.iter().any(|block| block_type(block) == name)
+    };
+    base.attributes.retain(|attribute| !replaced(&attribute.name));
+    base.blocks.retain(|block| block.kind == "lifecycle" || !replaced(block_type(block)));
+    base.attributes.extend(over.attributes);
+    for mut block in over.blocks {
+        match base.blocks.iter_mut().find(|old| old.kind == "lifecycle" && old.kind == block.kind) {
+            Some(lifecycle) => {
+                let is_empty = |list: &Attribute| list.expr.as_tuple().is_some_and(<[_]>::is_empty);
+                block.body.attributes.retain(|attribute| !is_empty(attribute));
+                merge(&mut lifecycle.body, block.body);
+            }
+            None => base.blocks.push(block),
+        }
+    }
+}
+
+/// The type of the blocks that a static or dynamic block makes.
+pub fn block_type(block: &Block) -> &str {
+    block.labels.first().filter(|_| block.kind == "dynamic").unwrap_or(&block.kind)
+}
+
+/// For config that Terraform would refuse too.
+pub fn invalid(message: &str, place: &Place) -> Problem {
+    Problem::new(message).at(place.clone()).hint("Run `terraform validate`.")
+}

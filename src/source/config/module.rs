@@ -1,0 +1,101 @@
+//! Everything that one directory declares.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::declarations::take;
+use super::{Call, Output, ProviderName, Resource, Variable, files};
+use crate::hcl::{Access, Attribute, Block, Expr};
+use crate::problem::Problem;
+use crate::source::Selector;
+use crate::source::address::{Mode, ResourceName};
+
+#[derive(Default)]
+pub struct Module {
+    pub variables: BTreeMap<String, Variable>,
+    pub locals: BTreeMap<String, Attribute>,
+    pub outputs: BTreeMap<String, Output>,
+    pub resources: BTreeMap<ResourceName, Resource>,
+    pub calls: BTreeMap<Arc<str>, Call>,
+    /// Without their `alias` and `version`.
+    pub providers: BTreeMap<ProviderName, Block>,
+    /// `NAMESPACE/TYPE` by local name, from `required_providers`.
+    pub provider_sources: BTreeMap<String, String>,
+    /// The `backend` or `cloud` block.
+    pub backend: Option<Block>,
+    /// What `removed` blocks name, from this module down.
+    pub removed: Vec<Selector>,
+}
+
+impl Module {
+    pub fn read(dir: &Path) -> Result<Self, Problem> {
+        let contents = files::read(dir)?;
+        let mut module = Self { locals: contents.locals, ..Self::default() };
+        for block in contents.named.into_values().chain(contents.others) {
+            module.declare(block)?;
+        }
+        Ok(module)
+    }
+
+    fn declare(&mut self, mut block: Block) -> Result<(), Problem> {
+        let labels = std::mem::take(&mut block.labels);
+        match (block.kind.as_str(), labels.as_slice()) {
+            ("variable", [name]) => {
+                self.variables.insert(name.clone(), Variable::read(name, &block)?);
+            }
+            ("output", [name]) => {
+                self.outputs.insert(name.clone(), Output::read(&block)?);
+            }
+            (kind @ ("resource" | "data"), [resource_type, name]) => {
+                let mode = if kind == "data" { Mode::Data } else { Mode::Managed };
+                let name = ResourceName::new(mode, resource_type, name);
+                self.resources.insert(name, Resource::read(resource_type, block)?);
+            }
+            ("module", [name]) => {
+                self.calls.insert(name.as_str().into(), Call::read(block)?);
+            }
+            ("provider", [name]) => {
+                let alias = take(&mut block.body, "alias");
+                take(&mut block.body, "version");
+                let name = ProviderName::new(name, alias.as_ref().and_then(Expr::as_str));
+                self.providers.insert(name, block);
+            }
+            ("terraform", _) => self.declare_settings(block),
+            ("removed", _) => self.removed.extend(removed_address(&block)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn declare_settings(&mut self, settings: Block) {
+        for block in settings.body.blocks {
+            match block.kind.as_str() {
+                "backend" | "cloud" => self.backend = Some(block),
+                "required_providers" => {
+                    self.provider_sources
+                        .extend(block.body.attributes.iter().filter_map(provider_source));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn provider_source(requirement: &Attribute) -> Option<(String, String)> {
+    let entries = requirement.expr.as_object()?;
+    let (_, source) = entries.iter().find(|(key, _)| key.as_str() == Some("source"))?;
+    Some((requirement.name.clone(), without_host(source.as_str()?)))
+}
+
+/// `NAMESPACE/TYPE` from a provider's source address.
+pub fn without_host(source: &str) -> String {
+    let start = source.rmatch_indices('/').nth(1).map_or(0, |(slash, _)| slash + 1);
+    source.split_at(start).1.to_lowercase()
+}
+
+fn removed_address(block: &Block) -> Option<Selector> {
+    let (root, path) = block.body.attribute("from")?.expr.as_reference()?;
+    let names = [Some(root)].into_iter().chain(path.iter().map(Access::name));
+    names.collect::<Option<Vec<_>>>()?.join(".").parse().ok()
+}

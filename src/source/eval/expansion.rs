@@ -1,0 +1,172 @@
+//! `count` and `for_each`: which instances a block has.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::ModuleScope;
+use crate::hcl::{Access, Budget, Expr, Failure, Kind, Type, Value};
+use crate::problem::{Place, Problem};
+use crate::setting::{Marks, Via};
+use crate::source::address::Key;
+use crate::source::config::{Repetition, invalid};
+
+const INSTANCE_LIMIT: usize = 1_000_000;
+
+/// What `count` and `each` mean inside one instance.
+#[derive(Clone)]
+pub enum Iteration {
+    Once,
+    Count(usize),
+    Each { key: Value, value: Value },
+}
+
+pub struct Expansion<T> {
+    shape: Shape,
+    /// Those of the value that decided which instances there are.
+    marks: Marks,
+    pub instances: BTreeMap<Key, T>,
+}
+
+#[derive(Clone, Copy)]
+enum Shape {
+    Single,
+    Sequence,
+    Map,
+}
+
+impl<T> Expansion<T> {
+    pub(super) fn map<U>(self, mut change: impl FnMut(&Key, T) -> U) -> Expansion<U> {
+        let instances = self.instances.into_iter().map(|(key, old)| {
+            let new = change(&key, old);
+            (key, new)
+        });
+        Expansion { shape: self.shape, marks: self.marks, instances: instances.collect() }
+    }
+
+    /// The instance that `path` starts with, and how many steps name it. `None` means all of them.
+    ///
+    /// Terraform 0.11 lets `a.b.id` and `a.b.0.id` both name a lone instance, counted or not.
+    pub(super) fn select(
+        &self,
+        path: &[Access],
+        is_legacy: bool,
+    ) -> Result<Option<(&Key, &T, usize)>, Failure> {
+        let (key, steps) = match (self.shape, path.first()) {
+            (Shape::Single, Some(Access::Index(index)))
+                if is_legacy && index.as_count() == Some(0) =>
+            {
+                (Some(Key::Single), 1)
+            }
+            (Shape::Single, _) => (Some(Key::Single), 0),
+            (_, None) => return Ok(None),
+            (Shape::Sequence, Some(Access::Index(index))) => {
+                (index.convert(&Type::Number)?.as_count().map(Key::Index), 1)
+            }
+            (Shape::Sequence, Some(_)) if is_legacy && self.instances.len() == 1 => {
+                (Some(Key::Index(0)), 0)
+            }
+            (Shape::Sequence, Some(_)) => {
+                return Err(Failure::fatal(Problem::new(
+                    "The block has count, so a reference to it needs an index",
+                )));
+            }
+            (Shape::Map, Some(Access::Index(name))) => (Some(Key::Name(name.to_text()?)), 1),
+            (Shape::Map, Some(Access::Attribute(name))) => (Some(Key::Name(name.clone())), 1),
+        };
+        let found = key.and_then(|key| self.instances.get_key_value(&key));
+        let (key, instance) =
+            found.ok_or_else(|| Failure::new("There is no such instance").marked(&self.marks))?;
+        Ok(Some((key, instance, steps)))
+    }
+
+    /// A tuple for `count` and an object for `for_each`, with a value for each instance.
+    pub(super) fn gather(&self, value: impl Fn(&Key, &T) -> Value) -> Value {
+        let values = self.instances.iter().map(|(key, instance)| (key, value(key, instance)));
+        let all = match self.shape {
+            Shape::Single | Shape::Sequence => Value::tuple(values.map(|(_, value)| value)),
+            Shape::Map => Value::object(values.filter_map(|(key, value)| match key {
+                Key::Name(name) => Some((name.clone(), value)),
+                _ => None,
+            })),
+        };
+        all.marked(&self.marks)
+    }
+}
+
+impl ModuleScope<'_, '_> {
+    /// `made` counts the instances of this sort in the whole root.
+    pub(super) fn expand(
+        self,
+        repetition: &Repetition,
+        made: &Cell<usize>,
+        budget: &Budget,
+    ) -> Result<Expansion<Iteration>, Arc<Problem>> {
+        let known = |expr: &Expr| {
+            let value = self.value(expr, budget);
+            value.as_unknown().cloned().map_or(Ok(value), Err)
+        };
+        let (shape, marks, instances) = match repetition {
+            Repetition::Once => {
+                reserve(made, 1)?;
+                (Shape::Single, Marks::default(), [(Key::Single, Iteration::Once)].into())
+            }
+            Repetition::Count(expr) => {
+                let value = known(expr)?;
+                let count = value.convert(&Type::Number).ok().and_then(|count| count.as_count());
+                let count = count.ok_or_else(|| {
+                    invalid("count must be a whole number, 0 or more", expr.place())
+                })?;
+                reserve(made, count).map_err(|problem| problem.at(expr.place().clone()))?;
+                let instances =
+                    (0..count).map(|index| (Key::Index(index), Iteration::Count(index)));
+                (Shape::Sequence, value.marks, instances.collect())
+            }
+            Repetition::ForEach(expr) => {
+                let value = known(expr)?;
+                let instances = each(&value, expr.place())?;
+                reserve(made, instances.len())
+                    .map_err(|problem| problem.at(expr.place().clone()))?;
+                (Shape::Map, value.marks, instances)
+            }
+            Repetition::Conflicting(place) => {
+                return Err(invalid("count and for_each cannot both be set", place).into());
+            }
+        };
+        Ok(Expansion { shape, marks, instances })
+    }
+}
+
+fn reserve(made: &Cell<usize>, more: usize) -> Result<(), Problem> {
+    let total = made.get().saturating_add(more);
+    if total > INSTANCE_LIMIT {
+        return Err(
+            Problem::new("The root passes the limit of 1,000,000 instances").hint("Split it.")
+        );
+    }
+    made.set(total);
+    Ok(())
+}
+
+fn each(collection: &Value, place: &Place) -> Result<BTreeMap<Key, Iteration>, Problem> {
+    let refuse = |what: &str| {
+        invalid(&format!("for_each must be a map or a set of strings, not {what}"), place)
+    };
+    // State writes a set as a list, and only a set would have got past Terraform.
+    let from_state =
+        collection.origin.steps().last().is_some_and(|step| matches!(step.via, Via::State(_)));
+    let collection = match collection.kind {
+        Kind::Tuple(_) if from_state => collection.convert(&Type::set(Type::String))?,
+        Kind::Set(..) | Kind::Map(..) | Kind::Object(_) => collection.clone(),
+        _ => return Err(refuse(collection.noun())),
+    };
+    if collection.marks.sensitive {
+        return Err(refuse("a sensitive value"));
+    }
+    let pairs = collection.pairs().ok_or_else(|| refuse(collection.noun()))?;
+    let instances = pairs.into_iter().map(|(key, value)| match &key.kind {
+        Kind::String(name) => Ok((Key::Name(name.clone()), Iteration::Each { key, value })),
+        _ => Err(refuse(&format!("a set that holds {}", key.noun()))),
+    });
+    instances.collect()
+}

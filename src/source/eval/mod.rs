@@ -1,0 +1,126 @@
+//! Evaluates a tree of modules on demand: only what is asked for, and each thing once.
+//!
+//! An error inside a variable, local, output or resource becomes an unknown value there, so it
+//! spoils only what depends on it, and `try` cannot catch it.
+
+mod body;
+mod expansion;
+mod memo;
+mod modules;
+mod providers;
+mod recorded;
+mod resources;
+mod scope;
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use expansion::Iteration;
+pub use recorded::mark_sensitive;
+pub use scope::ModuleScope;
+
+use super::Inputs;
+use super::address::{Key, ModulePath, ResourceName};
+use super::config::{Call, ProviderName, Tree};
+use super::layout::Layout;
+use super::root::Purpose;
+use super::state::State;
+use crate::hcl::Value;
+use crate::problem::Problem;
+use crate::provider::Provider;
+use expansion::Expansion;
+use memo::Memo;
+
+/// What is fixed for the whole of one root.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub layout: &'a Layout,
+    pub inputs: &'a Inputs,
+    pub purpose: Purpose<'a>,
+    pub state: &'a State,
+    pub variables: &'a BTreeMap<String, Value>,
+}
+
+pub struct Evaluator<'a> {
+    context: Context<'a>,
+    home: Option<PathBuf>,
+    root: Rc<Frame<'a>>,
+    /// Kept here because a frame owns its caller, and so cannot own its children too.
+    children: Memo<(ModulePath, &'a str), Expanded<Rc<Frame<'a>>>>,
+    module_instances: Cell<usize>,
+    resource_instances: Cell<usize>,
+}
+
+type Expanded<T> = Result<Rc<Expansion<T>>, Arc<Problem>>;
+
+/// One module instance, and what has been worked out in it.
+pub struct Frame<'a> {
+    path: ModulePath,
+    tree: &'a Tree,
+    caller: Option<Caller<'a>>,
+    values: Memo<Named<'a>, Value>,
+    resources: Memo<&'a ResourceName, Expanded<Iteration>>,
+    resource_values: Memo<(&'a ResourceName, Part), Value>,
+    providers: Memo<ProviderName, Arc<Provider>>,
+}
+
+struct Caller<'a> {
+    frame: Rc<Frame<'a>>,
+    call: &'a Call,
+    iteration: Iteration,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Named<'a> {
+    Variable(&'a str),
+    Local(&'a str),
+    Output(&'a str),
+    /// All the instances of a module call, with all their outputs.
+    Call(&'a str),
+}
+
+/// How much of a resource a reference takes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Part {
+    All,
+    Instance(Key),
+    Attribute(Key, Box<str>),
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(tree: &'a Tree, context: Context<'a>) -> Self {
+        Self {
+            context,
+            home: context.inputs.env.home(),
+            root: Rc::new(Frame::new(ModulePath::default(), tree, None)),
+            children: Memo::default(),
+            module_instances: Cell::new(0),
+            resource_instances: Cell::new(0),
+        }
+    }
+
+    pub fn root(&self) -> ModuleScope<'_, 'a> {
+        ModuleScope::new(self, &self.root)
+    }
+
+    fn dir(&self) -> &Path {
+        &self.context.layout.root
+    }
+}
+
+impl<'a> Frame<'a> {
+    fn new(path: ModulePath, tree: &'a Tree, caller: Option<Caller<'a>>) -> Self {
+        Self {
+            path,
+            tree,
+            caller,
+            values: Memo::default(),
+            resources: Memo::default(),
+            resource_values: Memo::default(),
+            providers: Memo::default(),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Module calls: their instances, and references to their outputs.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::memo::cycle;
+use super::{Caller, Expanded, Frame, ModuleScope, Named};
+use crate::hcl::{Access, Budget, Failure, Resolved, Value};
+use crate::source::config::{Call, Output, invalid};
+
+impl<'a> ModuleScope<'_, 'a> {
+    /// The instances of one of this module's calls.
+    pub fn children(
+        self,
+        name: &'a Arc<str>,
+        call: &'a Call,
+        budget: &Budget,
+    ) -> Expanded<Rc<Frame<'a>>> {
+        let expand = || {
+            let tree = match self.tree().children.get(name) {
+                Some(tree) => tree.as_ref().map_err(Clone::clone)?,
+                None => {
+                    return Err(
+                        invalid(&format!("module.{name} is not declared"), &call.place).into()
+                    );
+                }
+            };
+            let made = &self.evaluator.module_instances;
+            let iterations = self.enter(self.frame).expand(&call.repetition, made, budget)?;
+            Ok(Rc::new(iterations.map(|key, iteration| {
+                let caller = Caller { frame: self.frame.clone(), call, iteration };
+                Rc::new(Frame::new(
+                    self.path().child(name.clone(), key.clone()),
+                    tree,
+                    Some(caller),
+                ))
+            })))
+        };
+        let children = self.evaluator.children.get((self.path().clone(), name), expand);
+        children.unwrap_or_else(|| Err(cycle(format!("module.{name}"), &call.place).into()))
+    }
+
+    /// Evaluates one output if `path` names one, so that two modules can feed each other.
+    pub(super) fn module_reference(
+        self,
+        name: &str,
+        path: &[Access],
+        budget: &Budget,
+    ) -> Option<Result<Resolved, Failure>> {
+        let (name, call) = self.tree().module.calls.get_key_value(name)?;
+        let children = match self.children(name, call, budget) {
+            Ok(children) => children,
+            Err(problem) => {
+                return Some(Ok(Resolved { value: Value::unknown(problem), consumed: 0 }));
+            }
+        };
+        Some(children.select(path, false).map(|selected| {
+            let Some((_, frame, steps)) = selected else {
+                let all = |_| children.gather(|_, frame| self.enter(frame).outputs(budget));
+                return Resolved {
+                    value: self.remember(Named::Call(name), &call.place, all),
+                    consumed: 0,
+                };
+            };
+            let child = self.enter(frame);
+            let named = path.get(steps).and_then(Access::name);
+            match named.and_then(|name| child.tree().module.outputs.get_key_value(name)) {
+                Some((name, output)) => {
+                    Resolved { value: child.output(name, output, budget), consumed: steps + 1 }
+                }
+                None => Resolved { value: child.outputs(budget), consumed: steps },
+            }
+        }))
+    }
+
+    fn outputs(self, budget: &Budget) -> Value {
+        let outputs = self.tree().module.outputs.iter();
+        Value::object(
+            outputs.map(|(name, output)| (name.as_str(), self.output(name, output, budget))),
+        )
+    }
+
+    fn output(self, name: &'a str, output: &Output, budget: &Budget) -> Value {
+        self.remember(Named::Output(name), output.value.place(), |scope| {
+            let mut value = scope.value(&output.value, budget);
+            value.marks.sensitive |= output.sensitive;
+            value
+        })
+    }
+}

@@ -1,0 +1,179 @@
+//! References to resources and data sources: from state, or from config where state cannot tell.
+
+use std::rc::Rc;
+
+use super::body::member;
+use super::memo::cycle;
+use super::{Expanded, Iteration, ModuleScope, Part, recorded};
+use crate::hcl::{Access, Budget, Dialect, Failure, Resolved, Scope, Value};
+use crate::problem::Problem;
+use crate::setting::Via;
+use crate::source::address::{Address, Key, ResourceName};
+use crate::source::config::Resource;
+use crate::source::state::Entry;
+
+/// One instance that an expression refers to.
+#[derive(Clone, Copy)]
+struct Referent<'e, 'a> {
+    /// The scope inside the instance.
+    scope: ModuleScope<'e, 'a>,
+    name: &'a ResourceName,
+    resource: &'a Resource,
+    key: &'e Key,
+    budget: &'e Budget,
+}
+
+impl<'a> ModuleScope<'_, 'a> {
+    pub fn instances(
+        self,
+        name: &'a ResourceName,
+        resource: &Resource,
+        budget: &Budget,
+    ) -> Expanded<Iteration> {
+        let made = &self.evaluator.resource_instances;
+        let expand =
+            || self.enter(self.frame).expand(&resource.repetition, made, budget).map(Rc::new);
+        self.frame
+            .resources
+            .get(name, expand)
+            .unwrap_or_else(|| Err(cycle(name, &resource.place).into()))
+    }
+
+    pub(super) fn resource_reference(
+        self,
+        name: &ResourceName,
+        path: &[Access],
+        budget: &Budget,
+    ) -> Option<Result<Resolved, Failure>> {
+        let (name, resource) = self.tree().module.resources.get_key_value(name)?;
+        let expansion = match self.instances(name, resource, budget) {
+            Ok(expansion) => expansion,
+            Err(problem) => {
+                return Some(Ok(Resolved { value: Value::unknown(problem), consumed: 0 }));
+            }
+        };
+        let selected = expansion.select(path, self.dialect() == Dialect::Legacy);
+        Some(selected.map(|selected| match selected {
+            Some((key, iteration, steps)) => {
+                let referent =
+                    Referent { scope: self.with(iteration), name, resource, key, budget };
+                let resolved = referent.resolve(path.get(steps..).unwrap_or_default());
+                Resolved { consumed: resolved.consumed + steps, ..resolved }
+            }
+            None => {
+                let all = || {
+                    expansion.gather(|key, iteration| {
+                        Referent { scope: self.with(iteration), name, resource, key, budget }
+                            .whole()
+                    })
+                };
+                Resolved { value: self.remember_part(name, resource, Part::All, all), consumed: 0 }
+            }
+        }))
+    }
+
+    fn remember_part(
+        self,
+        name: &'a ResourceName,
+        resource: &Resource,
+        part: Part,
+        compute: impl FnOnce() -> Value,
+    ) -> Value {
+        let value = self.frame.resource_values.get((name, part), compute);
+        value.unwrap_or_else(|| Value::unknown(cycle(name, &resource.place)))
+    }
+}
+
+impl<'a> Referent<'_, 'a> {
+    fn resolve(self, path: &[Access]) -> Resolved {
+        let Some((Some(attribute), rest)) =
+            path.split_first().map(|(first, rest)| (first.name(), rest))
+        else {
+            return Resolved { value: self.whole(), consumed: 0 };
+        };
+        let part = Part::Attribute(self.key.clone(), attribute.into());
+        let value =
+            self.scope.remember_part(self.name, self.resource, part, || self.attribute(attribute));
+        if self.entry().is_some() || self.resource.body.attribute(attribute).is_some() {
+            return Resolved { value, consumed: 1 };
+        }
+        // The provider adds to blocks, so only a leaf that the config sets is certain.
+        let leaf = rest.iter().try_fold(value, |value, step| value.access(step)).ok();
+        let leaf = leaf.filter(|leaf| !leaf.is_null() && leaf.length().is_none());
+        Resolved { value: leaf.unwrap_or_else(|| self.absent()), consumed: path.len() }
+    }
+
+    fn attribute(self, name: &str) -> Value {
+        let Some(entry) = self.entry() else {
+            return self.configured(name).unwrap_or_else(|| self.absent());
+        };
+        let value =
+            match recorded::attributes(entry, |found| found == name).map(|mut found| found.pop()) {
+                Ok(Some((_, value))) => self.corrected(name, value),
+                Ok(None) => self
+                    .configured(name)
+                    .unwrap_or_else(|| self.unknown("lacks that attribute in state")),
+                Err(problem) => Value::unknown(problem),
+            };
+        let paths =
+            entry.sensitive.iter().filter(|path| path.first().is_none_or(|first| first == name));
+        let marked = paths
+            .fold(value, |value, path| recorded::mark(&value, path.get(1..).unwrap_or_default()));
+        self.sourced(marked)
+    }
+
+    /// Without state it is unknown, since an object of only what the config sets would make
+    /// `try` and `lookup` take their fallbacks for all the rest.
+    fn whole(self) -> Value {
+        self.scope.remember_part(self.name, self.resource, Part::Instance(self.key.clone()), || {
+            let Some(entry) = self.entry() else { return self.absent() };
+            let object = recorded::attributes(entry, |_| true).map(|attributes| {
+                Value::object(attributes.into_iter().map(|(name, value)| {
+                    let value = self.corrected(&name, value);
+                    (name, value)
+                }))
+            });
+            self.sourced(recorded::mark_sensitive(object.unwrap_or_else(Value::unknown), entry))
+        })
+    }
+
+    /// Where state may be wrong, what the config sets takes its place.
+    fn corrected(self, name: &str, recorded: Value) -> Value {
+        if !self.scope.evaluator.context.purpose.is_gap(self.name, name) {
+            return recorded;
+        }
+        let Some(configured) = self.configured(name) else { return recorded };
+        let ignored = self.resource.ignored.as_ref();
+        recorded::overlay(&self.sourced(recorded), &configured, &mut vec![name.to_owned()], ignored)
+    }
+
+    /// Null leaves the value to the provider, just as leaving it out does.
+    fn configured(self, name: &str) -> Option<Value> {
+        member(&self.scope, &self.resource.body, name, self.budget).filter(|value| !value.is_null())
+    }
+
+    fn entry(self) -> Option<&'a Entry> {
+        let state = self.scope.evaluator.context.state;
+        state.entry(&self.address(), self.key).map(|(_, entry)| entry)
+    }
+
+    fn address(self) -> Address {
+        Address { module: self.scope.path().clone(), resource: self.name.clone() }
+    }
+
+    fn sourced(self, value: Value) -> Value {
+        if !value.origin.is_empty() {
+            return value;
+        }
+        value.through(Via::State(format!("{}{}", self.address(), self.key).into()), None)
+    }
+
+    fn absent(self) -> Value {
+        self.unknown("is not in state")
+    }
+
+    fn unknown(self, reason: &str) -> Value {
+        let problem = Problem::new(format!("{}{} {reason}", self.address(), self.key));
+        Value::unknown(problem.at(self.resource.place.clone()).hint("Run `terraform apply` first."))
+    }
+}

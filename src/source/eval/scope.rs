@@ -1,0 +1,202 @@
+//! What the names in an expression mean inside one module instance.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::memo::cycle;
+use super::{Evaluator, Frame, Iteration, Named};
+use crate::hcl::{self, Access, Budget, Dialect, Expr, Failure, Reference, Resolved, Scope, Value};
+use crate::problem::{Place, Problem};
+use crate::setting::Via;
+use crate::source::address::{Mode, ModulePath, ResourceName};
+use crate::source::config::{Tree, Variable, invalid};
+
+#[derive(Clone, Copy)]
+pub struct ModuleScope<'e, 'a> {
+    pub(super) evaluator: &'e Evaluator<'a>,
+    pub(super) frame: &'e Rc<Frame<'a>>,
+    iteration: &'e Iteration,
+}
+
+impl<'e, 'a> ModuleScope<'e, 'a> {
+    pub(super) fn new(evaluator: &'e Evaluator<'a>, frame: &'e Rc<Frame<'a>>) -> Self {
+        Self { evaluator, frame, iteration: &Iteration::Once }
+    }
+
+    /// The scope of another module instance.
+    pub fn enter(self, frame: &'e Rc<Frame<'a>>) -> Self {
+        Self::new(self.evaluator, frame)
+    }
+
+    /// The scope inside one instance of a block of this module.
+    pub fn with(self, iteration: &'e Iteration) -> Self {
+        Self { iteration, ..self }
+    }
+
+    pub fn path(self) -> &'e ModulePath {
+        &self.frame.path
+    }
+
+    pub fn tree(self) -> &'a Tree {
+        self.frame.tree
+    }
+
+    pub(super) fn value(self, expr: &Expr, budget: &Budget) -> Value {
+        value_in(&self, expr, budget)
+    }
+
+    /// Computes a named value once, outside any `count` or `for_each`.
+    pub(super) fn remember(
+        self,
+        name: Named<'a>,
+        place: &Place,
+        compute: impl FnOnce(Self) -> Value,
+    ) -> Value {
+        let label = || match name {
+            Named::Variable(name) => format!("var.{name}"),
+            Named::Local(name) => format!("local.{name}"),
+            Named::Output(name) => format!("{}{name}", self.path()),
+            Named::Call(name) => format!("module.{name}"),
+        };
+        let named = || {
+            compute(self.enter(self.frame)).through(Via::Name(label().into()), Some(place.clone()))
+        };
+        self.frame.values.get(name, named).unwrap_or_else(|| Value::unknown(cycle(label(), place)))
+    }
+
+    fn variable(self, name: &str, budget: &Budget) -> Option<Value> {
+        let (name, variable) = self.tree().module.variables.get_key_value(name)?;
+        let Some(caller) = &self.frame.caller else {
+            return self.evaluator.context.variables.get(name).cloned();
+        };
+        let given = |scope: Self| match caller.call.arguments.get(name) {
+            Some(expr) => {
+                let value = scope.enter(&caller.frame).with(&caller.iteration).value(expr, budget);
+                variable.accept(&value, expr.place())
+            }
+            None => default_of(variable, &caller.call.place),
+        };
+        Some(self.remember(Named::Variable(name), &variable.place, given))
+    }
+
+    fn local(self, name: &str, budget: &Budget) -> Option<Value> {
+        let (name, local) = self.tree().module.locals.get_key_value(name)?;
+        Some(
+            self.remember(Named::Local(name), &local.place, |scope| {
+                scope.value(&local.expr, budget)
+            }),
+        )
+    }
+
+    /// The values that Terraform itself provides.
+    fn built_in(self, root: &str, name: &str) -> Option<Value> {
+        let text = |path: &Path| Value::string(path.to_string_lossy());
+        Some(match (root, name, self.iteration) {
+            ("count", "index", Iteration::Count(index)) => Value::count(*index),
+            ("each", "key", Iteration::Each { key, .. }) => key.clone(),
+            ("each", "value", Iteration::Each { value, .. }) => value.clone(),
+            ("path", "module", _) => text(&self.tree().dir),
+            ("path", "root", _) => Value::string("."),
+            ("path", "cwd", _) => text(&self.evaluator.dir().canonicalize().ok()?),
+            ("terraform", "workspace" | "env", _) => {
+                Value::string(&*self.evaluator.context.layout.workspace)
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Scope for ModuleScope<'_, '_> {
+    fn resolve(&self, reference: &Reference<'_>, budget: &Budget) -> Result<Resolved, Failure> {
+        let Reference { root, path, place } = *reference;
+        let step = |at: usize| path.get(at).and_then(Access::name).unwrap_or_default();
+        let after = |steps: usize| path.get(steps..).unwrap_or_default();
+        let whole = |value: Option<Value>| value.map(|value| Ok(Resolved { value, consumed: 0 }));
+        let resource = |mode, of, name, steps| {
+            self.resource_reference(&ResourceName::new(mode, of, name), after(steps), budget)
+        };
+        let (steps, found) = match root {
+            "var" => (1, whole(self.variable(step(0), budget))),
+            "local" => (1, whole(self.local(step(0), budget))),
+            "count" | "each" | "path" | "terraform" => (1, whole(self.built_in(root, step(0)))),
+            "module" => (1, self.module_reference(step(0), after(1), budget)),
+            "data" => (2, resource(Mode::Data, step(0), step(1), 2)),
+            "resource" => (2, resource(Mode::Managed, step(0), step(1), 2)),
+            "ephemeral" => {
+                let problem = Problem::new("An ephemeral value exists only while Terraform runs");
+                (0, whole(Some(Value::unknown(problem.at(place.clone())))))
+            }
+            _ => (1, resource(Mode::Managed, root, step(0), 1)),
+        };
+        let resolved = found.ok_or_else(|| undeclared(reference, steps))??;
+        Ok(Resolved { consumed: resolved.consumed + steps, ..resolved })
+    }
+
+    fn base_dir(&self) -> Option<&Path> {
+        Some(self.evaluator.dir())
+    }
+
+    fn home_dir(&self) -> Option<&Path> {
+        self.evaluator.home.as_deref()
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.evaluator.context.state.dialect.unwrap_or(Dialect::Unstated)
+    }
+}
+
+/// An expression's value, unknown where it fails.
+pub(super) fn value_in(scope: &dyn Scope, expr: &Expr, budget: &Budget) -> Value {
+    let value = match hcl::eval(expr, scope, budget) {
+        Ok(value) => value,
+        Err(failure) => return Value::unknown(Problem::from(failure)),
+    };
+    match (expr.as_tuple(), value.as_items()) {
+        (Some(written), Some(items)) if scope.dialect() == Dialect::Legacy => {
+            value.pass_on(spliced(written, items))
+        }
+        _ => value,
+    }
+}
+
+/// In Terraform 0.11, `["${var.list}"]` is the list itself.
+fn spliced(written: &[Expr], items: &[Value]) -> Value {
+    let mut flat = Vec::new();
+    for (expr, item) in written.iter().zip(items) {
+        match item.as_items() {
+            _ if item.as_unknown().is_some() => return item.clone(),
+            Some(inner) if expr.as_tuple().is_none() => {
+                flat.extend(inner.iter().map(|part| item.pass_on(part.clone())));
+            }
+            _ => flat.push(item.clone()),
+        }
+    }
+    items.iter().fold(Value::tuple(flat), |list, item| list.marked(&item.marks))
+}
+
+fn default_of(variable: &Variable, call: &Place) -> Value {
+    variable.default.clone().unwrap_or_else(|| {
+        Value::unknown(invalid(
+            &format!("The module's {} is not given a value", variable.label),
+            call,
+        ))
+    })
+}
+
+fn undeclared(reference: &Reference<'_>, steps: usize) -> Failure {
+    let names = reference.path.iter().take(steps).filter_map(|step| match step {
+        Access::Attribute(name) => Some(&**name),
+        Access::Index(_) => None,
+    });
+    let name = [reference.root].into_iter().chain(names).collect::<Vec<_>>().join(".");
+    let message = match reference.root {
+        "each" => format!("{name} has no meaning here: it needs for_each"),
+        "count" => format!("{name} has no meaning here: it needs count"),
+        // A bare word may be a secret that lacks its quotes.
+        _ if reference.path.is_empty() => {
+            "A bare word is not a value; text needs quotes".to_owned()
+        }
+        _ => format!("{name} is not declared"),
+    };
+    Failure::fatal(invalid(&message, reference.place))
+}

@@ -1,0 +1,80 @@
+//! What the user adds to a root from outside: flags and the environment.
+
+use std::path::{Path, PathBuf};
+
+use crate::env::Env;
+use crate::problem::{Place, Problem};
+
+/// It has no `Debug`, since assignments are often secrets.
+#[derive(Clone, Default)]
+pub struct Inputs {
+    /// In command-line order: the last one wins.
+    pub variables: Vec<VariableInput>,
+    pub workspace: Option<String>,
+    pub state: Option<PathBuf>,
+    /// Each profile's name, after the provider alias that it is for.
+    pub profiles: Vec<(Option<String>, String)>,
+    pub trust_defaults: bool,
+    pub env: Env,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum VariableInput {
+    /// `NAME=VALUE`, as typed.
+    Assignment(String),
+    File(PathBuf),
+}
+
+impl Inputs {
+    /// Those of `TF_CLI_ARGS`, then the flags, with each file's path resolved for this root.
+    pub(super) fn variables_for(&self, root: &Path) -> Result<Vec<VariableInput>, Problem> {
+        let plan = self.extra_arguments("TF_CLI_ARGS_plan", root)?;
+        let apply = self.extra_arguments("TF_CLI_ARGS_apply", root)?;
+        if !plan.is_empty() && !apply.is_empty() && plan != apply {
+            let message = "TF_CLI_ARGS_plan and TF_CLI_ARGS_apply give different variables";
+            return Err(Problem::new(message).hint("Unset one of them."));
+        }
+        let mut variables = if plan.is_empty() { apply } else { plan };
+        variables.extend(self.extra_arguments("TF_CLI_ARGS", root)?);
+        for input in &self.variables {
+            variables.push(match input {
+                VariableInput::File(path) => VariableInput::File(locate(path, root)?),
+                assignment => assignment.clone(),
+            });
+        }
+        Ok(variables)
+    }
+
+    fn extra_arguments(&self, name: &str, root: &Path) -> Result<Vec<VariableInput>, Problem> {
+        let malformed = || Problem::new(format!("{name} is malformed")).hint("Check its quotes.");
+        let words = shlex::split(self.env.get(name).unwrap_or_default()).ok_or_else(malformed)?;
+        let mut words = words.iter().map(String::as_str);
+        let mut variables = Vec::new();
+        while let Some(word) = words.next() {
+            let (flag, value) = word.split_once('=').map_or((word, None), |(f, v)| (f, Some(v)));
+            let mut value = || value.or_else(|| words.next()).ok_or_else(malformed);
+            match flag {
+                "-var" | "--var" => variables.push(VariableInput::Assignment(value()?.to_owned())),
+                "-var-file" | "--var-file" => {
+                    variables.push(VariableInput::File(root.join(value()?)))
+                }
+                _ => {}
+            }
+        }
+        Ok(variables)
+    }
+}
+
+/// A shell's user means the current directory, and a user of `terraform -chdir` the root.
+fn locate(path: &Path, root: &Path) -> Result<PathBuf, Problem> {
+    let in_root = root.join(path);
+    match (path.canonicalize(), in_root.canonicalize()) {
+        (Ok(here), Ok(there)) if here != there => {
+            Err(Problem::new(format!("--var-file could also mean {}", in_root.display()))
+                .at(Place::file(path.display()))
+                .hint("Give its absolute path."))
+        }
+        (Err(_), Ok(_)) => Ok(in_root),
+        _ => Ok(path.to_owned()),
+    }
+}

@@ -1,0 +1,85 @@
+//! Where a root keeps its files, and how to name them to the user.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::Inputs;
+use crate::problem::{Place, Problem};
+use crate::text::{self, MIB};
+
+/// The most that one config, variable or bookkeeping file may hold.
+pub const FILE_LIMIT: u64 = 64 * MIB;
+
+pub const DEFAULT_WORKSPACE: &str = "default";
+
+pub struct Layout {
+    pub root: PathBuf,
+    /// `.terraform`, unless `TF_DATA_DIR` moves it.
+    pub data_dir: PathBuf,
+    pub workspace: String,
+}
+
+impl Layout {
+    pub fn find(root: &Path, inputs: &Inputs) -> Result<Self, Problem> {
+        let data_dir = root.join(inputs.env.get("TF_DATA_DIR").unwrap_or(".terraform"));
+        let chosen = match inputs.workspace.as_deref().or(inputs.env.get("TF_WORKSPACE")) {
+            Some(name) => name.to_owned(),
+            None => read_optional(&data_dir.join("environment"))?.unwrap_or_default(),
+        };
+        let workspace = match chosen.trim() {
+            "" => DEFAULT_WORKSPACE,
+            name if name.contains(['/', '\\']) || matches!(name, "." | "..") => {
+                return Err(Problem::new(format!("{name:?} is not a workspace name"))
+                    .hint("Choose one from `terraform workspace list`."));
+            }
+            name => name,
+        };
+        Ok(Self { root: root.to_owned(), data_dir, workspace: workspace.to_owned() })
+    }
+}
+
+/// Reads a file that Terraform may not have written.
+pub fn read_optional(path: &Path) -> Result<Option<String>, Problem> {
+    match path.try_exists() {
+        Ok(false) => Ok(None),
+        _ => text::read(path, FILE_LIMIT).map(Some),
+    }
+}
+
+/// The names of a directory's files, sorted, without hidden ones and editors' leftovers.
+pub fn file_names(dir: &Path) -> Result<Vec<String>, Problem> {
+    let unreadable = |error| {
+        Problem::new(format!("Cannot read the directory: {error}"))
+            .at(Place::file(shown(dir)))
+            .hint("Check its path and permissions.")
+    };
+    let mut names = Vec::new();
+    for entry in std::fs::read_dir(dir).map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if !name.starts_with('.') && !entry.path().is_dir() {
+            names.push(name);
+        }
+    }
+    names.sort();
+    Ok(names)
+}
+
+/// Drops `.` and resolves `..` by text, as Terraform does with module paths.
+pub fn clean(path: &Path) -> PathBuf {
+    let mut cleaned = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if cleaned.file_name().is_some() => {
+                cleaned.pop();
+            }
+            other => cleaned.push(other),
+        }
+    }
+    if cleaned.as_os_str().is_empty() { PathBuf::from(".") } else { cleaned }
+}
+
+/// A path as the user would type it.
+pub fn shown(path: &Path) -> String {
+    clean(path).display().to_string()
+}

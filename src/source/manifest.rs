@@ -1,0 +1,150 @@
+//! The record of where `terraform init` installed each module.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use semver::Version;
+use serde::Deserialize;
+
+use super::layout::{Layout, read_optional, shown};
+use crate::problem::{Place, Problem};
+
+const INIT: &str = "Run `terraform init`.";
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Manifest {
+    modules: Option<Vec<Record>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Record {
+    key: String,
+    source: String,
+    version: String,
+    dir: String,
+    /// Terraform 0.11 names the package in `dir`, and the module's place within it here.
+    root: String,
+}
+
+impl Manifest {
+    pub fn read(layout: &Layout) -> Result<Self, Problem> {
+        let path = layout.data_dir.join("modules/modules.json");
+        let Some(text) = read_optional(&path)? else { return Ok(Self::default()) };
+        serde_json::from_str(&text).map_err(|_| {
+            Problem::new("The module manifest is damaged").at(Place::file(shown(&path))).hint(INIT)
+        })
+    }
+
+    /// The directory, from the root, of the module that `calls` lead to. A copy that was
+    /// installed for another source or version is refused, as its code is not what is wanted.
+    pub fn find(&self, calls: &[&str], source: &str, constraint: &str) -> Result<PathBuf, Problem> {
+        let records = self.modules.iter().flatten();
+        let named: Vec<_> = records.filter(|record| record.calls() == calls).collect();
+        let current = named
+            .iter()
+            .filter(|record| same_source(source, record.written_source()))
+            .filter(|record| allows(constraint, &record.version))
+            .max_by_key(|record| version(&record.version));
+        let name = calls.join(".module.");
+        let message = match current {
+            Some(record) => return Ok(Path::new(&record.dir).join(&record.root)),
+            None if named.is_empty() => format!("module.{name} is not installed"),
+            None => format!("module.{name} was installed from another source or version"),
+        };
+        Err(Problem::new(message).hint(INIT))
+    }
+}
+
+impl Record {
+    /// Keys are `a.b`, and in Terraform 0.11 `1.a#VERSION;SOURCE|b;SOURCE`.
+    fn calls(&self) -> Vec<&str> {
+        match self.key.strip_prefix("1.") {
+            Some(legacy) => {
+                legacy.split('|').filter_map(|call| call.split(['#', ';']).next()).collect()
+            }
+            None => self.key.split('.').collect(),
+        }
+    }
+
+    fn written_source(&self) -> &str {
+        self.key.rsplit_once(';').map_or(&self.source, |(_, source)| source)
+    }
+}
+
+/// Terraform records a source in full: it adds a host or a scheme, and drops nothing.
+fn same_source(written: &str, recorded: &str) -> bool {
+    let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let (written, recorded) = (decode(written), decode(recorded));
+    let words = |text: &str| -> BTreeSet<String> {
+        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        words.map(str::to_lowercase).collect()
+    };
+    let revision = |text: &str| {
+        text.split(['?', '&']).find(|part| part.starts_with("ref=")).map(str::to_owned)
+    };
+    words(&written).is_subset(&words(&recorded)) && revision(&written) == revision(&recorded)
+}
+
+/// Terraform's constraints are not Cargo's: a bare version is exact, and `~> 1.2` is below 2.
+fn allows(constraint: &str, installed: &str) -> bool {
+    constraint.split(',').map(str::trim).filter(|term| !term.is_empty()).all(|term| {
+        let number = term.trim_start_matches(['<', '>', '=', '!', '~', ' ']);
+        let (Some(have), Some(bound)) = (version(installed), version(number)) else { return false };
+        match term.strip_suffix(number).unwrap_or_default().trim() {
+            "" | "=" => have == bound,
+            "!=" => have != bound,
+            ">" => have > bound,
+            ">=" => have >= bound,
+            "<" => have < bound,
+            "<=" => have <= bound,
+            "~>" => {
+                let any_minor = number.matches('.').count() < 2;
+                have >= bound
+                    && have.major == bound.major
+                    && (any_minor || have.minor == bound.minor)
+            }
+            _ => false,
+        }
+    })
+}
+
+fn version(text: &str) -> Option<Version> {
+    let text = text.trim_start_matches('v');
+    ["", ".0", ".0.0"].iter().find_map(|padding| format!("{text}{padding}").parse().ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_module_is_found_only_if_it_is_the_one_that_the_config_names() {
+        let manifest: Manifest = serde_json::from_value(json!({"Modules": [
+            {"Key": "", "Source": "", "Dir": "."},
+            {"Key": "a.b", "Source": "registry.terraform.io/n/vm/google", "Version": "1.4.2", "Dir": "ab"},
+            {"Key": "g", "Source": "git::https://github.com/o/r.git//sub?ref=v1.2", "Dir": "g/sub"},
+            {"Key": "1.old#1.0.0;n/x/aws|in;n/y/aws.2.0.0", "Version": "2.0.0", "Dir": "5f", "Root": "y-2"},
+        ]}))
+        .unwrap();
+        for (calls, source, constraint, expected) in [
+            (&["a", "b"][..], "n/vm/google", "", Some("ab")),
+            (&["a", "b"], "n/vm/google", "~> 1.2, != 1.3.0", Some("ab")),
+            (&["a", "b"], "n/vm/google", "1.4.2", Some("ab")),
+            (&["a", "b"], "n/vm/google", "~> 1.2.0", None),
+            (&["a", "b"], "n/vm/google", "1.4", None),
+            (&["a", "b"], "n/other/google", "", None),
+            (&["b"], "n/vm/google", "", None),
+            (&["g"], "github.com/o/r//sub?ref=v1.2", "", Some("g/sub")),
+            (&["g"], "github.com/o/r//sub?ref=v1", "", None),
+            (&["old", "in"], "n/y/aws", ">= 2", Some("5f/y-2")),
+        ] {
+            let found = manifest.find(calls, source, constraint).ok();
+            assert_eq!(found, expected.map(PathBuf::from), "{source} {constraint}");
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Terraform state: which instances exist, and what was last recorded about each.
+
+mod flat;
+mod v3;
+mod v4;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::error::Category;
+
+use super::Attributes;
+use super::address::{Address, Key};
+use crate::hcl::Dialect;
+use crate::problem::{Place, Problem};
+use crate::text::{self, MIB};
+
+const SIZE_LIMIT: u64 = 2048 * MIB;
+const PULL: &str = "Save it again with `terraform state pull`, or restore a backup.";
+
+#[derive(Debug, Default)]
+pub struct State {
+    pub serial: Option<u64>,
+    pub lineage: Option<String>,
+    /// That of the Terraform which wrote it.
+    pub dialect: Option<Dialect>,
+    /// Current objects only: deposed ones are on their way out.
+    pub resources: BTreeMap<Address, BTreeMap<Key, Entry>>,
+}
+
+/// One instance in state.
+#[derive(Debug)]
+pub struct Entry {
+    pub attributes: Attributes,
+    pub tainted: bool,
+    /// Paths of attribute names, map keys and decimal list indexes.
+    pub sensitive: Vec<Vec<String>>,
+}
+
+/// What tells a state's format, and the files that are mistaken for state.
+#[derive(Deserialize)]
+struct Header {
+    version: Option<u64>,
+    serial: Option<u64>,
+    lineage: Option<String>,
+    terraform_version: Option<String>,
+    encrypted_data: Option<IgnoredAny>,
+    format_version: Option<IgnoredAny>,
+    backend: Option<IgnoredAny>,
+}
+
+impl State {
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        Self::parse(&text::read(path, SIZE_LIMIT)?, &Place::file(path.display()))
+    }
+
+    /// Blank text is an empty state, as it is to Terraform.
+    pub fn parse(text: &str, place: &Place) -> Result<Self, Problem> {
+        if text.trim().is_empty() {
+            return Ok(Self::default());
+        }
+        let refuse = |message: &str, hint| Err(Problem::new(message).at(place.clone()).hint(hint));
+        let header: Header = serde_json::from_str(text).map_err(|error| damaged(&error, place))?;
+        let resources = match header.version {
+            _ if header.encrypted_data.is_some() => {
+                let hint = "Save it with `tofu state pull` and pass that file to --state.";
+                return refuse("The state is encrypted", hint);
+            }
+            _ if header.format_version.is_some() => {
+                return refuse("This is the output of `terraform show -json`, not state", PULL);
+            }
+            _ if header.backend.is_some() => {
+                return refuse("This is Terraform's record of its backend, not state", PULL);
+            }
+            Some(4) => v4::resources(text),
+            Some(3) => v3::resources(text),
+            Some(other) => {
+                let message = format!("The state has version {other}; only 3 and 4 can be read");
+                return refuse(&message, PULL);
+            }
+            None => return refuse("This is not Terraform state: it has no version", PULL),
+        };
+        let resources = resources.map_err(|error| damaged(&error, place))?;
+        let dialect = match header.terraform_version {
+            _ if header.version == Some(3) => Some(Dialect::Legacy),
+            Some(version) if !version.starts_with("0.") => Some(Dialect::Current),
+            _ => None,
+        };
+        Ok(Self { serial: header.serial, lineage: header.lineage, dialect, resources })
+    }
+
+    /// The entry that Terraform would take for an instance, with the key that it is stored under.
+    /// Adding or removing `count` turns the only instance into index 0, or back.
+    pub fn entry(&self, address: &Address, key: &Key) -> Option<(&Key, &Entry)> {
+        let entries = self.resources.get(address)?;
+        entries.get_key_value(key).or_else(|| match key {
+            Key::Index(0) => entries.get_key_value(&Key::Single),
+            Key::Single => entries.get_key_value(&Key::Index(0)),
+            _ => None,
+        })
+    }
+}
+
+type Resources = BTreeMap<Address, BTreeMap<Key, Entry>>;
+
+fn insert(
+    resources: &mut Resources,
+    address: &Address,
+    key: Key,
+    entry: Entry,
+) -> serde_json::Result<()> {
+    match resources.entry(address.clone()).or_default().insert(key, entry) {
+        None => Ok(()),
+        Some(_) => Err(serde::de::Error::custom("an instance is recorded twice")),
+    }
+}
+
+/// serde's own message is left out, since it quotes values.
+fn damaged(error: &serde_json::Error, place: &Place) -> Problem {
+    let message = match error.classify() {
+        Category::Eof => "The state is cut short",
+        Category::Syntax | Category::Io => "The state is not valid JSON",
+        Category::Data => "The state is not laid out as Terraform writes it",
+    };
+    let line = Some(error.line()).filter(|line| *line > 0);
+    Problem::new(message).at(Place { line, ..place.clone() }).hint(PULL)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn parse(text: &str) -> Result<State, Problem> {
+        State::parse(text, &Place::file("s.tfstate"))
+    }
+
+    fn addresses(state: &State) -> Vec<String> {
+        let entries = state.resources.iter().flat_map(|(address, entries)| {
+            entries.iter().map(move |(key, entry)| {
+                format!("{address}{key}{}", if entry.tainted { " tainted" } else { "" })
+            })
+        });
+        entries.collect()
+    }
+
+    #[test]
+    fn version_4_keeps_current_objects_and_exact_ids() {
+        let text = r#"{"version": 4, "serial": 7, "resources": [
+            {"module": "module.m[\"k\"]", "mode": "managed", "type": "t", "name": "n", "instances": [
+                {"index_key": 10, "attributes": {"id": 18446744073709551615}},
+                {"index_key": 2, "status": "tainted", "attributes_flat": {"a.#": "0"}},
+                {"index_key": 2, "deposed": "00ff", "attributes": {}}]},
+            {"mode": "data", "type": "t", "name": "n", "instances": [{"attributes": {}}]}]}"#;
+        let state = parse(text).unwrap();
+        let expected = ["data.t.n", r#"module.m["k"].t.n[2] tainted"#, r#"module.m["k"].t.n[10]"#];
+        assert_eq!(addresses(&state), expected);
+        let entries = state.resources.values().last().unwrap().values();
+        let found: Vec<_> = entries.map(|entry| entry.attributes.json().unwrap()).collect();
+        assert_eq!(found, [json!({"a": []}), json!({"id": u64::MAX})]);
+        assert_eq!(state.serial, Some(7));
+    }
+
+    #[test]
+    fn version_3_is_read_like_version_4() {
+        let primary = json!({"primary": {"id": "i", "attributes": {}}});
+        let text = json!({"version": 3, "modules": [
+            {"path": ["root"], "resources": {"data.t.n": primary, "t.gone": {"primary": null}}},
+            {"path": ["root", "a", "b"], "resources": {
+                "t.n.0": primary, "t.n.1": {"primary": {"id": "i", "tainted": true}}}}]});
+        let state = parse(&text.to_string()).unwrap();
+        let expected = ["data.t.n", "module.a.module.b.t.n[0]", "module.a.module.b.t.n[1] tainted"];
+        assert_eq!(addresses(&state), expected);
+        let first = state.resources.values().flat_map(BTreeMap::values).next().unwrap();
+        assert_eq!(first.attributes.json().unwrap(), json!({"id": "i"}));
+    }
+
+    #[test]
+    fn what_is_not_state_is_refused_without_quoting_it() {
+        let twice = r#"{"version": 4, "resources": [{"mode": "managed", "type": "t", "name": "n",
+            "instances": [{"attributes": {}}, {"attributes": {}}]}]}"#;
+        for (text, expected) in [
+            ("{\"version\": 4,\n\"resources\": [", "cut short (s.tfstate:2)"),
+            ("SECRET", "not valid JSON"),
+            (r#"{"version": 4, "resources": "SECRET"}"#, "not laid out"),
+            (twice, "not laid out"),
+            (r#"{"version": 5}"#, "version 5"),
+            ("{}", "no version"),
+            (r#"{"encrypted_data": "SECRET"}"#, "tofu state pull"),
+            (r#"{"format_version": "1.0"}"#, "show -json"),
+            (r#"{"version": 3, "backend": {}}"#, "record of its backend"),
+        ] {
+            let message = parse(text).unwrap_err().to_string();
+            assert!(message.contains(expected) && !message.contains("SECRET"), "{message}");
+        }
+    }
+}

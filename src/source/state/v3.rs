@@ -1,0 +1,74 @@
+//! State as Terraform 0.11 writes it.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::Error;
+
+use super::{Entry, Resources, flat, insert};
+use crate::source::address::{Address, Key, Mode, ModulePath, ResourceName};
+
+#[derive(Deserialize)]
+struct File {
+    #[serde(default)]
+    modules: Vec<Module>,
+}
+
+#[derive(Deserialize)]
+struct Module {
+    /// Starts with "root".
+    path: Vec<String>,
+    #[serde(default)]
+    resources: BTreeMap<String, Resource>,
+}
+
+#[derive(Deserialize)]
+struct Resource {
+    primary: Option<Object>,
+}
+
+#[derive(Deserialize)]
+struct Object {
+    id: String,
+    attributes: Option<flat::Flat>,
+    #[serde(default)]
+    tainted: bool,
+}
+
+pub fn resources(text: &str) -> serde_json::Result<Resources> {
+    let file: File = serde_json::from_str(text)?;
+    let mut resources = Resources::new();
+    for module in file.modules {
+        let calls = module.path.iter().skip(1);
+        let path = calls.fold(ModulePath::default(), |path, name| {
+            path.child(name.as_str().into(), Key::Single)
+        });
+        for (name, resource) in module.resources {
+            let Some(object) = resource.primary else { continue };
+            let (resource, key) =
+                split_name(&name).ok_or_else(|| Error::custom("a resource name is malformed"))?;
+            let mut flat = object.attributes.unwrap_or_default();
+            flat.entry("id".to_owned()).or_insert(object.id);
+            let entry = Entry {
+                attributes: flat::nest(&flat)?,
+                tainted: object.tainted,
+                sensitive: vec![],
+            };
+            insert(&mut resources, &Address { module: path.clone(), resource }, key, entry)?;
+        }
+    }
+    Ok(resources)
+}
+
+/// Reads `[data.]TYPE.NAME[.INDEX]`.
+fn split_name(text: &str) -> Option<(ResourceName, Key)> {
+    let (mode, text) =
+        text.strip_prefix("data.").map_or((Mode::Managed, text), |t| (Mode::Data, t));
+    let mut parts = text.splitn(3, '.');
+    let name = ResourceName::new(mode, parts.next()?, parts.next()?);
+    let key = match parts.next() {
+        Some(index) => Key::Index(index.parse().ok()?),
+        None => Key::Single,
+    };
+    Some((name, key))
+}

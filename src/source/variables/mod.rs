@@ -1,0 +1,121 @@
+//! The values of a root's variables, from every source in Terraform's order.
+
+mod doubt;
+mod file;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use doubt::Repositories;
+
+use super::config::{Module, Variable};
+use super::layout::{Layout, file_names, shown};
+use super::{Inputs, RootInfo, VariableInput, backend};
+use crate::hcl::{self, Value};
+use crate::problem::{Place, Problem};
+use crate::setting::{Origin, Via};
+use file::VariableFile;
+
+/// A value for every variable that the root declares, unknown where it has none.
+pub fn resolve(
+    root: &Module,
+    layout: &Layout,
+    inputs: &Inputs,
+    repositories: &Repositories,
+    info: &mut RootInfo,
+) -> Result<BTreeMap<String, Value>, Problem> {
+    let named = inputs.variables_for(&layout.root)?;
+    let automatic = automatic_files(layout)?;
+    let mut values = BTreeMap::new();
+    for (name, text) in inputs.env.iter() {
+        let declared =
+            name.strip_prefix("TF_VAR_").and_then(|name| root.variables.get_key_value(name));
+        values
+            .extend(declared.map(|(key, variable)| (key.clone(), from_text(variable, text, name))));
+    }
+    let in_order: Vec<_> = automatic.iter().cloned().map(VariableInput::File).collect();
+    for input in in_order.iter().chain(&named) {
+        match input {
+            VariableInput::File(path) => {
+                values.extend(VariableFile::read(path)?.values(root));
+                info.var_files.push(shown(path));
+            }
+            VariableInput::Assignment(assignment) => {
+                let (name, text) = split_assignment(assignment)?;
+                if let Some(variable) = root.variables.get(name) {
+                    values.insert(
+                        name.to_owned(),
+                        from_text(variable, text, &format!("--var {name}")),
+                    );
+                }
+            }
+        }
+    }
+    let names_a_file = named.iter().any(|input| matches!(input, VariableInput::File(_)));
+    let rests_on_defaults = root.variables.keys().any(|name| !values.contains_key(name));
+    let doubts = if inputs.trust_defaults || !rests_on_defaults {
+        BTreeMap::new()
+    } else if backend::is_hcp(root) {
+        doubt::in_hcp(root)
+    } else if names_a_file {
+        BTreeMap::new()
+    } else {
+        doubt::in_unloaded_files(root, &layout.root, &automatic, repositories, &mut info.warnings)
+    };
+    fill_in(root, &mut values, doubts, &mut info.unset_variables);
+    Ok(values)
+}
+
+pub fn split_assignment(assignment: &str) -> Result<(&str, &str), Problem> {
+    let parts = assignment.split_once('=').map(|(name, text)| (name.trim(), text));
+    parts.ok_or_else(|| Problem::new("A --var has no equals sign").hint("Write --var NAME=VALUE."))
+}
+
+fn automatic_files(layout: &Layout) -> Result<Vec<PathBuf>, Problem> {
+    let is_main = |name: &str| matches!(name, "terraform.tfvars" | "terraform.tfvars.json");
+    let mut names = file_names(&layout.root)?;
+    names.retain(|name| {
+        is_main(name) || name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json")
+    });
+    names.sort_by_key(|name| !is_main(name));
+    Ok(names.iter().map(|name| layout.root.join(name)).collect())
+}
+
+/// Text from a flag or the environment is a string, unless the variable's type calls for HCL.
+fn from_text(variable: &Variable, text: &str, input: &str) -> Value {
+    let place = Place::file(input);
+    let is_hcl = variable.constraint.as_ref().is_some_and(|of| !of.target().is_primitive());
+    let value = if is_hcl {
+        let expr = hcl::parse_expression(text, place.clone());
+        expr.and_then(|expr| Ok(hcl::eval_constant(&expr)?)).unwrap_or_else(Value::unknown)
+    } else {
+        Value::string(text)
+    };
+    let origin = Origin::default().through(Via::Input(input.into()), None);
+    variable.accept(&value.map_origins(&|_| origin.clone()), &place)
+}
+
+/// Gives each variable that has no value its default, or else an unknown.
+fn fill_in(
+    root: &Module,
+    values: &mut BTreeMap<String, Value>,
+    mut doubts: BTreeMap<String, Problem>,
+    unset: &mut Vec<String>,
+) {
+    for (name, variable) in &root.variables {
+        values.entry(name.clone()).or_insert_with(|| match variable.default.clone() {
+            Some(mut default) => {
+                default.marks.doubt = doubts.remove(name).map(Arc::new);
+                default
+            }
+            None => {
+                unset.push(name.clone());
+                let problem = Problem::new(format!("var.{name} has no value"))
+                    .at(variable.place.clone())
+                    .hint(format!("Pass --var or --var-file, or set TF_VAR_{name}."));
+                Value::unknown(problem)
+            }
+        });
+    }
+}
