@@ -20,6 +20,7 @@ mod json;
 mod message;
 mod origin;
 mod server;
+mod state;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -32,4 +33,5 @@ pub use google::{Google, SchedulingMode};
 pub use message::{Exchange, Request, Response};
 pub use origin::Sim;
 pub use server::Server;
+pub use state::State;
 pub use tokens::Tokens;
