@@ -5,21 +5,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::files::invalid;
-use crate::hcl::{self, Access, Attribute, Block, Body, Constraint, Expr, Value};
+use crate::hcl::{self, Access, Attribute, Block, Body, Expr, Value};
 use crate::problem::{Place, Problem};
-use crate::setting::{Origin, Via};
 use crate::source::Ignored;
-
-pub struct Variable {
-    /// `var.NAME`
-    pub label: Arc<str>,
-    pub constraint: Option<Constraint>,
-    /// Already converted to the variable's type.
-    pub default: Option<Value>,
-    pub nullable: bool,
-    pub sensitive: bool,
-    pub place: Place,
-}
 
 pub struct Output {
     pub value: Expr,
@@ -60,56 +48,6 @@ pub struct Call {
 pub struct ProviderName {
     pub local: Arc<str>,
     pub alias: Option<Arc<str>>,
-}
-
-impl Variable {
-    pub fn read(name: &str, block: &Block) -> Result<Self, Problem> {
-        let body = &block.body;
-        let mut variable = Self {
-            label: format!("var.{name}").into(),
-            constraint: body.attribute("type").map(|of| Constraint::parse(&of.expr)).transpose()?,
-            default: None,
-            nullable: flag(body, "nullable")?.unwrap_or(true),
-            sensitive: flag(body, "sensitive")? == Some(true)
-                || flag(body, "ephemeral")? == Some(true),
-            place: block.place.clone(),
-        };
-        if let Some(default) = arguments(body).find(|argument| argument.name == "default") {
-            let value = variable.constant(&default.expr, &Via::Default(variable.label.clone()));
-            variable.default = Some(variable.convert(&value, &default.place));
-        }
-        Ok(variable)
-    }
-
-    /// A default or a value from a file. Each part keeps its line, and is credited to `via`.
-    pub fn constant(&self, expr: &Expr, via: &Via) -> Value {
-        match hcl::eval_constant(expr) {
-            Ok(value) => value.map_origins(&|origin| match origin.steps().last() {
-                Some(step) => Origin::default().through(via.clone(), step.place.clone()),
-                None => Origin::default(),
-            }),
-            Err(failure) => Value::unknown(Problem::from(failure.during(&self.label))),
-        }
-    }
-
-    /// The variable's value when it is given `value` at `place`.
-    pub fn accept(&self, value: &Value, place: &Place) -> Value {
-        match &self.default {
-            _ if self.nullable || !value.is_null() => self.convert(value, place),
-            Some(default) => default.clone().marked(&value.marks),
-            None => Value::unknown(invalid(&format!("{} may not be null", self.label), place)),
-        }
-    }
-
-    fn convert(&self, value: &Value, place: &Place) -> Value {
-        let converted = self.constraint.as_ref().map_or(Ok(value.clone()), |to| to.apply(value));
-        let mut value = converted.unwrap_or_else(|failure| {
-            let failure = failure.during(&format!("{} has the wrong type", self.label));
-            Value::unknown(Problem::from(failure.at(place)))
-        });
-        value.marks.sensitive |= self.sensitive;
-        value
-    }
 }
 
 impl Output {
@@ -255,7 +193,7 @@ pub fn take(body: &mut Body, name: &str) -> Option<Expr> {
     Some(body.attributes.remove(position).expr)
 }
 
-fn flag(body: &Body, name: &str) -> Result<Option<bool>, Problem> {
+pub fn flag(body: &Body, name: &str) -> Result<Option<bool>, Problem> {
     let Some(attribute) = body.attribute(name) else { return Ok(None) };
     let flag = hcl::eval_constant(&attribute.expr).and_then(|value| value.to_bool());
     flag.map(Some).map_err(|_| invalid(&format!("{name} must be true or false"), &attribute.place))

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::Path;
 
-use crate::hcl::{self, Attribute, Block, Body};
+use super::declarations::arguments;
+use super::legacy;
+use crate::hcl::{Attribute, Block, Body};
 use crate::problem::{Place, Problem};
 use crate::source::layout::{FILE_LIMIT, file_names, shown};
 use crate::text;
@@ -27,7 +29,7 @@ pub fn is_config(file_name: &str) -> bool {
 }
 
 pub fn parse_hcl(path: &Path) -> Result<Body, Problem> {
-    hcl::parse_file(&text::read(path, FILE_LIMIT)?, shown(path))
+    legacy::parse(text::read(path, FILE_LIMIT)?, &shown(path))
 }
 
 pub fn read(dir: &Path) -> Result<Contents, Problem> {
@@ -61,7 +63,7 @@ pub fn read(dir: &Path) -> Result<Contents, Problem> {
 impl Contents {
     fn add(&mut self, block: Block, overrides: bool) -> Result<(), Problem> {
         if block.kind == "locals" {
-            for local in super::declarations::arguments(&block.body) {
+            for local in arguments(&block.body) {
                 let (name, place) = (format!("local.{}", local.name), local.place.clone());
                 let exists = self.locals.insert(local.name.clone(), local).is_some();
                 check_presence(&name, exists, overrides, &place)?;
@@ -73,8 +75,8 @@ impl Contents {
             return Ok(());
         };
         // A default provider exists without a block, so it can be overridden without one.
-        let is_implied = block.kind == "provider" && !self.named.contains_key(&address);
         let exists = self.named.contains_key(&address);
+        let is_implied = block.kind == "provider" && !exists;
         check_presence(&address, exists, overrides && !is_implied, &block.place)?;
         match self.named.entry(address) {
             Entry::Occupied(mut base) => merge(&mut base.get_mut().body, block.body),

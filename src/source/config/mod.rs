@@ -3,10 +3,13 @@
 
 mod declarations;
 mod files;
+mod legacy;
 mod module;
 mod tree;
+mod variable;
 
-pub use declarations::{Call, Output, ProviderName, Repetition, Resource, Variable, arguments};
+pub use declarations::{Call, Output, ProviderName, Repetition, Resource, arguments};
 pub use files::{block_type, invalid, is_config, parse_hcl};
 pub use module::{Module, without_host};
 pub use tree::Tree;
+pub use variable::Variable;

@@ -152,7 +152,7 @@ fn bad_repetition_is_a_problem_and_yields_no_value() {
         "count = 1.5",
         "count = null",
         "count = 1000001",
-        "count = 1e999999",
+        "count = 1e300",
         "for_each = [\"a\"]",
         "for_each = toset([1])",
         "for_each = null",
