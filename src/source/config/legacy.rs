@@ -28,13 +28,17 @@ pub fn parse(mut text: String, file: &str) -> Result<Body, Problem> {
         };
         work += text.len();
         let line = problem.place.as_ref().and_then(|place| place.line);
-        text = line.filter(|_| work <= WORK_LIMIT).and_then(|line| rewrite(&text, line)).ok_or(problem)?;
+        text = line
+            .filter(|_| work <= WORK_LIMIT)
+            .and_then(|line| rewrite(&text, line))
+            .ok_or(problem)?;
     }
 }
 
 fn rewrite(text: &str, line_number: usize) -> Option<String> {
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"^(?:\s*|\s*[\w-][^=#/]*\{\s*)("[^"\\$]+")\s*[={"]"#).expect("the pattern is valid")
+        Regex::new(r#"^(?:\s*|\s*[\w-][^=#/]*\{\s*)("[^"\\$]+")\s*[={"]"#)
+            .expect("the pattern is valid")
     });
     static COMMA: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"[\w"\]}](,)\s*(?:(?:#|//)[^"]*)?$"#).expect("the pattern is valid")
@@ -53,7 +57,8 @@ fn rewrite(text: &str, line_number: usize) -> Option<String> {
 
 fn decode_names(body: &mut Body) {
     let decode = |name: &mut String| {
-        if let Some(bytes) = name.strip_prefix(ENCODED).and_then(|digits| hex::decode(digits).ok()) {
+        if let Some(bytes) = name.strip_prefix(ENCODED).and_then(|digits| hex::decode(digits).ok())
+        {
             *name = String::from_utf8_lossy(&bytes).into_owned();
         }
     };
@@ -74,9 +79,15 @@ mod tests {
         let body = parse(text.to_owned(), "main.tf").unwrap();
         let attributes = body.blocks.iter().flat_map(|block| {
             let attributes = block.body.attributes.iter();
-            attributes.map(|it| (&*block.kind, &*it.name, it.expr.as_str().unwrap(), it.place.line.unwrap()))
+            attributes.map(|it| {
+                (&*block.kind, &*it.name, it.expr.as_str().unwrap(), it.place.line.unwrap())
+            })
         });
-        let expected = [("labels", "k8s.io/role", "a,", 2), ("labels", "b", "\"c\" = 1,\n", 3), ("d", "e", "f", 7)];
+        let expected = [
+            ("labels", "k8s.io/role", "a,", 2),
+            ("labels", "b", "\"c\" = 1,\n", 3),
+            ("d", "e", "f", 7),
+        ];
         assert_eq!(attributes.collect::<Vec<_>>(), expected);
     }
 

@@ -82,7 +82,10 @@ impl Loader<'_> {
             Err(damaged) => return Err(damaged.clone()),
         });
         let name = names.join(".module.");
-        if ancestors.iter().any(|(_, ancestor)| *ancestor == dir) {
+        let real = |dir: &Path| self.root.join(dir).canonicalize().ok();
+        if real(&dir)
+            .is_some_and(|it| ancestors.iter().any(|(_, above)| real(above).as_ref() == Some(&it)))
+        {
             return Err(
                 Problem::new(format!("module.{name} calls itself")).hint("Check its source.")
             );

@@ -64,7 +64,8 @@ impl Variable {
     }
 
     fn convert(&self, value: &Value, place: &Place) -> Value {
-        let converted = self.constraint.as_ref().map_or(Ok(value.clone()), |to| self.apply(to, value));
+        let converted =
+            self.constraint.as_ref().map_or(Ok(value.clone()), |to| self.apply(to, value));
         let mut value = converted.unwrap_or_else(|failure| {
             let failure = failure.during(&format!("{} has the wrong type", self.label));
             Value::unknown(Problem::from(failure.at(place)))
@@ -89,7 +90,9 @@ fn is_shared(left: &Kind, right: &Kind) -> bool {
         (Kind::List(_, left), Kind::List(_, right))
         | (Kind::Set(_, left), Kind::Set(_, right))
         | (Kind::Tuple(left), Kind::Tuple(right)) => Arc::ptr_eq(left, right),
-        (Kind::Map(_, left), Kind::Map(_, right)) | (Kind::Object(left), Kind::Object(right)) => Arc::ptr_eq(left, right),
+        (Kind::Map(_, left), Kind::Map(_, right)) | (Kind::Object(left), Kind::Object(right)) => {
+            Arc::ptr_eq(left, right)
+        }
         _ => false,
     }
 }

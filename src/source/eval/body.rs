@@ -9,6 +9,9 @@ use crate::problem::{Place, Problem};
 use crate::setting::Via;
 use crate::source::config::{block_type, invalid};
 
+/// The steps that a generated block counts for, so that nested ones cannot use up all memory.
+const BLOCK_COST: usize = 1000;
+
 impl ModuleScope<'_, '_> {
     /// The attributes and blocks that are `wanted`, each with a budget of its own.
     pub fn body(self, body: &Body, place: &Place, wanted: impl Fn(&str) -> bool) -> Value {
@@ -80,9 +83,6 @@ fn list_of<'b>(
         _ => Ok(Value::tuple(items)),
     }
 }
-
-/// In steps. It holds nested dynamic blocks to about a million, as other values are held.
-const BLOCK_COST: usize = 100;
 
 fn dynamic_parts<'b>(
     scope: &dyn Scope,
