@@ -55,6 +55,13 @@ impl Failure {
         self
     }
 
+    /// Replaces a message that might show something sensitive.
+    #[must_use]
+    pub(super) fn reworded(mut self, message: &str) -> Self {
+        message.clone_into(&mut Arc::make_mut(&mut self.problem).message);
+        self
+    }
+
     pub fn is_catchable(&self) -> bool {
         self.catchable
     }

@@ -13,7 +13,7 @@ const MAX_REFERENCES: usize = 1_000;
 /// Expressions under evaluation at once, across the whole chain of references.
 const MAX_EXPRESSIONS: usize = 10_000;
 const MAX_ELEMENTS: usize = 1_000_000;
-const MAX_BYTES: usize = 64 << 20;
+pub(super) const MAX_BYTES: usize = 64 << 20;
 const MAX_NESTING: usize = 128;
 
 /// The work done so far for one wanted value.

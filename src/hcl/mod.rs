@@ -19,6 +19,8 @@ mod order;
 mod parse;
 mod scope;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod types;
 mod value;
 

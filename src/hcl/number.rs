@@ -30,6 +30,13 @@ pub(super) fn text(number: &BigDecimal) -> String {
     number.normalized().to_plain_string()
 }
 
+/// The number with exactly `places` digits after the point.
+pub(super) fn fixed(number: &BigDecimal, places: usize) -> Result<String, Failure> {
+    check_digits(places)?;
+    let places = i64::try_from(places).unwrap_or_default();
+    Ok(binary(number).with_scale_round(places, RoundingMode::HalfEven).to_plain_string())
+}
+
 /// The number without the noise that binary rounding leaves in its last digits.
 pub(super) fn tidy(number: &BigDecimal) -> BigDecimal {
     let tidy = if number.is_integer() { number.clone() } else { to_digits(number, 100) };

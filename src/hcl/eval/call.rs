@@ -19,6 +19,10 @@ impl Evaluator<'_> {
             ("can", _) => return Err(Failure::new("can takes one argument")),
             _ => {}
         }
+        if let Some(reason) = functions::why_unknown(name) {
+            return Ok(Value::unknown(Problem::new(reason).at(place.clone())));
+        }
+        let function = functions::find(name, self.scope.dialect())?;
         let mut arguments = self.eval_all(&call.arguments)?;
         let mut marks = Marks::default();
         if let Some(last) = arguments.pop_if(|_| call.expands) {
@@ -30,7 +34,7 @@ impl Evaluator<'_> {
             marks = last.marks;
         }
         let (scope, budget) = (self.scope, self.budget);
-        match functions::call(&functions::Call { name, arguments, place, scope, budget }) {
+        match function.call(&functions::Call { arguments, place, scope, budget }) {
             Ok(value) => Ok(value.marked(&marks)),
             Err(failure) => Err(failure.marked(&marks)),
         }

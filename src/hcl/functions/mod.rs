@@ -1,19 +1,144 @@
-//! Terraform's functions.
+//! Terraform's functions: one table for each family, and what is common to every call.
 
-use super::{Budget, Failure, Scope, Value};
-use crate::problem::{Place, Problem};
+mod arguments;
+mod cast;
+mod encoding;
+mod file;
+mod format;
+mod list;
+mod map;
+mod math;
+mod network;
+mod pattern;
+mod set;
+mod text;
+mod yaml;
 
-pub(super) struct Call<'a> {
-    pub name: &'a str,
-    pub arguments: Vec<Value>,
-    pub place: &'a Place,
-    pub scope: &'a dyn Scope,
-    pub budget: &'a Budget,
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use super::value::NODE_BYTES;
+use super::{Dialect, Failure, Value};
+use crate::setting::Marks;
+pub(super) use arguments::Call;
+
+const FAMILIES: &[&[Function]] = &[
+    cast::FUNCTIONS,
+    encoding::FUNCTIONS,
+    file::FUNCTIONS,
+    format::FUNCTIONS,
+    list::FUNCTIONS,
+    map::FUNCTIONS,
+    math::FUNCTIONS,
+    network::FUNCTIONS,
+    pattern::FUNCTIONS,
+    set::FUNCTIONS,
+    text::FUNCTIONS,
+    yaml::FUNCTIONS,
+];
+
+/// Their result differs from one run to the next.
+const IMPURE: &[&str] = &["bcrypt", "plantimestamp", "timestamp", "uuid"];
+
+/// Terraform or OpenTofu has them, and we do not.
+const LACKING: &[&str] = &[
+    "base64gunzip",
+    "base64gzip",
+    "cidrcontains",
+    "convert",
+    "ephemeralasnull",
+    "formatdate",
+    "issensitive",
+    "log",
+    "rsadecrypt",
+    "textdecodebase64",
+    "textencodebase64",
+    "timeadd",
+    "timecmp",
+    "urldecode",
+    "yamlencode",
+];
+
+/// No upper bound on the number of arguments.
+const MANY: usize = usize::MAX;
+
+type Outcome = Result<Value, Failure>;
+
+pub(super) struct Function {
+    name: &'static str,
+    arity: RangeInclusive<usize>,
+    reads: Reads,
+    run: fn(&Call<'_>) -> Outcome,
 }
 
-pub(super) fn call(call: &Call<'_>) -> Result<Value, Failure> {
-    call.budget.spend(call.arguments.len())?;
-    let _ = call.scope;
-    let problem = Problem::new(format!("tfmend does not evaluate {}()", call.name));
-    Ok(Value::unknown(problem.at(call.place.clone())))
+/// How much of its arguments a function depends on. That much must be known before it runs, and
+/// passes its marks to the result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reads {
+    Everything,
+    /// It moves elements about without looking inside them.
+    Surface,
+    /// The function sees to unknowns and marks itself.
+    Selectively,
+}
+
+/// Why the function has no result that we can know, if so.
+pub(super) fn why_unknown(name: &str) -> Option<String> {
+    if IMPURE.contains(&name) {
+        Some(format!("{name}() gives a new result on every run"))
+    } else if LACKING.contains(&name) || name.starts_with("provider::") {
+        Some(format!("tfmend does not evaluate {name}()"))
+    } else {
+        None
+    }
+}
+
+pub(super) fn find(name: &str, dialect: Dialect) -> Result<&'static Function, Failure> {
+    static BY_NAME: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
+        FAMILIES.iter().copied().flatten().map(|function| (function.name, function)).collect()
+    });
+    let is_retired = dialect == Dialect::Current && matches!(name, "list" | "map");
+    let function = BY_NAME.get(name).copied().filter(|_| !is_retired);
+    function.ok_or_else(|| Failure::new(format!("There is no function named {name}")))
+}
+
+impl Function {
+    const fn new(
+        name: &'static str,
+        arity: RangeInclusive<usize>,
+        reads: Reads,
+        run: fn(&Call<'_>) -> Outcome,
+    ) -> Self {
+        Self { name, arity, reads, run }
+    }
+
+    pub(super) fn call(&self, call: &Call<'_>) -> Outcome {
+        if !self.arity.contains(&call.arguments.len()) {
+            return Err(Failure::new(format!("{}() has the wrong number of arguments", self.name)));
+        }
+        let mut marks = Marks::default();
+        let mut unknown = None;
+        for argument in &call.arguments {
+            match self.reads {
+                Reads::Everything => {
+                    call.budget.spend(argument.bytes() / NODE_BYTES)?;
+                    marks.absorb(&argument.deep_marks());
+                    unknown = unknown.or(argument.first_unknown());
+                }
+                Reads::Surface => {
+                    marks.absorb(&argument.marks);
+                    unknown = unknown.or(argument.as_unknown());
+                }
+                Reads::Selectively => {}
+            }
+        }
+        let value = match unknown {
+            Some(reason) => Value::unknown(reason.clone()),
+            None => (self.run)(call)
+                .map_err(|failure| failure.during(&format!("In {}()", self.name)).marked(&marks))?,
+        };
+        call.budget.spend(value.length().unwrap_or(0))?;
+        Ok(value.marked(&marks))
+    }
 }

@@ -17,16 +17,16 @@ use prepare::{Prepared, Start};
 /// Parses a `.tf` or `.tfvars` file. `file` is its path as the user would type it.
 pub fn parse_file(text: &str, file: impl Into<Arc<str>>) -> Result<Body, Problem> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let source = Source::new(&text, Place::line(file, 1), Start::Body)?;
-    let body = parser::parse_body(&source.prepared.text).map_err(|error| source.refuse(&error))?;
-    Lowering::new(&source).body(&body)
+    Source::new(&text, Place::line(file, 1), Start::Body)?.body()
 }
 
 /// Parses a lone expression that starts at `place`.
 pub fn parse_expression(text: &str, place: Place) -> Result<Expr, Problem> {
-    let source = Source::new(text.trim(), place, Start::Expression)?;
-    let expr = parser::parse_expr(&source.prepared.text).map_err(|error| source.refuse(&error))?;
-    Lowering::new(&source).expr(&expr)
+    // Only as the value of an attribute may an expression have spaces and comments round it.
+    let text = format!("value = {text}");
+    let source = Source::new(&text, place, Start::Expression)?;
+    let attribute = source.body()?.attributes.pop();
+    attribute.map(|only| only.expr).ok_or_else(|| invalid("it is empty", source.place(0)))
 }
 
 /// Parses a template with no quotes round it. A lone `${x}` keeps the type of `x`.
@@ -55,6 +55,11 @@ impl<'a> Source<'a> {
                 Err(invalid(&format!("{} is not closed", unclosed.what), source.place(unclosed.at)))
             }
         }
+    }
+
+    fn body(&self) -> Result<Body, Problem> {
+        let body = parser::parse_body(&self.prepared.text).map_err(|error| self.refuse(&error))?;
+        Lowering::new(self).body(&body)
     }
 
     fn place(&self, offset: usize) -> Place {

@@ -5,6 +5,7 @@
 //! - An empty heredoc becomes `""`, or it would run on to the end of the next one.
 //! - An object that is long or may repeat a key becomes a call of [`JOINED_OBJECT`] on one object
 //!   for each entry. It refuses a repeated key, and looks for one in quadratic time.
+//! - A block with a quoted key, which is how Terraform 0.11 may write a map, becomes an attribute.
 
 use std::collections::HashSet;
 
@@ -148,6 +149,7 @@ impl<'a> Scanner<'a> {
         match (&mut self.inside, byte) {
             (Inside::Object(object), b',') => object.end_entry(self.at + 1),
             (Inside::Object(object), _) => object.continue_entry(rest),
+            (Inside::Body { in_attribute: false }, b'"') => self.quoted_key(),
             (Inside::Body { in_attribute }, b'=') => *in_attribute = true,
             _ => {}
         }
@@ -163,6 +165,17 @@ impl<'a> Scanner<'a> {
             [b'}' | b']' | b')', ..] => self.close(),
             [b'<', b'<', next @ ..] => self.heredoc(next),
             _ => self.at += 1,
+        }
+    }
+
+    /// A string that starts a line of a block with no labels can only be a key.
+    fn quoted_key(&mut self) {
+        let before = |at| self.text.split_at(at).0.iter().rfind(|byte| !b" \t".contains(byte));
+        if let Some(&(_, opened)) = self.outer.last()
+            && matches!(before(self.at), Some(b'\n' | b'{'))
+            && before(opened) != Some(&b'"')
+        {
+            self.insertions.push((opened, "= "));
         }
     }
 
@@ -222,6 +235,7 @@ impl<'a> Scanner<'a> {
 
     fn finish(mut self) -> Prepared {
         self.insertions.sort_by_key(|(at, _)| *at);
+        self.insertions.dedup();
         let (mut text, mut shifts, mut copied) = (Vec::new(), Vec::new(), 0);
         for (at, insertion) in self.insertions {
             text.extend_from_slice(self.output.get(copied..at).unwrap_or_default());

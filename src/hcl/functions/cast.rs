@@ -1,0 +1,62 @@
+//! Functions that change a value's type or marks, or choose among values.
+
+use super::Reads::{Selectively, Surface};
+use super::{Call, Function, MANY, Outcome};
+use crate::hcl::convert::common_type;
+use crate::hcl::value::NODE_BYTES;
+use crate::hcl::{Failure, Type, Value};
+use crate::setting::Marks;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("coalesce", 1..=MANY, Selectively, coalesce),
+    Function::new("coalescelist", 1..=MANY, Selectively, coalescelist),
+    Function::new("nonsensitive", 1..=1, Selectively, |call| with_sensitivity(call, false)),
+    Function::new("sensitive", 1..=1, Selectively, |call| with_sensitivity(call, true)),
+    Function::new("tobool", 1..=1, Surface, |call| cast(call, &Type::Bool)),
+    Function::new("tolist", 1..=1, Surface, |call| cast(call, &Type::list(Type::Any))),
+    Function::new("tomap", 1..=1, Surface, |call| cast(call, &Type::map(Type::Any))),
+    Function::new("tonumber", 1..=1, Surface, |call| cast(call, &Type::Number)),
+    Function::new("toset", 1..=1, Surface, |call| cast(call, &Type::set(Type::Any))),
+    Function::new("tostring", 1..=1, Surface, |call| cast(call, &Type::String)),
+];
+
+fn cast(call: &Call<'_>, to: &Type) -> Outcome {
+    let value = call.value(0)?;
+    call.budget.spend(value.bytes() / NODE_BYTES)?;
+    value.convert(to)
+}
+
+fn with_sensitivity(call: &Call<'_>, sensitive: bool) -> Outcome {
+    let mut value = call.value(0)?.clone();
+    value.marks.sensitive = sensitive;
+    Ok(value)
+}
+
+fn coalesce(call: &Call<'_>) -> Outcome {
+    let common = common_type(&call.arguments)?;
+    let chosen = first(call, |value| !value.is_null() && value.as_str() != Some(""))?;
+    chosen.convert(&common)
+}
+
+fn coalescelist(call: &Call<'_>) -> Outcome {
+    let is_list = |value: &&Value| {
+        value.as_unknown().is_some() || matches!(value.type_of(), Type::List(_) | Type::Tuple(_))
+    };
+    match call.arguments.iter().find(|value| !is_list(value)) {
+        Some(other) => Err(other.is_not("a list")),
+        None => first(call, |list| list.length() > Some(0)),
+    }
+}
+
+/// The first argument that will do. It is in doubt if one that was passed over is.
+fn first(call: &Call<'_>, will_do: fn(&Value) -> bool) -> Outcome {
+    let sensitive = call.arguments.iter().any(|value| value.marks.sensitive);
+    let mut marks = Marks { sensitive, doubt: None };
+    for value in &call.arguments {
+        marks.absorb(&value.marks);
+        if value.as_unknown().is_some() || will_do(value) {
+            return Ok(value.clone().marked(&marks));
+        }
+    }
+    Err(Failure::new("Every argument is null or empty").marked(&marks))
+}

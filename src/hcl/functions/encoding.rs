@@ -1,0 +1,170 @@
+//! Functions that encode, decode and hash text.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use aws_lc_rs::digest::{SHA1_FOR_LEGACY_USE_ONLY, SHA256, SHA512, digest};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::value::RawValue;
+use uuid::Uuid;
+
+use super::Reads::Everything;
+use super::arguments::bounded;
+use super::{Call, Function, Outcome};
+use crate::hcl::{Failure, Kind, Value, limits, number};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("base64decode", 1..=1, Everything, base64decode),
+    Function::new("base64encode", 1..=1, Everything, |call| encode(call, base64)),
+    Function::new("base64sha256", 1..=1, Everything, |call| encode(call, base64_sha256)),
+    Function::new("base64sha512", 1..=1, Everything, |call| encode(call, base64_sha512)),
+    Function::new("csvdecode", 1..=1, Everything, csvdecode),
+    Function::new("jsondecode", 1..=1, Everything, jsondecode),
+    Function::new("jsonencode", 1..=1, Everything, jsonencode),
+    Function::new("md5", 1..=1, Everything, |call| encode(call, md5)),
+    Function::new("sha1", 1..=1, Everything, |call| encode(call, sha1)),
+    Function::new("sha256", 1..=1, Everything, |call| encode(call, sha256)),
+    Function::new("sha512", 1..=1, Everything, |call| encode(call, sha512)),
+    Function::new("urlencode", 1..=1, Everything, urlencode),
+    Function::new("uuidv5", 2..=2, Everything, uuidv5),
+];
+
+fn encode(call: &Call<'_>, encoding: fn(&[u8]) -> String) -> Outcome {
+    Ok(Value::string(encoding(call.text(0)?.as_bytes())))
+}
+
+pub(super) fn base64(bytes: &[u8]) -> String {
+    STANDARD.encode(bytes)
+}
+
+pub(super) fn base64_sha256(bytes: &[u8]) -> String {
+    STANDARD.encode(digest(&SHA256, bytes))
+}
+
+pub(super) fn base64_sha512(bytes: &[u8]) -> String {
+    STANDARD.encode(digest(&SHA512, bytes))
+}
+
+pub(super) fn md5(bytes: &[u8]) -> String {
+    hex::encode(md5::compute(bytes).0)
+}
+
+pub(super) fn sha1(bytes: &[u8]) -> String {
+    hex::encode(digest(&SHA1_FOR_LEGACY_USE_ONLY, bytes))
+}
+
+pub(super) fn sha256(bytes: &[u8]) -> String {
+    hex::encode(digest(&SHA256, bytes))
+}
+
+pub(super) fn sha512(bytes: &[u8]) -> String {
+    hex::encode(digest(&SHA512, bytes))
+}
+
+pub(super) fn utf8(bytes: Vec<u8>) -> Outcome {
+    String::from_utf8(bytes).map(Value::string).map_err(|_| Failure::new("The text is not UTF-8"))
+}
+
+fn base64decode(call: &Call<'_>) -> Outcome {
+    match STANDARD.decode(call.text(0)?.replace(['\r', '\n'], "")) {
+        Ok(bytes) => utf8(bytes),
+        // Terraform ignores stray bits in the last symbol.
+        Err(base64::DecodeError::InvalidLastSymbol { .. }) => {
+            call.unknown("The Base64 text ends irregularly")
+        }
+        Err(_) => Err(Failure::new("The text is not Base64")),
+    }
+}
+
+fn urlencode(call: &Call<'_>) -> Outcome {
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b' ');
+    Ok(Value::string(utf8_percent_encode(&call.text(0)?, RESERVED).to_string().replace(' ', "+")))
+}
+
+fn uuidv5(call: &Call<'_>) -> Outcome {
+    let namespace = match &*call.text(0)? {
+        "dns" => Uuid::NAMESPACE_DNS,
+        "oid" => Uuid::NAMESPACE_OID,
+        "url" => Uuid::NAMESPACE_URL,
+        "x500" => Uuid::NAMESPACE_X500,
+        other => other.parse().map_err(|_| Failure::new("The namespace is not a UUID"))?,
+    };
+    Ok(Value::string(Uuid::new_v5(&namespace, call.text(1)?.as_bytes()).to_string()))
+}
+
+fn csvdecode(call: &Call<'_>) -> Outcome {
+    let text = call.text(0)?;
+    let malformed = |_| Failure::new("A row differs in length from the header");
+    let mut reader = csv::Reader::from_reader(text.as_bytes());
+    let header = reader.headers().map_err(malformed)?.clone();
+    if header.is_empty() || header.iter().collect::<BTreeSet<_>>().len() < header.len() {
+        return Err(Failure::new("The header is missing or repeats a name"));
+    }
+    let row = |cells: &csv::StringRecord| {
+        let cells = cells.iter().map(|cell| Value::string(cell.replace("\r\n", "\n")));
+        Value::object(header.iter().zip(cells))
+    };
+    let rows = bounded(reader.records().map(|cells| Ok(row(&cells.map_err(malformed)?))))?;
+    Ok(Value::list(row(&header).type_of(), rows))
+}
+
+fn jsondecode(call: &Call<'_>) -> Outcome {
+    let text = call.text(0)?;
+    let json = serde_json::from_str(&text).map_err(|_| Failure::new("The text is not JSON"))?;
+    decode(call, json, 0)
+}
+
+/// Works level by level on raw text, so that numbers keep all their digits.
+fn decode(call: &Call<'_>, json: &RawValue, depth: usize) -> Outcome {
+    limits::check_nesting(depth)?;
+    let text = json.get();
+    let child = |json| decode(call, json, depth + 1);
+    let decoded = match text.bytes().next() {
+        Some(b'[') => serde_json::from_str::<Vec<_>>(text)
+            .map(|items| bounded(items.into_iter().map(child)).map(Value::tuple)),
+        Some(b'{') => serde_json::from_str::<BTreeMap<String, _>>(text).map(|entries| {
+            let values = bounded(entries.values().copied().map(child))?;
+            Ok(Value::object(entries.into_keys().zip(values)))
+        }),
+        Some(b'-' | b'0'..=b'9') => Ok(number::parse(text).map(Value::number)),
+        _ => serde_json::from_str(text).map(|json| Ok(Value::from_json(&json))),
+    };
+    decoded.unwrap_or_else(|_| call.unknown("A JSON string holds half of a surrogate pair"))
+}
+
+fn jsonencode(call: &Call<'_>) -> Outcome {
+    Ok(Value::string(to_json_text(call.value(0)?)))
+}
+
+/// Compact JSON for a wholly known value, with the escapes that Go adds for HTML's sake.
+pub(super) fn to_json_text(value: &Value) -> String {
+    match &value.kind {
+        Kind::Null(_) | Kind::Unknown(_) => "null".to_owned(),
+        Kind::Bool(flag) => flag.to_string(),
+        Kind::Number(number) => number::text(number),
+        Kind::String(text) => quote(text),
+        Kind::List(_, items) | Kind::Set(_, items) | Kind::Tuple(items) => {
+            format!("[{}]", items.iter().map(to_json_text).collect::<Vec<_>>().join(","))
+        }
+        Kind::Map(_, entries) | Kind::Object(entries) => {
+            let entries =
+                entries.iter().map(|(key, item)| format!("{}:{}", quote(key), to_json_text(item)));
+            format!("{{{}}}", entries.collect::<Vec<_>>().join(","))
+        }
+    }
+}
+
+fn quote(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len() + 2);
+    for letter in serde_json::Value::from(text).to_string().chars() {
+        match letter {
+            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
+                quoted.push_str(&format!("\\u{:04x}", u32::from(letter)));
+            }
+            _ => quoted.push(letter),
+        }
+    }
+    quoted
+}

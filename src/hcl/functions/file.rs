@@ -1,0 +1,231 @@
+//! Functions on paths, files and templates.
+//!
+//! No message names a file, since its path may be sensitive. The place of the call identifies it.
+
+use std::fs;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+
+use globset::GlobBuilder;
+use walkdir::WalkDir;
+
+use super::Reads::{Everything, Surface};
+use super::{Call, Function, Outcome, encoding};
+use crate::hcl::{
+    Budget, Dialect, Failure, Reference, Resolved, Scope, Type, Value, eval, limits, parse_template,
+};
+use crate::problem::Place;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("abspath", 1..=1, Everything, abspath),
+    Function::new("basename", 1..=1, Everything, basename),
+    Function::new("dirname", 1..=1, Everything, dirname),
+    Function::new("file", 1..=1, Everything, |call| read(call, encoding::utf8)),
+    Function::new("filebase64", 1..=1, Everything, |call| encode(call, encoding::base64)),
+    Function::new("filebase64sha256", 1..=1, Everything, |c| encode(c, encoding::base64_sha256)),
+    Function::new("filebase64sha512", 1..=1, Everything, |c| encode(c, encoding::base64_sha512)),
+    Function::new("fileexists", 1..=1, Everything, fileexists),
+    Function::new("filemd5", 1..=1, Everything, |call| encode(call, encoding::md5)),
+    Function::new("fileset", 2..=2, Everything, fileset),
+    Function::new("filesha1", 1..=1, Everything, |call| encode(call, encoding::sha1)),
+    Function::new("filesha256", 1..=1, Everything, |call| encode(call, encoding::sha256)),
+    Function::new("filesha512", 1..=1, Everything, |call| encode(call, encoding::sha512)),
+    Function::new("pathexpand", 1..=1, Everything, pathexpand),
+    Function::new("templatefile", 2..=2, Surface, templatefile),
+    Function::new("templatestring", 2..=2, Surface, templatestring),
+];
+
+const NO_DIRECTORY: &str = "The directory that the path starts from is not known here";
+
+fn basename(call: &Call<'_>) -> Outcome {
+    let path = call.text(0)?;
+    let name = path.rsplit('/').find(|name| !name.is_empty());
+    Ok(Value::string(name.unwrap_or(if path.is_empty() { "." } else { "/" })))
+}
+
+fn dirname(call: &Call<'_>) -> Outcome {
+    Ok(cleaned(Path::new(call.text(0)?.trim_end_matches(|letter| letter != '/'))))
+}
+
+fn abspath(call: &Call<'_>) -> Outcome {
+    let path = call.text(0)?;
+    match call.scope.base_dir().map(|base| std::path::absolute(base.join(".").join(&*path))) {
+        Some(Ok(path)) => Ok(cleaned(&path)),
+        _ => call.unknown(NO_DIRECTORY),
+    }
+}
+
+fn pathexpand(call: &Call<'_>) -> Outcome {
+    let path = call.text(0)?;
+    match expand_home(call, &path)? {
+        _ if !path.starts_with('~') => Ok(Value::string(path)),
+        Some(expanded) => Ok(cleaned(&expanded)),
+        None => call.unknown(NO_DIRECTORY),
+    }
+}
+
+/// Removes `.` and `..` by spelling alone, as Terraform does.
+fn clean(path: &Path) -> PathBuf {
+    let mut kept = Vec::new();
+    for part in path.components() {
+        match (part, kept.last()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(kept.pop()),
+            _ => kept.push(part),
+        }
+    }
+    if kept.is_empty() { ".".into() } else { kept.into_iter().collect() }
+}
+
+fn cleaned(path: &Path) -> Value {
+    Value::string(clean(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+fn expand_home(call: &Call<'_>, path: &str) -> Result<Option<PathBuf>, Failure> {
+    match path.strip_prefix('~') {
+        None => Ok(Some(path.into())),
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => {
+            Ok(call.scope.home_dir().map(|home| home.join(rest.trim_start_matches('/'))))
+        }
+        Some(_) => Err(Failure::new("Another user's home directory cannot be expanded")),
+    }
+}
+
+/// The path that the first argument names.
+fn locate(call: &Call<'_>) -> Result<Option<PathBuf>, Failure> {
+    let path = expand_home(call, &call.text(0)?)?;
+    Ok(call.scope.base_dir().zip(path).map(|(base, path)| base.join(clean(&path))))
+}
+
+/// Whoever runs Terraform may be able to read what we cannot.
+fn unreadable(call: &Call<'_>, error: ErrorKind) -> Outcome {
+    call.unknown(format!("Cannot read the file or directory: {error}"))
+}
+
+fn fileexists(call: &Call<'_>) -> Outcome {
+    let Some(path) = locate(call)? else { return call.unknown(NO_DIRECTORY) };
+    match fs::metadata(path) {
+        Ok(metadata) if metadata.is_file() => Ok(Value::bool(true)),
+        Ok(_) => Err(Failure::new("The path is not a regular file")),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Value::bool(false)),
+        Err(error) => unreadable(call, error.kind()),
+    }
+}
+
+fn read(call: &Call<'_>, then: impl Fn(Vec<u8>) -> Outcome) -> Outcome {
+    let Some(path) = locate(call)? else { return call.unknown(NO_DIRECTORY) };
+    match read_regular(&path) {
+        Ok(bytes) => {
+            limits::check_bytes(bytes.len())?;
+            call.budget.spend(bytes.len())?;
+            then(bytes)
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            Err(Failure::new("The file does not exist"))
+        }
+        Err(error) => unreadable(call, error.kind()),
+    }
+}
+
+/// Every byte counts here, a byte order mark too. A pipe or a device might never end.
+fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(ErrorKind::Unsupported.into());
+    }
+    let mut bytes = Vec::new();
+    fs::File::open(path)?.take(limits::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn encode(call: &Call<'_>, encoding: fn(&[u8]) -> String) -> Outcome {
+    read(call, |bytes| Ok(Value::string(encoding(&bytes))))
+}
+
+fn fileset(call: &Call<'_>) -> Outcome {
+    let Some(base) = call.scope.base_dir() else { return call.unknown(NO_DIRECTORY) };
+    let start = base.join(clean(Path::new(&*call.text(0)?)));
+    let pattern = cleaned(Path::new(call.text(1)?.trim_start_matches('/'))).to_text()?;
+    let glob = GlobBuilder::new(&pattern).literal_separator(true).empty_alternates(true).build();
+    let Ok(glob) = glob.map(|glob| glob.compile_matcher()) else {
+        return call.unknown("tfmend cannot read the file pattern");
+    };
+    // Walk only below the directories that the pattern spells out, and no deeper than it reaches.
+    let literal = pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
+    let (fixed, open) = pattern.split_at(literal.rfind('/').map_or(0, |slash| slash + 1));
+    let depth = if open.contains("**") { usize::MAX } else { open.split('/').count() };
+    let top = start.join(fixed);
+    let mut names = Vec::new();
+    for entry in WalkDir::new(&top).follow_links(true).min_depth(1).max_depth(depth) {
+        call.budget.spend(100)?;
+        match entry.map_err(|error| io::Error::from(error).kind()) {
+            Ok(entry) if entry.file_type().is_file() => {
+                let name = Path::new(fixed).join(entry.path().strip_prefix(&top).unwrap_or(&top));
+                names.extend(glob.is_match(&name).then(|| cleaned(&name)));
+            }
+            Ok(_) | Err(ErrorKind::NotFound) => {}
+            Err(error) => return unreadable(call, error),
+        }
+    }
+    Ok(Value::set(Type::String, names))
+}
+
+fn templatefile(call: &Call<'_>) -> Outcome {
+    let path = call.value(0)?;
+    let place = match locate(call)? {
+        Some(file) if !path.marks.sensitive => Place::line(cleaned(&file).to_text()?, 1),
+        _ => unnumbered(call),
+    };
+    read(call, |bytes| render(call, &encoding::utf8(bytes)?.to_text()?, place.clone()))
+}
+
+fn templatestring(call: &Call<'_>) -> Outcome {
+    match render(call, &call.text(0)?, unnumbered(call)) {
+        Err(failure) if call.value(0)?.marks.sensitive => {
+            Err(failure.reworded("The sensitive template fails"))
+        }
+        outcome => outcome?.convert(&Type::String),
+    }
+}
+
+/// The place of the call, for a template whose own lines would mean nothing to the reader.
+fn unnumbered(call: &Call<'_>) -> Place {
+    Place::file(call.place)
+}
+
+fn render(call: &Call<'_>, template: &str, place: Place) -> Outcome {
+    let _level = call.budget.enter_reference()?;
+    call.budget.spend(template.len())?;
+    let variables = call.value(1)?;
+    if variables.as_entries().is_none() && !variables.is_null() {
+        return Err(variables.is_not("a map"));
+    }
+    match parse_template(template, place) {
+        Ok(template) => eval(&template, &Variables { variables, outer: call.scope }, call.budget),
+        // Our parser may refuse what Terraform's accepts, so `try` must not catch this.
+        Err(problem) => Err(Failure::fatal(problem)),
+    }
+}
+
+/// A template sees its own variables and nothing of the module.
+struct Variables<'a> {
+    variables: &'a Value,
+    outer: &'a dyn Scope,
+}
+
+impl Scope for Variables<'_> {
+    fn resolve(&self, reference: &Reference<'_>, _: &Budget) -> Result<Resolved, Failure> {
+        Ok(Resolved { value: self.variables.entry(reference.root, false)?, consumed: 0 })
+    }
+
+    fn base_dir(&self) -> Option<&Path> {
+        self.outer.base_dir()
+    }
+
+    fn home_dir(&self) -> Option<&Path> {
+        self.outer.home_dir()
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.outer.dialect()
+    }
+}

@@ -1,0 +1,168 @@
+//! `format` and `formatlist`.
+
+use std::sync::LazyLock;
+
+use bigdecimal::{BigDecimal, Signed, Zero};
+use regex::{Captures, Regex};
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::Reads::Everything;
+use super::arguments::bounded;
+use super::encoding::to_json_text;
+use super::{Call, Function, MANY, Outcome};
+use crate::hcl::{Failure, Kind, Type, Value, limits, number};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("format", 1..=MANY, Everything, format),
+    Function::new("formatlist", 1..=MANY, Everything, formatlist),
+];
+
+/// Matches at every `%`. With no letter, the verb is malformed.
+static VERB: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
+    Regex::new(r"%%|%([-+# 0]*)([0-9]+)?(?:\.([0-9]*))?(?:\[([1-9][0-9]*)\])?([a-zA-Z])?")
+});
+
+fn format(call: &Call<'_>) -> Outcome {
+    render(call, &call.text(0)?, call.arguments.get(1..).unwrap_or_default())
+}
+
+fn formatlist(call: &Call<'_>) -> Outcome {
+    let (template, columns) = (call.text(0)?, call.arguments.get(1..).unwrap_or_default());
+    let mut lengths = columns.iter().filter_map(Value::as_items).map(<[_]>::len);
+    let length = lengths.next().unwrap_or(1);
+    if lengths.any(|other| other != length) {
+        return Err(Failure::new("The lists differ in length"));
+    }
+    let rows = (0..length).map(|row| {
+        let cell = |column: &Value| column.as_items().and_then(|items| items.get(row)).cloned();
+        let cells = columns.iter().map(|column| cell(column).unwrap_or_else(|| column.clone()));
+        render(call, &template, &cells.collect::<Vec<_>>())
+    });
+    Ok(Value::list(Type::String, bounded(rows)?))
+}
+
+fn render(call: &Call<'_>, template: &str, values: &[Value]) -> Outcome {
+    let Ok(verbs) = &*VERB else { return call.unknown("tfmend cannot read the format") };
+    let mut out = String::new();
+    let (mut copied, mut position, mut highest) = (0, 0, 0);
+    for found in verbs.captures_iter(template) {
+        let whole = found.get_match();
+        out.push_str(template.get(copied..whole.start()).unwrap_or_default());
+        copied = whole.end();
+        if whole.as_str() == "%%" {
+            out.push('%');
+            continue;
+        }
+        let verb = Verb::read(&found)?;
+        position = verb.position.unwrap_or(position + 1);
+        highest = highest.max(position);
+        let value = values.get(position - 1).ok_or_else(|| Failure::new("A value is missing"))?;
+        match verb.render(value)? {
+            Some(text) => out.push_str(&text),
+            None => return call.unknown("tfmend does not evaluate this verb of format()"),
+        }
+        limits::check_bytes(out.len())?;
+    }
+    if highest < values.len() {
+        return Err(Failure::new("There are more values than verbs"));
+    }
+    out.push_str(template.get(copied..).unwrap_or_default());
+    Ok(Value::string(out))
+}
+
+/// One `%[flags][width][.precision][[position]]letter`.
+struct Verb<'a> {
+    flags: &'a str,
+    width: usize,
+    precision: Option<usize>,
+    position: Option<usize>,
+    letter: &'a str,
+}
+
+impl<'a> Verb<'a> {
+    fn read(found: &Captures<'a>) -> Result<Self, Failure> {
+        let text = |at| found.get(at).map(|part| part.as_str());
+        let count = |digits: &str| digits.parse().unwrap_or(usize::MAX);
+        let verb = Self {
+            flags: text(1).unwrap_or_default(),
+            width: text(2).map_or(0, count),
+            precision: text(3).map(|digits| if digits.is_empty() { 0 } else { count(digits) }),
+            position: text(4).map(count),
+            letter: text(5).ok_or_else(|| Failure::new("A verb is malformed"))?,
+        };
+        limits::check_bytes(verb.width)?;
+        Ok(verb)
+    }
+
+    /// `None` for a valid verb that we lack.
+    fn render(&self, value: &Value) -> Result<Option<String>, Failure> {
+        let is_plain = !self.flags.contains('#');
+        Ok(Some(match (self.letter, &value.kind) {
+            ("v", Kind::String(text)) if is_plain => self.pad("", text),
+            ("v", Kind::Number(number)) if is_plain => self.pad("", &shortest(number)),
+            ("v", _) => self.pad("", &to_json_text(value)),
+            ("t", _) => value.to_bool()?.to_string(),
+            ("s", _) => self.pad("", &self.cut(&value.to_text()?)),
+            ("q", _) => self.pad("", &to_json_text(&Value::string(self.cut(&value.to_text()?)))),
+            ("b" | "d" | "o" | "x" | "X", _) if is_plain && self.precision.is_none() => {
+                self.integer(&value.to_number()?)?
+            }
+            ("f", _) => {
+                let (number, places) = (value.to_number()?, self.precision.unwrap_or(6));
+                self.pad(self.sign(&number), &number::fixed(&number.abs(), places)?)
+            }
+            ("b" | "d" | "o" | "x" | "X" | "e" | "E" | "g" | "G", _) => return Ok(None),
+            _ => return Err(Failure::new("There is no such verb")),
+        }))
+    }
+
+    fn cut(&self, text: &str) -> String {
+        let most = self.precision.filter(|&most| most > 0).unwrap_or(usize::MAX);
+        text.graphemes(true).take(most).collect()
+    }
+
+    fn integer(&self, number: &BigDecimal) -> Result<String, Failure> {
+        if !number.is_integer() {
+            return Err(Failure::new("Expected a whole number"));
+        }
+        let size = number.abs().with_scale(0).into_bigint_and_scale().0;
+        let digits = match self.letter {
+            "b" => format!("{size:b}"),
+            "o" => format!("{size:o}"),
+            "x" => format!("{size:x}"),
+            "X" => format!("{size:X}"),
+            _ => size.to_string(),
+        };
+        let ignores_zero = self.flags.contains('-');
+        let flags = if ignores_zero { "-" } else { self.flags };
+        Ok(Self { flags, ..*self }.pad(self.sign(number), &digits))
+    }
+
+    fn sign(&self, number: &BigDecimal) -> &'static str {
+        if number.is_negative() {
+            return "-";
+        }
+        ["+", " "].into_iter().find(|sign| self.flags.contains(sign)).unwrap_or_default()
+    }
+
+    fn pad(&self, sign: &str, text: &str) -> String {
+        let missing = self.width.saturating_sub(sign.len() + text.graphemes(true).count());
+        match (self.flags.contains('-'), self.flags.contains('0')) {
+            (true, false) => format!("{sign}{text}{}", " ".repeat(missing)),
+            (true, true) if self.letter != "f" => format!("{sign}{text}{}", "0".repeat(missing)),
+            (_, true) => format!("{sign}{}{text}", "0".repeat(missing)),
+            (false, false) => format!("{}{sign}{text}", " ".repeat(missing)),
+        }
+    }
+}
+
+/// Go's `%g`, which turns to an exponent for the very large and the very small.
+fn shortest(number: &BigDecimal) -> String {
+    let (digits, scale) = number.normalized().into_bigint_and_scale();
+    let places = i64::try_from(digits.magnitude().to_string().len() - 1).unwrap_or(0);
+    let exponent = places - scale;
+    if number.is_zero() || (-4..6).contains(&exponent) {
+        return number::text(number);
+    }
+    format!("{}e{exponent:+03}", number::text(&BigDecimal::new(digits, places)))
+}

@@ -1,0 +1,161 @@
+//! Functions on lists and tuples.
+
+use std::collections::BTreeSet;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::Reads::{Everything, Surface};
+use super::arguments::{check_total_length, items, like, strings};
+use super::{Call, Function, MANY, Outcome};
+use crate::hcl::convert::{common_type, convert_all};
+use crate::hcl::order::{Rank, equal};
+use crate::hcl::{Failure, Kind, Type, Value, limits};
+use crate::setting::Marks;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("alltrue", 1..=1, Everything, |call| Ok(Value::bool(!has_flag(call, false)?))),
+    Function::new("anytrue", 1..=1, Everything, |call| Ok(Value::bool(has_flag(call, true)?))),
+    Function::new("chunklist", 2..=2, Surface, chunklist),
+    Function::new("compact", 1..=1, Everything, compact),
+    Function::new("concat", 1..=MANY, Surface, concat),
+    Function::new("contains", 2..=2, Everything, contains),
+    Function::new("distinct", 1..=1, Everything, distinct),
+    Function::new("element", 2..=2, Surface, element),
+    Function::new("flatten", 1..=1, Surface, flatten),
+    Function::new("index", 2..=2, Everything, index),
+    Function::new("length", 1..=1, Surface, length),
+    Function::new("list", 0..=MANY, Surface, list),
+    Function::new("matchkeys", 3..=3, Everything, matchkeys),
+    Function::new("one", 1..=1, Surface, one),
+    Function::new("reverse", 1..=1, Surface, reverse),
+    Function::new("slice", 3..=3, Surface, slice),
+    Function::new("sort", 1..=1, Everything, sort),
+];
+
+/// Null counts as false.
+fn has_flag(call: &Call<'_>, wanted: bool) -> Result<bool, Failure> {
+    let flags = convert_all(&call.items(0)?, &Type::Bool)?;
+    Ok(flags.iter().any(|flag| flag.as_bool().unwrap_or(false) == wanted))
+}
+
+fn chunklist(call: &Call<'_>) -> Outcome {
+    let (of, items) = call.list(0)?;
+    let size = Some(call.count(1)?).filter(|&size| size > 0).unwrap_or(usize::MAX);
+    let chunks = items.chunks(size).map(|chunk| Value::list(of.clone(), chunk.to_vec()));
+    Ok(Value::list(Type::list(of.clone()), chunks))
+}
+
+fn compact(call: &Call<'_>) -> Outcome {
+    let mut texts = convert_all(&call.items(0)?, &Type::String)?;
+    texts.retain(|text| text.as_str().is_some_and(|text| !text.is_empty()));
+    Ok(Value::list(Type::String, texts))
+}
+
+fn concat(call: &Call<'_>) -> Outcome {
+    check_total_length(&call.arguments)?;
+    let mut all = Vec::new();
+    for at in 0..call.arguments.len() {
+        all.extend(items(call.sequence(at)?)?);
+    }
+    let are_lists = call.arguments.iter().all(|list| matches!(list.kind, Kind::List(..)));
+    match are_lists.then(|| common_type(&call.arguments)) {
+        Some(Ok(common)) => Value::tuple(all).convert(&common),
+        _ => Ok(Value::tuple(all)),
+    }
+}
+
+fn contains(call: &Call<'_>) -> Outcome {
+    let (list, wanted) = (call.value(0)?, call.value(1)?);
+    let items = list.as_items().ok_or_else(|| list.is_not("a list"))?;
+    if wanted.is_null() {
+        return call.unknown("tfmend does not evaluate contains() of null");
+    }
+    Ok(Value::bool(items.iter().any(|item| equal(item, wanted))))
+}
+
+fn distinct(call: &Call<'_>) -> Outcome {
+    let (of, items) = call.list(0)?;
+    let mut seen = BTreeSet::new();
+    Ok(Value::list(of, items.into_iter().filter(|item| seen.insert(Rank::of(item)))))
+}
+
+fn element(call: &Call<'_>) -> Outcome {
+    let list = call.sequence(0)?;
+    let items = list.as_items().unwrap_or_default();
+    let at = call.integer(1)?.checked_rem_euclid(i64::try_from(items.len()).unwrap_or(0));
+    let item = at.and_then(|at| items.get(usize::try_from(at).ok()?));
+    Ok(list.pass_on(item.ok_or_else(|| Failure::new("The list is empty"))?.clone()))
+}
+
+fn flatten(call: &Call<'_>) -> Outcome {
+    let mut pending = call.items(0)?;
+    pending.reverse();
+    let (mut flat, mut marks) = (Vec::new(), Marks::default());
+    while let Some(next) = pending.pop() {
+        call.budget.spend(1)?;
+        if next.as_unknown().is_some() {
+            // It may be a list of any length.
+            return Ok(next.marked(&marks));
+        } else if next.as_items().is_some() {
+            marks.absorb(&next.marks);
+            pending.extend(items(&next)?.into_iter().rev());
+        } else {
+            flat.push(next);
+            limits::check_elements(flat.len())?;
+        }
+    }
+    Ok(Value::tuple(flat).marked(&marks))
+}
+
+fn index(call: &Call<'_>) -> Outcome {
+    let (items, wanted) = (call.sequence(0)?.as_items().unwrap_or_default(), call.value(1)?);
+    let at = items.iter().position(|item| !wanted.is_null() && equal(item, wanted));
+    at.map(Value::count).ok_or_else(|| Failure::new("The list does not hold that value"))
+}
+
+fn length(call: &Call<'_>) -> Outcome {
+    let value = call.value(0)?;
+    let length = value.length().or_else(|| Some(value.as_str()?.graphemes(true).count()));
+    length.map(Value::count).ok_or_else(|| value.is_not("a collection or a string"))
+}
+
+fn list(call: &Call<'_>) -> Outcome {
+    Value::tuple(call.arguments.clone()).convert(&Type::list(Type::Any))
+}
+
+fn matchkeys(call: &Call<'_>) -> Outcome {
+    let ((of, values), (key_type, keys)) = (call.list(0)?, call.list(1)?);
+    let (wanted_type, wanted) = call.list(2)?;
+    let common = Type::unify([&key_type, &wanted_type]).filter(|_| keys.len() == values.len());
+    let common = common.ok_or_else(|| Failure::new("The lists differ in type or length"))?;
+    let wanted: BTreeSet<_> = convert_all(&wanted, &common)?.iter().map(Rank::of).collect();
+    let pairs = convert_all(&keys, &common)?.into_iter().zip(values);
+    let matches = pairs.filter(|(key, _)| wanted.contains(&Rank::of(key)));
+    Ok(Value::list(of, matches.map(|(_, value)| value)))
+}
+
+fn one(call: &Call<'_>) -> Outcome {
+    match (call.items(0)?.as_slice(), &call.value(0)?.kind) {
+        ([], Kind::List(of, _) | Kind::Set(of, _)) => Ok(Value::new(Kind::Null(of.clone()))),
+        ([], _) => Ok(Value::null()),
+        ([only], _) => Ok(only.clone()),
+        _ => Err(Failure::new("The list has more than one element")),
+    }
+}
+
+fn reverse(call: &Call<'_>) -> Outcome {
+    Ok(like(call.value(0)?, call.items(0)?.into_iter().rev()))
+}
+
+fn slice(call: &Call<'_>) -> Outcome {
+    let list = call.sequence(0)?;
+    let part = list.as_items().unwrap_or_default().get(call.count(1)?..call.count(2)?);
+    let part = part.ok_or_else(|| Failure::new("The range is not within the list"))?;
+    Ok(like(list, part.iter().map(|item| list.pass_on(item.clone()))))
+}
+
+fn sort(call: &Call<'_>) -> Outcome {
+    let mut texts = call.items(0)?.iter().map(Value::to_text).collect::<Result<Vec<_>, _>>()?;
+    texts.sort();
+    strings(texts)
+}

@@ -1,0 +1,113 @@
+//! Functions on maps and objects.
+
+use std::collections::BTreeMap;
+
+use super::Reads::{Everything, Selectively, Surface};
+use super::arguments::{check_total_length, entries, items, like, strings};
+use super::{Call, Function, MANY, Outcome};
+use crate::hcl::{Access, Failure, Kind, Type, Value, limits};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("keys", 1..=1, Surface, keys),
+    Function::new("lookup", 2..=3, Selectively, lookup),
+    Function::new("map", 0..=MANY, Selectively, map),
+    Function::new("merge", 0..=MANY, Surface, merge),
+    Function::new("transpose", 1..=1, Everything, transpose),
+    Function::new("values", 1..=1, Surface, values),
+    Function::new("zipmap", 2..=2, Surface, zipmap),
+];
+
+fn keys(call: &Call<'_>) -> Outcome {
+    let map = call.value(0)?;
+    let keys = entries(map)?.into_iter().map(|(key, _)| Value::string(key));
+    Ok(match map.kind {
+        Kind::Map(..) => Value::list(Type::String, keys),
+        _ => Value::tuple(keys),
+    })
+}
+
+fn values(call: &Call<'_>) -> Outcome {
+    let map = call.value(0)?;
+    Ok(like(map, entries(map)?.into_iter().map(|(_, value)| value)))
+}
+
+fn lookup(call: &Call<'_>) -> Outcome {
+    let (map, key) = (call.value(0)?, call.value(1)?);
+    if map.as_entries().is_none() && map.as_unknown().is_none() {
+        return Err(map.is_not("a map"));
+    }
+    let is_known = map.as_unknown().or(key.as_unknown()).is_none();
+    let Some(default) = call.arguments.get(2).filter(|_| is_known) else {
+        return map.access(&Access::Index(key.clone()));
+    };
+    let default = match &map.kind {
+        Kind::Map(of, _) => default.convert(of).map_err(|failure| failure.marked(&map.marks))?,
+        _ => default.clone(),
+    };
+    Ok(map.get(&key.to_text()?).unwrap_or(default).marked(&map.marks).marked(&key.marks))
+}
+
+fn map(call: &Call<'_>) -> Outcome {
+    let keys = Value::tuple(call.arguments.iter().step_by(2).cloned());
+    let values = call.arguments.iter().skip(1).step_by(2).cloned().collect();
+    let object = zip(&keys, values)?;
+    if object.length().is_some_and(|length| Some(length) != keys.length()) {
+        return Err(Failure::new("A key is repeated").marked(&object.marks));
+    }
+    object.convert(&Type::map(Type::Any))
+}
+
+fn merge(call: &Call<'_>) -> Outcome {
+    check_total_length(&call.arguments)?;
+    let mut merged = Vec::new();
+    for map in call.arguments.iter().filter(|map| !map.is_null()) {
+        merged.extend(entries(map)?);
+    }
+    call.budget.spend(merged.len())?;
+    // The result is a map only if every argument is that very type of map.
+    let mut element_types = call.arguments.iter().map(|map| match &map.kind {
+        Kind::Map(of, _) => Some(of),
+        Kind::Null(Type::Map(of)) => Some(&**of),
+        _ => None,
+    });
+    Ok(match element_types.next().flatten() {
+        Some(of) if element_types.all(|other| other == Some(of)) => Value::map(of.clone(), merged),
+        _ => Value::object(merged),
+    })
+}
+
+fn transpose(call: &Call<'_>) -> Outcome {
+    let mut owners = BTreeMap::<_, Vec<_>>::new();
+    let mut bytes = 0;
+    for (key, list) in entries(call.value(0)?)? {
+        for item in items(&list)? {
+            bytes += key.len();
+            limits::check_bytes(bytes)?;
+            owners.entry(item.to_text()?).or_default().push(key.clone());
+        }
+    }
+    let lists = owners.into_iter().map(|(item, keys)| Ok((item, strings(keys)?)));
+    Ok(Value::map(Type::list(Type::String), lists.collect::<Result<Vec<_>, Failure>>()?))
+}
+
+fn zipmap(call: &Call<'_>) -> Outcome {
+    let values = call.sequence(1)?;
+    let object = zip(call.value(0)?, items(values)?)?;
+    match &values.kind {
+        Kind::List(of, _) => object.convert(&Type::map(of.clone())),
+        _ => Ok(object),
+    }
+}
+
+/// The keys decide the shape, so they must all be known and pass their marks to the whole.
+fn zip(keys: &Value, values: Vec<Value>) -> Outcome {
+    let marks = keys.deep_marks();
+    if let Some(reason) = keys.first_unknown() {
+        return Ok(Value::unknown(reason.clone()).marked(&marks));
+    }
+    let keys = items(keys)?.iter().map(Value::to_text).collect::<Result<Vec<_>, _>>()?;
+    if keys.len() != values.len() {
+        return Err(Failure::new("The keys and values differ in number"));
+    }
+    Ok(Value::object(keys.into_iter().zip(values)).marked(&marks))
+}

@@ -1,0 +1,99 @@
+//! Functions on numbers.
+
+use std::cmp::Ordering;
+
+use bigdecimal::num_bigint::BigInt;
+use bigdecimal::{BigDecimal, One, RoundingMode, Signed, ToPrimitive, Zero};
+
+use super::Reads::Everything;
+use super::{Call, Function, MANY, Outcome};
+use crate::hcl::convert::convert_all;
+use crate::hcl::{Failure, Type, Value, number};
+
+/// Terraform's own limit.
+const MAX_RANGE: usize = 1024;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("abs", 1..=1, Everything, |call| Ok(Value::number(call.number(0)?.abs()))),
+    Function::new("ceil", 1..=1, Everything, |call| round(call, RoundingMode::Ceiling)),
+    Function::new("floor", 1..=1, Everything, |call| round(call, RoundingMode::Floor)),
+    Function::new("max", 1..=MANY, Everything, |call| extreme(call, Ordering::Greater)),
+    Function::new("min", 1..=MANY, Everything, |call| extreme(call, Ordering::Less)),
+    Function::new("parseint", 2..=2, Everything, parseint),
+    Function::new("pow", 2..=2, Everything, pow),
+    Function::new("range", 1..=3, Everything, range),
+    Function::new("signum", 1..=1, Everything, |call| Ok(Value::number(call.integer(0)?.signum()))),
+    Function::new("sum", 1..=1, Everything, sum),
+];
+
+fn round(call: &Call<'_>, mode: RoundingMode) -> Outcome {
+    Ok(Value::number(call.number(0)?.with_scale_round(0, mode)))
+}
+
+fn extreme(call: &Call<'_>, toward: Ordering) -> Outcome {
+    let mut best = call.value(0)?.convert(&Type::Number)?;
+    for next in convert_all(&call.arguments, &Type::Number)? {
+        if next.to_number()?.cmp(&best.to_number()?) == toward {
+            best = next;
+        }
+    }
+    Ok(best)
+}
+
+fn parseint(call: &Call<'_>) -> Outcome {
+    let value = call.value(0)?;
+    let digits = value.as_str().ok_or_else(|| value.is_not("a string"))?;
+    number::check_digits(digits.len())?;
+    let base = match u32::try_from(call.integer(1)?) {
+        Ok(base @ 2..=36) => base,
+        Ok(37..=62) => return call.unknown("tfmend does not evaluate parseint() above base 36"),
+        _ => return Err(Failure::new("The base is not from 2 to 62")),
+    };
+    let number = BigInt::parse_bytes(digits.as_bytes(), base).filter(|_| !digits.contains('_'));
+    number.map(Value::number).ok_or_else(|| Failure::new("The string is not a whole number"))
+}
+
+/// Terraform computes this in 64-bit floating point, which only whole results are sure to survive.
+fn pow(call: &Call<'_>) -> Outcome {
+    let (base, exponent) = (call.number(0)?, call.number(1)?);
+    let operands = base.to_i64().zip(exponent.to_u32());
+    let power = operands.and_then(|(base, exponent)| base.checked_pow(exponent));
+    match power.filter(|power| power.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS) {
+        Some(power) if base.is_integer() && exponent.is_integer() => Ok(Value::number(power)),
+        _ => call.unknown("tfmend evaluates pow() only for whole numbers up to 2^53"),
+    }
+}
+
+fn range(call: &Call<'_>) -> Outcome {
+    let (mut next, end) = match call.arguments.len() {
+        1 => (BigDecimal::zero(), call.number(0)?),
+        _ => (call.number(0)?, call.number(1)?),
+    };
+    let step = match call.arguments.get(2) {
+        Some(step) => step.to_number()?,
+        None if end < next => -BigDecimal::one(),
+        None => BigDecimal::one(),
+    };
+    let onward = if step.is_negative() { Ordering::Less } else { Ordering::Greater };
+    if end.cmp(&next) == onward.reverse() {
+        return Err(Failure::new("The step leads away from the end"));
+    }
+    let mut numbers = Vec::new();
+    while end.cmp(&next) == onward {
+        if numbers.len() == MAX_RANGE {
+            return Err(Failure::new("The range has more than 1,024 values"));
+        }
+        numbers.push(Value::number(next.clone()));
+        next = number::add(&next, &step)?;
+    }
+    Ok(Value::list(Type::Number, numbers))
+}
+
+fn sum(call: &Call<'_>) -> Outcome {
+    let items = call.items(0)?;
+    if items.is_empty() {
+        return Err(Failure::new("The list is empty"));
+    }
+    let add = |sum, item: &Value| number::add(&sum, &item.to_number()?);
+    items.iter().try_fold(BigDecimal::zero(), add).map(Value::number)
+}

@@ -1,0 +1,115 @@
+//! Functions on address ranges.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use bigdecimal::{Signed, ToPrimitive};
+use ipnet::IpNet;
+
+use super::Reads::Everything;
+use super::arguments::strings;
+use super::{Call, Function, MANY, Outcome};
+use crate::hcl::{Failure, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("cidrhost", 2..=2, Everything, cidrhost),
+    Function::new("cidrnetmask", 1..=1, Everything, cidrnetmask),
+    Function::new("cidrsubnet", 3..=3, Everything, cidrsubnet),
+    Function::new("cidrsubnets", 1..=MANY, Everything, cidrsubnets),
+];
+
+fn cidrhost(call: &Call<'_>) -> Outcome {
+    let network = Network::read(call)?;
+    let number = call.number(1)?;
+    let offset = match number.to_i128().filter(|_| number.is_integer()) {
+        Some(from_end @ ..0) => network.last_offset().checked_sub(from_end.unsigned_abs() - 1),
+        from_start => from_start.map(i128::unsigned_abs),
+    };
+    Ok(Value::string(network.address(offset.ok_or_else(no_room)?)?.to_string()))
+}
+
+fn cidrnetmask(call: &Call<'_>) -> Outcome {
+    match Network::read(call)?.0 {
+        IpNet::V4(network) => Ok(Value::string(network.netmask().to_string())),
+        IpNet::V6(_) => Err(Failure::new("An IPv6 range has no netmask")),
+    }
+}
+
+fn cidrsubnet(call: &Call<'_>) -> Outcome {
+    let (network, bits) = (Network::read(call)?, call.count(1)?);
+    let number = call.number(2)?;
+    if number.is_negative() {
+        return call.unknown("tfmend does not evaluate cidrsubnet() of a negative number");
+    }
+    let number = number.to_u128().filter(|_| number.is_integer()).ok_or_else(no_room)?;
+    let offset = number.checked_mul(network.subnet_size(bits)?).ok_or_else(no_room)?;
+    network.subnet(offset, bits).map(Value::string)
+}
+
+fn cidrsubnets(call: &Call<'_>) -> Outcome {
+    let network = Network::read(call)?;
+    let mut subnets = Vec::new();
+    let mut free = 0_u128;
+    for at in 1..call.arguments.len() {
+        let bits = call.count(at)?;
+        if !(1..=32).contains(&bits) {
+            return Err(Failure::new("A subnet must add from 1 to 32 bits"));
+        }
+        let size = network.subnet_size(bits)?;
+        let offset = free.checked_next_multiple_of(size).ok_or_else(no_room)?;
+        subnets.push(network.subnet(offset, bits)?);
+        free = offset.saturating_add(size);
+    }
+    strings(subnets)
+}
+
+struct Network(IpNet);
+
+impl Network {
+    fn read(call: &Call<'_>) -> Result<Self, Failure> {
+        // Terraform reads `010` as ten, where the standard parser refuses it.
+        let text = call.text(0)?;
+        let parts = text.split('.').map(|part| {
+            let zeros = part.bytes().take_while(|&digit| digit == b'0').count();
+            let digits = part.bytes().take_while(u8::is_ascii_digit).count();
+            part.split_at(zeros.min(digits.saturating_sub(1))).1
+        });
+        let network = parts.collect::<Vec<_>>().join(".").parse::<IpNet>();
+        Ok(Self(network.map_err(|_| Failure::new("The text is not a CIDR range"))?.trunc()))
+    }
+
+    fn last_offset(&self) -> u128 {
+        to_bits(self.0.hostmask())
+    }
+
+    fn subnet_size(&self, added_bits: usize) -> Result<u128, Failure> {
+        let host_bits = usize::from(self.0.max_prefix_len() - self.0.prefix_len());
+        let left = host_bits.checked_sub(added_bits).and_then(|left| u32::try_from(left).ok());
+        left.map(|left| 2_u128.saturating_pow(left)).ok_or_else(no_room)
+    }
+
+    fn address(&self, offset: u128) -> Result<IpAddr, Failure> {
+        if offset > self.last_offset() {
+            return Err(no_room());
+        }
+        let bits = to_bits(self.0.network()) + offset;
+        Ok(match (self.0, u32::try_from(bits)) {
+            (IpNet::V4(_), Ok(bits)) => Ipv4Addr::from_bits(bits).into(),
+            _ => Ipv6Addr::from_bits(bits).into(),
+        })
+    }
+
+    fn subnet(&self, offset: u128, added_bits: usize) -> Result<String, Failure> {
+        Ok(format!("{}/{}", self.address(offset)?, usize::from(self.0.prefix_len()) + added_bits))
+    }
+}
+
+fn to_bits(address: IpAddr) -> u128 {
+    match address {
+        IpAddr::V4(address) => address.to_bits().into(),
+        IpAddr::V6(address) => address.to_bits(),
+    }
+}
+
+fn no_room() -> Failure {
+    Failure::new("The range has no room for that")
+}

@@ -1,0 +1,441 @@
+//! The language as a whole: Terraform's own answers, then unknowns, marks, origins and limits.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Value as Json, json};
+
+use super::*;
+use crate::problem::{Place, Problem};
+use crate::setting::{Data, Marks};
+
+const SECRET: &str = "hunter2";
+
+/// The attributes of one file, which refer to each other by bare names. Besides those,
+/// `U` is unknown, `S` is a sensitive string, and `doubted.NAME` is `NAME` in doubt.
+struct Names {
+    exprs: HashMap<String, Expr>,
+    dialect: Dialect,
+    directory: Option<PathBuf>,
+}
+
+impl Names {
+    fn new(file: &str) -> Self {
+        let attributes = parse_file(file, "main.tf").unwrap().attributes;
+        let exprs = attributes.into_iter().map(|item| (item.name, item.expr)).collect();
+        Self { exprs, dialect: Dialect::Current, directory: None }
+    }
+
+    fn eval(&self, text: &str) -> Result<Value, Problem> {
+        Ok(eval(&parse_expression(text, Place::line("use.tf", 1))?, self, &Budget::new())?)
+    }
+
+    fn json(&self, text: &str) -> Json {
+        let json = self.eval(text).and_then(|value| value.to_json());
+        json.unwrap_or_else(|problem| panic!("{text}: {problem}"))
+    }
+}
+
+impl Scope for Names {
+    fn resolve(&self, reference: &Reference<'_>, budget: &Budget) -> Result<Resolved, Failure> {
+        let named = |name: &str| match self.exprs.get(name) {
+            Some(expr) => eval(expr, self, budget).map_err(Failure::into_fatal),
+            None => Err(Failure::fatal(Problem::new("Not declared"))),
+        };
+        let doubt = Marks { sensitive: false, doubt: Some(Arc::new(Problem::new("A guess"))) };
+        let (value, consumed) = match reference.root {
+            "U" => (Value::unknown(Problem::new("Not created yet")), 0),
+            "S" => (Value::string(SECRET).marked(&Marks { sensitive: true, doubt: None }), 0),
+            "doubted" => (named(reference.path[0].name().unwrap())?.marked(&doubt), 1),
+            name => (named(name)?, 0),
+        };
+        Ok(Resolved { value, consumed })
+    }
+
+    fn base_dir(&self) -> Option<&Path> {
+        self.directory.as_deref()
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+}
+
+fn on_big_stack(test: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(STACK_SIZE).spawn(test).unwrap().join().unwrap();
+}
+
+#[test]
+fn expressions_give_terraforms_answers() {
+    let cases: Vec<Json> =
+        serde_json::from_str(include_str!("../../tests/data/expressions.json")).unwrap();
+    let directory = tempfile::tempdir().unwrap();
+    let names = Names { directory: Some(directory.path().to_owned()), ..Names::new("") };
+    let mut wrong = Vec::new();
+    for case in &cases {
+        let text = case["expr"].as_str().unwrap();
+        let outcome = names.eval(text);
+        let is_right = match (&outcome, case.get("value")) {
+            (Ok(value), _) if case["unknown"] == true => value.first_unknown().is_some(),
+            (Ok(value), Some(answer)) => value.to_json().as_ref() == Ok(answer),
+            (outcome, answer) => outcome.is_err() && answer.is_none(),
+        };
+        if !is_right {
+            wrong.push(format!("{case}\n  gave {:?}", outcome.map(|value| value.to_json())));
+        }
+    }
+    assert!(wrong.is_empty(), "{} of {}:\n{}", wrong.len(), cases.len(), wrong.join("\n"));
+}
+
+#[test]
+fn newer_terraform_decides_where_versions_differ() {
+    for (text, answer) in [
+        ("false && [][0]", json!(false)),
+        ("true || [][0]", json!(true)),
+        ("[][0] && false", json!(false)),
+        (r#"element(["a", "b"], -1)"#, json!("b")),
+    ] {
+        assert_eq!(Names::new("").json(text), answer, "{text}");
+    }
+}
+
+#[test]
+fn what_depends_on_an_unknown_is_unknown_and_never_caught() {
+    for text in [
+        "try(U, 1)",
+        "try(U.a[0], 1)",
+        "try({ a = U, b = 0 }, 9).b",
+        "can(U)",
+        "U == null",
+        "[U] == [1]",
+        "U ? [][0] : 1",
+        "U && true",
+        "try([][0] && U, true)",
+        "[1][U]",
+        "U[*].a",
+        r#""a${U}""#,
+        r#""%{ if U }a%{ endif }""#,
+        "{ (U) = 1 }",
+        "[for v in U : v]",
+        "[for v in [1] : [][0] if U]",
+        "length(toset([U, 1]))",
+        "length(flatten([U]))",
+        "coalesce(U, 1)",
+        "merge(U, { a = 1 }).a",
+        r#"lookup({ a = 1 }, U, 2)"#,
+        "max(U...)",
+        "jsonencode([U])",
+        "try(timestamp(), 1)",
+        "try(yamlencode(1), 1)",
+        "try(provider::aws::arn_parse(1), 1)",
+        r#"try(file("a"), 1)"#,
+        r#"try(yamldecode("a: ["), 1)"#,
+    ] {
+        assert!(Names::new("").eval(text).unwrap().as_unknown().is_some(), "{text}");
+    }
+}
+
+#[test]
+fn what_stands_beside_an_unknown_is_known() {
+    let names = Names::new("partial = { a = U, b = 1 }");
+    for text in [
+        "true ? 1 : U",
+        "length([U])",
+        "partial.b",
+        "try(partial, 9).b",
+        "partial == null ? 0 : 1",
+        "U && false ? 0 : 1",
+        "merge({ a = U }, { b = 1 }).b",
+        r#"lookup(partial, "b", U)"#,
+        "coalesce(1, U)",
+        "tolist([U, 1])[1]",
+        "[for v in [U, 1] : v][1]",
+        "concat([U], [1])[1]",
+        r#"zipmap(["a", "b"], [U, 1]).b"#,
+    ] {
+        assert_eq!(names.json(text), json!(1), "{text}");
+    }
+}
+
+#[test]
+fn a_lacking_function_is_named_with_its_place() {
+    let value = Names::new("\na = formatdate(1, 2)").eval("upper(a)").unwrap();
+    let reason = value.as_unknown().unwrap().to_string();
+    assert_eq!(reason, "tfmend does not evaluate formatdate() (main.tf:2).");
+}
+
+#[test]
+fn an_undeclared_name_is_never_caught() {
+    for text in ["try(nothing, 1)", "can(nothing)", "true ? 1 : nothing"] {
+        assert_eq!(Names::new("").eval(text).unwrap_err().message, "Not declared", "{text}");
+    }
+}
+
+/// Each derives a leaf from the string `X`.
+const DERIVATIONS: &[&str] = &[
+    r#""a${X}""#,
+    r#""%{ if X == "" }a%{ endif }""#,
+    r#"X == "" ? 1 : 2"#,
+    r#"[X] == [""]"#,
+    r#"X != "" && true"#,
+    "-length(X)",
+    "{ hunter2 = 1 }[X]",
+    "table[X]",
+    "keys({ (X) = 1 })[0]",
+    r#"length([for v in [1] : v if X == ""])"#,
+    "[for k, v in { for v in [1] : X => v } : k][0]",
+    "([{ a = X }][*].a)[0]",
+    "length(toset([X, 1]))",
+    "jsonencode({ a = [X] })",
+    "lookup({}, X, 1)",
+    "merge({ (X) = 1 }, { a = 2 }).a",
+    r#"flatten([split("t", X), 1])[2]"#,
+    "keys(zipmap([X], [1]))[0]",
+    "coalesce(substr(X, 0, 0), 1)",
+    r#"format(split(",", X)...)"#,
+    r#"templatestring("$${a}.", { a = X })"#,
+    "try(X, 1)",
+];
+
+#[test]
+fn marks_reach_everything_derived() {
+    let names = Names::new("text = \"hunter2\"\ntable = { hunter2 = 1 }");
+    for text in DERIVATIONS {
+        let marks = |source| names.eval(&text.replace('X', source)).unwrap().to_setting().marks;
+        assert!(marks("S").sensitive, "{text}");
+        assert!(marks("doubted.text").doubt.is_some(), "{text}");
+        assert!(!marks("text").sensitive && marks("text").doubt.is_none(), "{text}");
+    }
+}
+
+#[test]
+fn marks_stay_off_what_is_not_derived() {
+    let names = Names::new("one = 1");
+    for text in [
+        "{ a = S, b = doubted.one, c = 1 }.c",
+        "merge({ a = S }, { b = 1 }).b",
+        "length([S])",
+        "true ? 1 : doubted.one",
+        "coalesce(1, doubted.one)",
+        r#"lookup({ a = 1 }, "a", doubted.one)"#,
+        "nonsensitive(S)",
+    ] {
+        let marks = names.eval(text).unwrap().deep_marks();
+        assert!(!marks.sensitive && marks.doubt.is_none(), "{text}");
+    }
+}
+
+#[test]
+fn a_fallback_is_in_doubt_when_the_failure_is() {
+    let names = Names::new("empty = {}\nnothing = null\nword = \"x\"\nyes = true");
+    for text in [
+        "try(doubted.empty.a, 1)",
+        "can(doubted.nothing.a)",
+        "try(empty[doubted.word], 1)",
+        "try(tonumber(doubted.word), 1)",
+        "try(doubted.word + 1, 1)",
+        "try(doubted.yes ? empty.a : 2, 1)",
+        "try(coalesce(doubted.nothing), 1)",
+        "try([for v in [1] : empty.a if doubted.yes], 1)",
+        r#"try("a${doubted.nothing}", 1)"#,
+        "nonsensitive(doubted.word)",
+    ] {
+        assert!(names.eval(text).unwrap().marks.doubt.is_some(), "{text}");
+    }
+}
+
+#[test]
+fn errors_never_show_a_sensitive_value() {
+    for text in [
+        "{}[S]",
+        "lookup({}, S)",
+        "S + 1",
+        "tobool(S)",
+        "jsondecode(S)",
+        "cidrhost(S, 1)",
+        r#"regex("z", S)"#,
+        "{ for v in [1, 2] : S => v }",
+        r#"templatestring("$${ ${S} }", {})"#,
+    ] {
+        let problem = Names::new("").eval(text).unwrap_err();
+        assert!(!problem.to_string().contains(SECRET), "{problem}");
+    }
+}
+
+#[test]
+fn a_value_that_passes_through_keeps_its_line() {
+    let names = Names::new("zones = {\n  a = \"x\"\n  b = \"1\"\n}");
+    let origin = |text| names.eval(text).unwrap().to_setting().origin.to_string();
+    for text in [
+        "zones.b",
+        r#""${zones["b"]}""#,
+        "false ? 2 : zones.b",
+        "try(zones.c, zones.b)",
+        r#"lookup(zones, "b", "")"#,
+        "merge(zones, { a = 1 }).b",
+        "coalesce(null, zones.b)",
+        "[for v in zones : v][1]",
+        "tonumber(tomap(zones).b)",
+        "element(flatten([values(zones)]), 1)",
+    ] {
+        assert_eq!(origin(text), "main.tf:3", "{text}");
+    }
+    for text in ["upper(zones.b)", "zones.b + 1", r#""${zones.b}.""#, r#"split(",", zones.b)[0]"#] {
+        assert_eq!(origin(text), "use.tf:1", "{text}");
+    }
+}
+
+#[test]
+fn settings_drop_binary_noise_and_inherit_marks() {
+    let setting = Names::new("").eval("sensitive({ a = 1.1 * 3 })").unwrap().to_setting();
+    let leaf = setting.get("a").unwrap().unwrap();
+    assert!(matches!(&leaf.data, Data::Number(number) if number.to_string() == "3.3"));
+    assert!(leaf.marks.sensitive);
+}
+
+#[test]
+fn constraints_fill_defaults_and_convert() {
+    let apply = |constraint, value| {
+        let expr = parse_expression(constraint, Place::file("type")).unwrap();
+        Constraint::parse(&expr)?.apply(&Names::new("").eval(value)?)?.to_json()
+    };
+    let nested = "object({ a = optional(object({ b = optional(number, 5) }), {}) })";
+    for (constraint, value, answer) in [
+        ("object({ a = optional(number, 5) })", "{ a = null, z = 1 }", Some(json!({"a": 5}))),
+        ("object({ a = optional(number, 5) })", "{ a = 0 }", Some(json!({"a": 0}))),
+        ("object({ a = optional(number, 5) })", "null", Some(json!(null))),
+        (nested, "{}", Some(json!({"a": {"b": 5}}))),
+        (&nested.replace(", {}", ""), "{}", Some(json!({"a": null}))),
+        ("list(object({ a = optional(bool, true) }))", "[{}]", Some(json!([{"a": true}]))),
+        ("map(object({ a = optional(string) }))", "{ k = {} }", Some(json!({"k": {"a": null}}))),
+        ("set(string)", "[9, 10, 9]", Some(json!(["10", "9"]))),
+        ("list(any)", r#"[1, "a"]"#, Some(json!(["1", "a"]))),
+        ("tuple([bool, any])", r#"["true", 1]"#, Some(json!([true, 1]))),
+        (r#""map""#, "{ a = 1 }", Some(json!({"a": 1}))),
+        (r#""string""#, "1", Some(json!("1"))),
+        ("object({ a = string })", "{}", None),
+        ("list(string)", "[[]]", None),
+        ("optional(string)", "1", None),
+    ] {
+        assert_eq!(apply(constraint, value).ok(), answer, "{constraint} of {value}");
+    }
+}
+
+#[test]
+fn old_configs_have_list_and_map_but_no_guessed_operators() {
+    let names = Names { dialect: Dialect::Legacy, ..Names::new("") };
+    assert_eq!(names.json(r#"map("a", list("x", 1))"#), json!({"a": ["x", "1"]}));
+    assert_eq!(names.json(r#""8" / 2"#), json!(4));
+    for text in ["7 / 2", r#""1" == 1"#] {
+        assert!(names.eval(text).unwrap().as_unknown().is_some(), "{text}");
+    }
+}
+
+#[test]
+fn an_old_block_with_quoted_keys_is_a_map() {
+    let names = Names::new("tags {\n  a = 1\n  \"b.c\" = 2\n  \"d\" = 3\n}");
+    assert_eq!(names.json("tags"), json!({"a": 1, "b.c": 2, "d": 3}));
+}
+
+#[test]
+fn file_functions_start_at_the_base_directory() {
+    let directory = tempfile::tempdir().unwrap();
+    std::fs::create_dir_all(directory.path().join("a/b")).unwrap();
+    for (name, text) in [("top.txt", "a"), ("a/b/deep.txt", ""), ("a/t.tpl", "${x + 1}!\n")] {
+        std::fs::write(directory.path().join(name), text).unwrap();
+    }
+    let names = Names { directory: Some(directory.path().to_owned()), ..Names::new("") };
+    for (text, answer) in [
+        (r#"file("./top.txt")"#, json!("a")),
+        (r#"filemd5("top.txt")"#, json!("0cc175b9c0f1b6a831c399e269772661")),
+        (r#"[fileexists("top.txt"), fileexists("no")]"#, json!([true, false])),
+        (r#"fileset(".", "*.txt")"#, json!(["top.txt"])),
+        (r#"fileset(".", "**/*.txt")"#, json!(["a/b/deep.txt", "top.txt"])),
+        (r#"fileset("a", "b/*.{txt,md}")"#, json!(["b/deep.txt"])),
+        (r#"fileset("no", "*")"#, json!([])),
+        (r#"templatefile("a/t.tpl", { x = 1 })"#, json!("2!\n")),
+        (r#"can(templatefile("a/t.tpl", {}))"#, json!(false)),
+    ] {
+        assert_eq!(names.json(text), answer, "{text}");
+    }
+}
+
+#[test]
+fn rewritten_syntax_keeps_its_meaning_and_lines() {
+    let file = "a = { for\n  k in [1] : k => true # c\n  ? 1 : 2 }\n\
+                b = {\n  k = 1 # c\n  k = { k = 2, k = 3 }\n}\n\
+                c = <<E\nE\nd = <<-E\n  x\n  E\ne = 4\n";
+    for file in [file.to_owned(), format!("\u{feff}{}", file.replace('\n', "\r\n"))] {
+        let names = Names::new(&file);
+        assert_eq!(names.json("[a, b, c, d]"), json!([{"1": 1}, {"k": {"k": 3}}, "", "x\n"]));
+        assert_eq!(names.eval("b.k.k").unwrap().origin.to_string(), "main.tf:6");
+        assert_eq!(names.eval("e").unwrap().origin.to_string(), "main.tf:13");
+    }
+}
+
+#[test]
+fn a_long_object_is_read_whole() {
+    let entries: String = (0..5_000).map(|at| format!("k{at} = {at}\n")).collect();
+    let names = Names::new(&format!("a = {{\n{entries}}}"));
+    assert_eq!(names.json("[length(a), a.k4999]"), json!([5_000, 4_999]));
+}
+
+#[test]
+fn syntax_errors_give_the_line_but_not_its_text() {
+    for (file, line) in [
+        ("a = 1\nb = hunter2 3\n", 2),
+        ("a = 1\n\nb = \"hunter2\nc = \"\"\n", 3),
+        ("a {\n  b = \"hunter2\"\n", 1),
+        ("a = { k = 1, k = 2 }\nb = [\n  1,\n  @hunter2\n]\n", 4),
+        ("a = 1\n/* hunter2", 2),
+        ("a = <<E\nhunter2\n", 1),
+    ] {
+        let problem = parse_file(file, "main.tf").unwrap_err();
+        assert_eq!(problem.place, Some(Place::line("main.tf", line)), "{problem}");
+        assert!(!problem.to_string().contains(SECRET), "{problem}");
+    }
+}
+
+#[test]
+fn a_truncated_file_never_panics() {
+    let file =
+        "r \"é\" {\n a = { k = \"\\\"${é}%{ if x }é%{ endif }\", k = <<-É\n é\n É\n } # é\n}\n";
+    assert!(parse_file(file, "main.tf").is_ok());
+    for (end, _) in file.char_indices().skip(1).take_while(|(end, _)| *end < file.len() - 1) {
+        assert!(parse_file(&file[..end], "main.tf").is_err(), "{end}");
+    }
+}
+
+#[test]
+fn passing_a_limit_is_an_error_that_names_it() {
+    on_big_stack(|| {
+        let deep = format!("{}deep{}", "upper(".repeat(50), ")".repeat(50));
+        let names = Names::new(&format!("cycle = cycle\ndeep = {deep}"));
+        let doubled =
+            (0..30).fold("1".to_owned(), |inner, _| format!("[for v in [{inner}] : [v, v]][0]"));
+        for (text, limit) in [
+            ("cycle", "1,000 references"),
+            ("deep", "10,000 expressions"),
+            (&doubled, "64 MiB"),
+            (r#"format("%99999999999s", "")"#, "64 MiB"),
+            ("setproduct(range(999), range(999), range(2))", "1,000,000 elements"),
+            (r#"tonumber("1e999999999")"#, "4,096 digits"),
+            (&format!("jsondecode(\"{}{}\")", "[".repeat(200), "]".repeat(200)), "128 levels"),
+        ] {
+            let problem = names.eval(&format!("try({text}, 1)")).unwrap_err();
+            assert!(problem.message.contains(limit), "{problem}");
+        }
+        assert!(names.eval(&format!("{}{}", "[".repeat(20_000), "]".repeat(20_000))).is_err());
+        assert!(names.eval(&format!("1{}", "[*]".repeat(20_000))).is_err());
+    });
+}
+
+#[test]
+fn evaluation_stops_when_the_budget_is_spent() {
+    let expr = parse_expression("try([for v in range(99) : v], 1)", Place::file("x")).unwrap();
+    let budget = Budget::new();
+    budget.spend(100_000_000 - 50).unwrap();
+    let failure = eval(&expr, &Names::new(""), &budget).unwrap_err();
+    assert!(failure.problem().message.contains("100,000,000 steps"));
+}
