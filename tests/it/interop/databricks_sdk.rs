@@ -3,20 +3,20 @@
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
-use tempfile::TempDir;
 use tfmend::sim::{Databricks, Server};
 
 use super::tool;
+use crate::support::{Output, Project};
 
 const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/interop/databricks_client.py");
 
 /// Runs the script, and returns what it saw.
 fn use_sdk(workspace: &Server<Databricks>, credentials: &[(&str, &str)], args: [&str; 2]) -> Json {
-    let home = TempDir::new().unwrap();
-    let mut python = tool::command("databricks-sdk", "python", home.path());
+    let project = Project::default();
+    let mut python = tool::command("databricks-sdk", "python", &project);
     python.arg(SCRIPT).args(args).envs(credentials.iter().copied());
     python.env("DATABRICKS_HOST", workspace.url());
-    serde_json::from_str(&tool::run(&mut python, 0).stdout).unwrap()
+    Output::from(python.output().unwrap()).exits(0).json().clone()
 }
 
 #[test]
