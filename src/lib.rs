@@ -16,4 +16,7 @@ pub mod setting;
 #[doc(hidden)]
 pub mod sim;
 pub mod source;
+#[cfg(test)]
+mod testing;
 pub mod text;
+pub mod yaml;

@@ -1,5 +1,26 @@
 //! Compares what the config wants with what is live. Nothing here can write.
+//!
+//! An instance's config becomes *wishes*, and a *claim* on one live *object*. The object's
+//! document is compared with all the claims on it, and *judged* by the rules. That gives a
+//! finding for each claim, and at most one *edit*.
 
+mod change;
+mod claim;
+mod compare;
+mod edit;
 mod finding;
+mod judge;
+mod make;
+mod object;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod wish;
 
+pub use change::Change;
+pub use edit::{Draft, Edit};
 pub use finding::{Finding, Gap, Hazard, Live, ShownChange, Skip, Status, Verdict};
+pub use judge::Judgement;
+pub use make::{Options, Plan, Repair, demand, make};
+pub use object::{Object, Snapshot, Subject};

@@ -1,5 +1,33 @@
 //! Playbooks and kinds: loading, checking, paths and templates.
+//!
+//! A kind reads one API object as a JSON document and knows how to send changes to it.
+//! A playbook maps config attributes to paths in that document.
 
+mod catalog;
+mod expression;
+mod field;
+mod field_type;
+mod filters;
+mod kind;
+mod path;
+mod pattern;
+mod request;
 mod risk;
+mod rule;
+mod spec;
+mod strict;
+mod syntax;
+mod template;
 
+pub use catalog::Catalog;
+pub use expression::{Condition, Vars};
+pub use field::{Block, Field, Fields, Group, Node};
+pub use field_type::FieldType;
+pub use filters::merge;
+pub use kind::{Kind, List, WriteStep};
+pub use path::{Keyed, Path, Selector, Step};
+pub use pattern::Pattern;
 pub use risk::Risk;
+pub use rule::{Consequence, Rule};
+pub use spec::Playbook;
+pub use template::{Template, scalar_text};

@@ -58,3 +58,13 @@ pub struct RunReport {
     /// Why the run stopped early: an interrupt, too many failures, or a journal error.
     pub stopped: Option<Problem>,
 }
+
+impl Ending {
+    pub fn new(outcome: Outcome) -> Self {
+        Self { outcome, reason: None, uncertain: false, notes: Vec::new() }
+    }
+
+    pub fn because(outcome: Outcome, reason: impl ToString) -> Self {
+        Self { reason: Some(reason.to_string()), ..Self::new(outcome) }
+    }
+}

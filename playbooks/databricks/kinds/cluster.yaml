@@ -1,0 +1,76 @@
+format: 1
+kind: databricks/cluster
+noun: cluster
+api:
+  cloud: databricks
+
+id: "{{ state.id }}"
+name: "{{ live.cluster_name }}"
+status: "{{ live.state }}"
+trouble: "{{ live | at('state_message') or live | at('termination_reason.code') }}"
+
+read:
+  get: /api/2.1/clusters/get
+  query:
+    cluster_id: "{{ id }}"
+
+list:
+  get: /api/2.1/clusters/list
+  query:
+    page_size: 100
+    # Otherwise the list also holds the cluster of every job run in the last 30 days.
+    filter_by.cluster_sources: [UI, API]
+  items: clusters
+  id: "{{ it.cluster_id }}"
+
+# A cluster on "auto" may report the zone that was picked for it. `spec` holds what was asked for.
+document: >-
+  {{ it | merge({'aws_attributes': {'zone_id': 'auto'}})
+  if it | at('spec.aws_attributes.zone_id') == 'auto' else it }}
+
+witness: [cluster_name]
+identity:
+  id: cluster_id
+
+# `state` is guarded, so a cluster that does not come back, or starts unasked, fails its repair.
+guard:
+  - state
+  - cluster_name
+  - spark_version
+  - node_type_id
+  - autotermination_minutes
+  - aws_attributes
+  - gcp_attributes
+  - custom_tags
+  - spark_conf
+  - spark_env_vars
+  - init_scripts
+secret: ["**.spark_env_vars", "**.spark_conf", "**.basic_auth"]
+
+busy: live.state in ["PENDING", "RESTARTING", "RESIZING", "TERMINATING"]
+
+rules:
+  - when: live | at("cluster_source") not in [none, "UI", "API"]
+    then: blocked
+    reason: Databricks manages this cluster, and refuses edits. Change the job or pipeline that made it.
+  - when: live.state not in ["RUNNING", "TERMINATED"]
+    then: held
+    reason: It is {{ live.state }}, and only a running or stopped cluster can be edited.
+  - when: live.state == "RUNNING"
+    then: restart
+    reason: The cluster restarts.
+  - when: live.state == "TERMINATED"
+    then: note
+    reason: Takes effect at the next start.
+
+write:
+  - post: /api/2.1/clusters/update
+    # Masking whole blocks is right whether or not the API honours nested masks.
+    body:
+      cluster_id: "{{ id }}"
+      update_mask: "{{ patch | list | join(',') }}"
+      cluster: "{{ touched }}"
+    # The restart begins a moment after the reply.
+    until: >-
+      before.state != "RUNNING" or live.state != "RUNNING"
+      or live | at("last_restarted_time") != before | at("last_restarted_time")

@@ -1,0 +1,59 @@
+format: 1
+kind: google/instance
+noun: VM
+api:
+  cloud: google
+  service: compute
+  version: v1
+
+# `id` has changed its form between provider versions; `self_link` never has.
+id: "{{ state.self_link | split('/projects/') | last }}"
+name: "{{ live.name }}"
+status: "{{ live.status }}"
+trouble: "{{ live | at('statusMessage') }}"
+
+read:
+  get: /projects/{{ id }}
+
+list:
+  get: /projects/{{ scope }}/aggregated/instances
+  query:
+    maxResults: 500
+    returnPartialSuccess: true
+    # The mask keeps `metadata`, with its scripts and keys, out of the reply.
+    fields: items/*/instances(id,name,selfLink,status,scheduling),nextPageToken
+  items: items.*.instances
+  id: "{{ it.selfLink | split('/projects/') | last }}"
+
+witness: [name, project]
+identity:
+  instance_id: id
+
+guard: [status, scheduling]
+secret: [metadata]
+
+busy: live.status not in ["RUNNING", "TERMINATED"]
+
+rules:
+  - when: >-
+      after | at("scheduling.automaticRestart") == true
+      and (live | at("scheduling.preemptible") == true or live | at("scheduling.provisioningModel") == "SPOT")
+    then: blocked
+    reason: A Spot or preemptible VM cannot restart automatically. Set automatic_restart = false.
+  # With a run limit, a running VM refuses even its own unchanged scheduling.
+  - when: >-
+      live.status == "RUNNING" and (
+      live | at("scheduling.maxRunDuration") is not none
+      or live | at("scheduling.terminationTime") is not none
+      or touches("scheduling.minNodeCpus", "scheduling.maxRunDuration", "scheduling.nodeAffinities"))
+    then: held
+    reason: The VM must be stopped first.
+
+write:
+  - post: /projects/{{ id }}/setScheduling
+    covers: [scheduling]
+    query:
+      requestId: "{{ request_id }}"
+    # Google does not say whether this call merges or replaces. The whole object, with explicit
+    # nulls for removals, is right either way.
+    body: "{{ after.scheduling | merge(patch.scheduling) }}"

@@ -1,0 +1,49 @@
+format: 1
+kind: google/region-group
+noun: instance group
+api:
+  cloud: google
+  service: compute
+  version: v1
+
+id: "{{ state.self_link | split('/projects/') | last }}"
+name: "{{ live.name }}"
+
+read:
+  get: /projects/{{ id }}
+
+list:
+  get: /projects/{{ scope }}/aggregated/instanceGroupManagers
+  query:
+    maxResults: 500
+    returnPartialSuccess: true
+  items: items.*.instanceGroupManagers
+  id: "{{ it.selfLink | split('/projects/') | last }}"
+
+witness: [name, project]
+identity:
+  instance_group_manager_id: id
+
+readonly: [fingerprint, status, currentActions, targetSize]
+
+rules:
+  - when: live | at("region") is none
+    then: blocked
+    reason: This is not a regional group.
+  - when: >-
+      after | at("distributionPolicy.targetShape") in ["BALANCED", "ANY_SINGLE_ZONE"]
+      and after | at("updatePolicy.instanceRedistributionType") != "NONE"
+    then: blocked
+    reason: This shape needs instance_redistribution_type = "NONE". Apply that first.
+  - when: >-
+      after | at("distributionPolicy.targetShape") == "EVEN"
+      and after | at("updatePolicy.instanceRedistributionType") != "NONE"
+    then: restart
+    reason: VMs are recreated to even out the zones.
+
+write:
+  # The fingerprint makes Google refuse the patch if the group has changed since it was read.
+  - patch: /projects/{{ id }}
+    query:
+      requestId: "{{ request_id }}"
+    body: "{{ patch | merge({'fingerprint': live.fingerprint}) }}"

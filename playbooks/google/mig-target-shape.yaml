@@ -1,0 +1,24 @@
+format: 1
+id: google-mig-target-shape
+title: Google refuses the provider's change of a group's target shape
+about: >-
+  The provider sends the group's immutable zones along with the new shape, and gets a 400. State
+  then records the wanted shape, though the group never changed.
+references:
+  - https://github.com/hashicorp/terraform-provider-google/issues/19891
+provider:
+  source: hashicorp/google
+  affected: "<6.9.0"
+lasts: true
+
+resource: google_compute_region_instance_group_manager
+kind: google/region-group
+
+fields:
+  - config: distribution_policy_target_shape
+    live: distributionPolicy.targetShape
+    type: string
+    # The provider treats "" as unset.
+    when: want != ""
+    # The report's own text uses this name.
+    typos: [distribution_policy_shape]

@@ -1,0 +1,157 @@
+//! From a resource instance to its claims: which objects it stands for, and what it wants of them.
+
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use super::wish::{Bases, Listener, Wish, keyed_blocks, look_up};
+use super::{Gap, Skip};
+use crate::playbook::{FieldType, Kind, Path, Playbook, Selector, Vars, scalar_text};
+use crate::problem::Problem;
+use crate::setting::Marks;
+use crate::source::Instance;
+
+/// A playbook that covers a resource type.
+pub struct Cover {
+    pub playbook: Arc<Playbook>,
+    pub kind: Arc<Kind>,
+    pub gap: Arc<Gap>,
+}
+
+/// What one instance wants of one object.
+pub struct Claim {
+    pub root: Arc<str>,
+    pub address: String,
+    /// A claim outside `--target` is never written, but can still contradict one inside it.
+    pub selected: bool,
+    pub requests: Vec<(Arc<Cover>, Vec<Wish>)>,
+    /// What state says that the document holds, if it is still the same object.
+    pub identity: Vec<(Path, String)>,
+}
+
+/// The wishes of one instance that concern one object.
+pub struct Stated {
+    pub kind: Arc<Kind>,
+    pub id: Json,
+    pub requests: Vec<(Arc<Cover>, Vec<Wish>)>,
+}
+
+/// Everything that the playbooks find stated; or, where that is nothing, the reason.
+pub fn stated(
+    instance: &Instance,
+    state: &Arc<Json>,
+    covers: &[Arc<Cover>],
+) -> Result<Result<Vec<Stated>, Skip>, Problem> {
+    let mut all: Vec<Stated> = Vec::new();
+    let mut skip = Skip::NotSet;
+    for cover in covers {
+        for (id, wishes) in by_object(instance, state, cover, &mut skip)? {
+            let request = (Arc::clone(cover), wishes);
+            match all.iter_mut().find(|known| known.kind.name == cover.kind.name && known.id == id)
+            {
+                Some(known) => known.requests.push(request),
+                None => {
+                    all.push(Stated { kind: Arc::clone(&cover.kind), id, requests: vec![request] })
+                }
+            }
+        }
+    }
+    Ok(if all.is_empty() { Err(skip) } else { Ok(all) })
+}
+
+fn by_object(
+    instance: &Instance,
+    state: &Arc<Json>,
+    Cover { playbook, kind, .. }: &Cover,
+    skip: &mut Skip,
+) -> Result<Vec<(Json, Vec<Wish>)>, Problem> {
+    let whole = Vars::default().with("state", Arc::clone(state));
+    let listener = |vars| Listener { kind, ignored: &instance.ignored, vars, skip: Skip::NotSet };
+    let id = |vars: &Vars| object_id(playbook.object.as_ref().unwrap_or(&kind.id).render(vars));
+
+    let Some(each) = &playbook.each else {
+        let mut listener = listener(whole.clone());
+        let wishes = listener.wishes(&playbook.fields, &instance.config, &Bases::default())?;
+        *skip = listener.skip.max(*skip);
+        return Ok(if wishes.is_empty() { Vec::new() } else { vec![(id(&whole)?, wishes)] });
+    };
+
+    let mut objects = Vec::new();
+    let mut listener = listener(whole);
+    let by = Selector::exact(&each.key);
+    let at = Bases { config: each.list.join(&each.within), live: Path::default() };
+    let blocks = listener.open(look_up(&instance.config, &each.list), &each.list)?;
+    for (key, block) in
+        blocks.map(|blocks| keyed_blocks(blocks, &each.key, &by)).transpose()?.into_iter().flatten()
+    {
+        let Some(block) = look_up(block, &each.within)? else { continue };
+        let recorded = each.list.entry(&by, &key?).join(&each.within);
+        let Some(recorded) = recorded.get_through_blocks(state)? else {
+            listener.skip = listener.skip.max(Skip::EntryNotCreated);
+            continue;
+        };
+        listener.vars = Vars::default().with("state", recorded.clone());
+        let wishes = listener.wishes(&playbook.fields, block, &at)?;
+        if !wishes.is_empty() {
+            objects.push((id(&listener.vars)?, wishes));
+        }
+    }
+    *skip = listener.skip.max(*skip);
+    Ok(objects)
+}
+
+/// An id is a string or a map of strings, none of them empty.
+pub fn object_id(rendered: Result<Json, Problem>) -> Result<Json, Problem> {
+    let text = |json: &Json| scalar_text(json).filter(|text| !text.is_empty()).map(Json::String);
+    let hint = "Run terraform apply -refresh-only.";
+    let id = match rendered.map_err(|problem| problem.hint(hint))? {
+        Json::Object(parts) => {
+            parts.iter().map(|(key, part)| Some((key.clone(), text(part)?))).collect()
+        }
+        whole => text(&whole),
+    };
+    id.ok_or_else(|| Problem::new("State records no id for it").hint(hint))
+}
+
+/// Config and state must agree on who the resource is. If they do not, the config was probably
+/// evaluated for another environment, and a wrong value would read back perfectly.
+pub fn check_witnesses(kind: &Kind, instance: &Instance, state: &Json) -> Result<(), Problem> {
+    for witness in &kind.witness {
+        let name: Vec<&str> = witness.keys().collect();
+        let found =
+            name.iter().try_fold(&instance.config, |block, key| block.get(key).ok().flatten());
+        let Some(setting) = found.filter(|_| !instance.ignored.covers(&name)) else { continue };
+        // A doubted default is the very thing that a witness can expose.
+        let mut plain = setting.clone();
+        plain.marks = Marks::default();
+        let wanted = FieldType::String.convert(&plain).ok().as_ref().and_then(present_text);
+        let recorded = witness.get_through_blocks(state).ok().flatten().and_then(present_text);
+        let (Some(wanted), Some(recorded)) = (wanted, recorded) else { continue };
+        if wanted != recorded {
+            let message = if setting.marks.sensitive {
+                format!("The config and state disagree on {witness}")
+            } else {
+                format!("The config says {witness} = {wanted:?}, but state has {recorded:?}")
+            };
+            return Err(setting.problem(message).hint(
+                "Check the workspace and --var-file, or pass --renamed with its address if the rename is meant.",
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub fn identity(kind: &Kind, state: &Json) -> Result<Vec<(Path, String)>, Problem> {
+    let mut identity = Vec::new();
+    for (in_state, in_document) in &kind.identity {
+        // Providers record an integer that they never read as 0.
+        let recorded = in_state.get_through_blocks(state)?.filter(|value| **value != 0);
+        identity.extend(recorded.and_then(present_text).map(|text| (in_document.clone(), text)));
+    }
+    Ok(identity)
+}
+
+/// State spells an unset string as `""`.
+fn present_text(json: &Json) -> Option<String> {
+    scalar_text(json).filter(|text| !text.is_empty())
+}

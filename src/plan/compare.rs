@@ -1,0 +1,258 @@
+//! Holds wishes against a live document. This is pure: no I/O, and no rules yet.
+
+use std::ops::Range;
+
+use serde_json::{Map, Value as Json};
+
+use super::Skip;
+use super::change::{Change, Check, Order};
+use super::wish::{Entries, Entry, Wanted, Wish};
+use crate::playbook::{Group, Path, Rule, Template, Vars, merge};
+use crate::problem::Problem;
+
+/// One thing that the config asks of the document, whether or not it already holds.
+#[derive(Debug)]
+pub struct Expectation {
+    pub change: Change,
+    pub met: bool,
+    pub source: String,
+    pub sensitive: bool,
+}
+
+/// A field or a group that has rules, with the expectations that it covers.
+pub struct Level<'a> {
+    pub rules: &'a [Rule],
+    pub covers: Range<usize>,
+    pub about: About,
+}
+
+/// What a level's `have` and `want` are.
+pub enum About {
+    Field { have: Json, want: Json },
+    Object(Path),
+}
+
+/// A value to send along if one of the expectations that it covers is written.
+pub struct Carried<'a> {
+    pub covers: Range<usize>,
+    pub path: &'a Path,
+    pub value: &'a Result<Json, Problem>,
+}
+
+pub struct Comparison<'a> {
+    document: &'a Json,
+    vars: &'a Vars,
+    pub expectations: Vec<Expectation>,
+    /// Innermost first.
+    pub levels: Vec<Level<'a>>,
+    pub carried: Vec<Carried<'a>>,
+    /// The entries that the config names and the document lacks.
+    pub missing_entries: Vec<Path>,
+    /// Whether the document holds every stated field. A list's items may not.
+    pub complete: bool,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn of(wishes: &'a [Wish], document: &'a Json, vars: &'a Vars) -> Result<Self, Problem> {
+        let mut comparison = Self {
+            document,
+            vars,
+            expectations: Vec::new(),
+            levels: Vec::new(),
+            carried: Vec::new(),
+            missing_entries: Vec::new(),
+            complete: true,
+        };
+        comparison.all(wishes)?;
+        Ok(comparison)
+    }
+
+    /// Why nothing was compared, if nothing was.
+    pub fn skip(&self) -> Option<Skip> {
+        match (self.expectations.is_empty(), self.missing_entries.is_empty()) {
+            (false, _) => None,
+            (true, true) => Some(Skip::OutsideGap),
+            (true, false) => Some(Skip::EntryNotCreated),
+        }
+    }
+
+    fn all(&mut self, wishes: &'a [Wish]) -> Result<(), Problem> {
+        let start = self.expectations.len();
+        for wish in wishes {
+            match wish {
+                Wish::Value(wanted) => self.value(wanted)?,
+                Wish::Block { group, at, wishes } => self.block(group, at, wishes)?,
+                Wish::Entries(entries) => self.entries(entries)?,
+                Wish::Carried(..) => {}
+            }
+        }
+        self.carry(wishes, start);
+        Ok(())
+    }
+
+    fn value(&mut self, wanted: &'a Wanted) -> Result<(), Problem> {
+        let live = wanted.check.path.get(self.document)?;
+        self.complete &= live.is_some();
+        let Some(have) = self.in_gap(wanted)? else { return Ok(()) };
+        let start = self.expectations.len();
+        let Wanted { source, sensitive, .. } = wanted;
+        if !self.expect(Change::value(wanted.check.clone(), live), source, *sensitive)? {
+            for check in self.also(wanted, &have)? {
+                let live = check.path.get(self.document)?;
+                self.expect(Change::value(check, live), source, *sensitive)?;
+            }
+        }
+        self.field_level(wanted, have, start);
+        Ok(())
+    }
+
+    fn block(&mut self, group: &'a Group, at: &Path, wishes: &'a [Wish]) -> Result<(), Problem> {
+        // Making the block up from the few fields that we know would be a wrong write.
+        if !at.get(self.document)?.is_some_and(Json::is_object) {
+            return Err(Problem::new(format!(
+                "The config sets {at}, but the API does not show it"
+            ))
+            .hint("Check it by hand, or run terraform apply if it is new."));
+        }
+        let start = self.expectations.len();
+        self.all(wishes)?;
+        self.level(&group.rules, start, About::Object(at.clone()));
+        Ok(())
+    }
+
+    fn entries(&mut self, wish: &'a Entries) -> Result<(), Problem> {
+        let Entries { group, list, by, within, entries } = wish;
+        let order = group.ordered.then(|| Order {
+            list: list.clone(),
+            by: by.clone(),
+            first: entries.iter().map(|entry| entry.key.clone()).collect(),
+        });
+        for entry in entries {
+            let path = list.entry(by, &entry.key);
+            match (path.get(self.document)?, &group.add) {
+                (Some(_), _) => self.block(group, &path.join(within), &entry.wishes)?,
+                (None, Some(add)) => self.new_entry(wish, entry, add, order.clone())?,
+                (None, None) => {
+                    self.complete = false;
+                    self.missing_entries.push(path);
+                }
+            }
+        }
+        if let (Some(order), Some(first)) = (order, entries.first()) {
+            self.expect(Change::order(order, self.document)?, &first.source, false)?;
+        }
+        Ok(())
+    }
+
+    /// A missing entry is one change: what the config states, over what `add` supplies.
+    fn new_entry(
+        &mut self,
+        of: &'a Entries,
+        entry: &'a Entry,
+        add: &Template,
+        order: Option<Order>,
+    ) -> Result<(), Problem> {
+        let path = of.list.entry(&of.by, &entry.key);
+        let at = path.join(&of.within);
+        let (mut fields, mut checks) = (Vec::new(), Vec::new());
+        for wanted in stated_values(&entry.wishes)? {
+            if self.in_gap(wanted)?.is_some() {
+                checks.push(wanted.check.clone());
+                checks.extend(self.also(wanted, &Json::Null)?);
+                fields.push(wanted);
+            }
+        }
+        let mut stated = Json::Object(Map::new());
+        for check in checks.iter().filter(|check| !check.wanted.is_null()) {
+            check
+                .path
+                .below(&at)
+                .unwrap_or_default()
+                .set(&mut stated, Some(check.wanted.clone()))?;
+        }
+        let vars = self.vars.clone().with("have", Json::Null).with("want", stated.clone());
+        let inner = merge(add.render(&vars)?, stated);
+        let nest = |inner, key: &str| Json::Object(Map::from_iter([(key.to_owned(), inner)]));
+        let keys: Vec<&str> = of.within.keys().collect();
+        let whole =
+            merge(keys.into_iter().rfold(inner, nest), nest(entry.key.as_str().into(), &of.by.key));
+        checks.push(Check {
+            normalize: of.by.normalize.clone(),
+            ..Check::exact(path.key(&of.by.key), entry.key.as_str().into())
+        });
+
+        let start = self.expectations.len();
+        self.expectations.push(Expectation {
+            change: Change::entry(path, whole, checks, order),
+            met: false,
+            source: entry.source.clone(),
+            sensitive: fields.iter().any(|wanted| wanted.sensitive),
+        });
+        fields.into_iter().for_each(|wanted| self.field_level(wanted, Json::Null, start));
+        self.carry(&entry.wishes, start);
+        self.level(&of.group.rules, start, About::Object(at));
+        Ok(())
+    }
+
+    /// The live value, unless the field's `when` puts it outside the gap.
+    fn in_gap(&self, wanted: &Wanted) -> Result<Option<Json>, Problem> {
+        let have = wanted.check.have(self.document)?;
+        match &wanted.field.when {
+            Some(when) if !when.holds(&self.field_vars(wanted, &have))? => Ok(None),
+            _ => Ok(Some(have)),
+        }
+    }
+
+    fn also(&self, wanted: &Wanted, have: &Json) -> Result<Vec<Check>, Problem> {
+        let check = |(path, value): &(Path, Template)| {
+            Ok(Check::exact(wanted.base.join(path), value.render(&self.field_vars(wanted, have))?))
+        };
+        wanted.field.also.iter().map(check).collect()
+    }
+
+    fn field_vars(&self, wanted: &Wanted, have: &Json) -> Vars {
+        self.vars.clone().with("have", have.clone()).with("want", wanted.check.wanted.clone())
+    }
+
+    /// Records an expectation, and says whether it is met.
+    fn expect(&mut self, change: Change, source: &str, sensitive: bool) -> Result<bool, Problem> {
+        let met = change.is_met(self.document)?;
+        self.expectations.push(Expectation { change, met, source: source.to_owned(), sensitive });
+        Ok(met)
+    }
+
+    fn field_level(&mut self, wanted: &'a Wanted, have: Json, start: usize) {
+        // A rule's reason could quote the value.
+        if !wanted.sensitive {
+            let about = About::Field { have, want: wanted.check.wanted.clone() };
+            self.level(&wanted.field.rules, start, about);
+        }
+    }
+
+    fn level(&mut self, rules: &'a [Rule], start: usize, about: About) {
+        if !rules.is_empty() {
+            self.levels.push(Level { rules, covers: start..self.expectations.len(), about });
+        }
+    }
+
+    fn carry(&mut self, wishes: &'a [Wish], start: usize) {
+        for wish in wishes {
+            if let Wish::Carried(path, value) = wish {
+                self.carried.push(Carried { covers: start..self.expectations.len(), path, value });
+            }
+        }
+    }
+}
+
+/// The fields of an entry that is yet to be made.
+fn stated_values(wishes: &[Wish]) -> Result<Vec<&Wanted>, Problem> {
+    let values = wishes.iter().filter_map(|wish| match wish {
+        Wish::Value(wanted) => Some(Ok(wanted)),
+        Wish::Carried(..) => None,
+        Wish::Block { at, .. } | Wish::Entries(Entries { list: at, .. }) => {
+            Some(Err(Problem::new(format!("A new entry cannot hold the group {at}"))
+                .hint("In a group with `add`, give each field its whole path.")))
+        }
+    });
+    values.collect()
+}

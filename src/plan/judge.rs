@@ -1,0 +1,328 @@
+//! Pools every claim on an object into one edit, and runs the rules over it.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use super::change::Change;
+use super::compare::{About, Comparison, Expectation};
+use super::edit::{Draft, Edit};
+use super::object::{Snapshot, Subject};
+use super::{Gap, Hazard, Skip};
+use crate::playbook::{Consequence, Path, Risk, Rule, Vars};
+use crate::problem::Problem;
+
+/// What should happen to an object, going by one reading of it.
+#[derive(Debug, Default)]
+pub struct Judgement {
+    /// The changes that may be written.
+    pub edit: Edit,
+    /// Which of the kind's write steps run.
+    pub steps: Vec<usize>,
+    pub hazards: BTreeSet<Hazard>,
+    /// Why the write must wait for the resource.
+    pub hold: Option<String>,
+    pub(super) notes: Vec<String>,
+    pub(super) lines: Vec<Line>,
+    /// By claim, why nothing of it was compared.
+    pub(super) skips: Vec<Skip>,
+    /// Whether the document held every stated field.
+    pub(super) complete: bool,
+}
+
+/// One claim's expectation, and what became of it.
+#[derive(Debug)]
+pub(super) struct Line {
+    pub claim: usize,
+    pub selected: bool,
+    pub gap: Arc<Gap>,
+    pub expectation: Expectation,
+    pub blocked: Option<String>,
+}
+
+/// Rules, and the lines that they speak about.
+struct Scope<'a> {
+    rules: &'a [Rule],
+    lines: Range<usize>,
+    about: Option<About>,
+}
+
+struct Judge<'a> {
+    subject: &'a Subject,
+    snapshot: &'a Snapshot,
+    lines: Vec<Line>,
+    /// Innermost first.
+    scopes: Vec<Scope<'a>>,
+    carried: Vec<(Range<usize>, &'a Path, &'a Result<Json, Problem>)>,
+}
+
+/// Lines that may not be written, and why.
+type Refusal = (Vec<usize>, String);
+
+impl Judgement {
+    pub fn risks(&self) -> BTreeSet<Risk> {
+        self.hazards.iter().map(|hazard| hazard.risk).collect()
+    }
+
+    /// Why this change was withdrawn, if it was.
+    pub fn blocked(&self, change: &Change) -> Option<&str> {
+        let lines = self.lines.iter().filter(|line| line.expectation.change.path == change.path);
+        lines.filter_map(|line| line.blocked.as_deref()).next()
+    }
+}
+
+impl Line {
+    pub fn differs(&self) -> bool {
+        self.selected && !self.expectation.met
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.differs() && self.blocked.is_none()
+    }
+}
+
+impl Subject {
+    pub fn judge(&self, snapshot: &Snapshot) -> Result<Judgement, Problem> {
+        self.check_identity(snapshot)?;
+        let mut judge = Judge {
+            subject: self,
+            snapshot,
+            lines: Vec::new(),
+            scopes: Vec::new(),
+            carried: Vec::new(),
+        };
+        let compared = judge.compare()?;
+        // A withdrawal changes `after`, which every rule may read, so they all run again.
+        loop {
+            let mut judgement = Judgement { edit: judge.edit()?, ..Judgement::default() };
+            match judge.weigh(&mut judgement)? {
+                Some(refusal) => judge.withdraw(&refusal),
+                None => {
+                    judgement.notes.extend(compared.notes);
+                    let Judgement { skips, complete, .. } = compared;
+                    return Ok(Judgement { lines: judge.lines, skips, complete, ..judgement });
+                }
+            }
+        }
+    }
+}
+
+impl Judge<'_> {
+    /// Gathers every claim's lines, and returns what else the comparison showed.
+    fn compare(&mut self) -> Result<Judgement, Problem> {
+        let Self { subject, snapshot, .. } = *self;
+        let mut seen = Judgement { complete: true, ..Judgement::default() };
+        let mut playbook_scopes = Vec::new();
+        for (index, claim) in subject.claims.iter().enumerate() {
+            let mut skip = Skip::OutsideGap;
+            for (cover, wishes) in &claim.requests {
+                let comparison = match Comparison::of(wishes, &snapshot.document, &snapshot.vars) {
+                    Err(_) if !claim.selected => continue,
+                    comparison => comparison?,
+                };
+                skip = skip.max(comparison.skip().unwrap_or(skip));
+                let start = self.lines.len();
+                self.lines.extend(comparison.expectations.into_iter().map(|expectation| Line {
+                    claim: index,
+                    selected: claim.selected,
+                    gap: Arc::clone(&cover.gap),
+                    expectation,
+                    blocked: None,
+                }));
+                if !claim.selected {
+                    continue;
+                }
+                let shift = |covers: Range<usize>| start + covers.start..start + covers.end;
+                self.scopes.extend(comparison.levels.into_iter().map(|level| Scope {
+                    rules: level.rules,
+                    lines: shift(level.covers),
+                    about: Some(level.about),
+                }));
+                self.carried.extend(
+                    comparison.carried.into_iter().map(|c| (shift(c.covers), c.path, c.value)),
+                );
+                let rules = &cover.playbook.rules;
+                playbook_scopes.push(Scope { rules, lines: start..self.lines.len(), about: None });
+                seen.complete &= comparison.complete;
+                let missing = comparison.missing_entries.iter();
+                seen.notes.extend(
+                    missing.map(|path| format!("{path} does not exist yet, and was left alone.")),
+                );
+            }
+            seen.skips.push(skip);
+        }
+        self.scopes.extend(playbook_scopes);
+        self.scopes.push(Scope {
+            rules: &subject.kind.rules,
+            lines: 0..self.lines.len(),
+            about: None,
+        });
+        Ok(seen)
+    }
+
+    fn written(&self, lines: Range<usize>) -> impl Iterator<Item = (usize, &Change)> {
+        let lines = self.lines.iter().enumerate().skip(lines.start).take(lines.len());
+        lines.filter(|(_, line)| line.is_written()).map(|(at, line)| (at, &line.expectation.change))
+    }
+
+    fn all_written(&self) -> impl Iterator<Item = (usize, &Change)> {
+        self.written(0..self.lines.len())
+    }
+
+    fn edit(&self) -> Result<Edit, Problem> {
+        let mut edit = Edit::default();
+        for (_, change) in self.all_written() {
+            if !edit.changes.contains(change) {
+                edit.changes.push(change.clone());
+            }
+        }
+        for (lines, path, value) in &self.carried {
+            if self.written(lines.clone()).next().is_some() {
+                edit.carried.push(((*path).clone(), (*value).clone()?));
+            }
+        }
+        Ok(edit)
+    }
+
+    /// Fills in the judgement of its edit, or stops at the first part that may not be written.
+    fn weigh(&self, judgement: &mut Judgement) -> Result<Option<Refusal>, Problem> {
+        let Snapshot { document, vars } = self.snapshot;
+        let kind = &self.subject.kind;
+        let is_idle = judgement.edit.changes.is_empty();
+        if is_idle
+            && !self.scopes.iter().any(|scope| matches!(scope.about, Some(About::Field { .. })))
+        {
+            return Ok(None);
+        }
+        let draft = judgement.edit.draft(kind, document, vars)?;
+        if let Some(refusal) = self.contradiction(&draft)?.or_else(|| self.secret()) {
+            return Ok(Some(refusal));
+        }
+        for scope in &self.scopes {
+            if let Some(refusal) = self.run_rules(scope, &draft, judgement)? {
+                return Ok(Some(refusal));
+            }
+        }
+        if is_idle {
+            return Ok(None);
+        }
+        if kind.is_busy(vars)? {
+            let state = self.subject.live(self.snapshot).state.unwrap_or_else(|| "busy".to_owned());
+            judgement.hold = Some(format!("It is {state}. Run again when it has settled."));
+        }
+        self.choose_steps(&draft, judgement)
+    }
+
+    /// A claim that the edit would leave unmet, at a path that the edit writes, blocks it all.
+    /// Otherwise two configs would undo each other on every run.
+    fn contradiction(&self, draft: &Draft) -> Result<Option<Refusal>, Problem> {
+        for (at, change) in self.all_written() {
+            for (other_at, other) in self.lines.iter().enumerate() {
+                let theirs = &other.expectation.change;
+                let meets = at != other_at
+                    && theirs.path.overlaps(&change.path)
+                    && theirs.only_reorders() == change.only_reorders();
+                if meets && !theirs.is_met(&draft.after)? {
+                    let sides = [at, other_at].map(|at| self.author(at));
+                    let reason = format!(
+                        "{} and {} want different values for {}. Make them agree.",
+                        sides[0], sides[1], change.path
+                    );
+                    return Ok(Some(((0..self.lines.len()).collect(), reason)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn author(&self, line: usize) -> String {
+        let line = &self.lines[line];
+        let claim = &self.subject.claims[line.claim];
+        if self.subject.claims.len() > 1 {
+            format!("{} in {}", claim.address, claim.root)
+        } else {
+            line.gap.id.clone()
+        }
+    }
+
+    fn secret(&self) -> Option<Refusal> {
+        let (at, _) = self.all_written().find(|(at, _)| self.lines[*at].expectation.sensitive)?;
+        let reason = "The wanted value is sensitive, so it cannot be shown or journalled. \
+                      Wrap it in nonsensitive() if it is no secret.";
+        Some((vec![at], reason.to_owned()))
+    }
+
+    fn run_rules(
+        &self,
+        scope: &Scope<'_>,
+        draft: &Draft,
+        judgement: &mut Judgement,
+    ) -> Result<Option<Refusal>, Problem> {
+        let lines: Vec<usize> = self.written(scope.lines.clone()).map(|(at, _)| at).collect();
+        let is_field = matches!(scope.about, Some(About::Field { .. }));
+        let applies =
+            |rule: &&Rule| !lines.is_empty() || (is_field && rule.then == Consequence::Note);
+        let mut rules = scope.rules.iter().filter(applies).peekable();
+        if rules.peek().is_none() {
+            return Ok(None);
+        }
+        let vars = scope.vars(draft)?;
+        for rule in rules {
+            let Some(reason) = rule.applies(&vars)? else { continue };
+            match rule.then {
+                Consequence::Blocked => return Ok(Some((lines, reason))),
+                Consequence::Held => drop(judgement.hold.get_or_insert(reason)),
+                Consequence::Risk(risk) => drop(judgement.hazards.insert(Hazard { risk, reason })),
+                Consequence::Note if judgement.notes.contains(&reason) => {}
+                Consequence::Note => judgement.notes.push(reason),
+            }
+        }
+        Ok(None)
+    }
+
+    fn choose_steps(
+        &self,
+        draft: &Draft,
+        judgement: &mut Judgement,
+    ) -> Result<Option<Refusal>, Problem> {
+        let write = &self.subject.kind.write;
+        for (index, step) in write.iter().enumerate() {
+            if self.all_written().any(|(_, change)| step.can_write(&change.path))
+                && step.when.as_ref().map_or(Ok(true), |when| when.holds(&draft.vars))?
+            {
+                judgement.steps.push(index);
+            }
+        }
+        let is_covered = |path| judgement.steps.iter().any(|&step| write[step].can_write(path));
+        let uncovered = self.all_written().find(|(_, change)| !is_covered(&change.path));
+        Ok(uncovered
+            .map(|(at, change)| (vec![at], format!("No API call can write {} here.", change.path))))
+    }
+
+    /// Equal changes are one change, so what is refused to one claim is refused to all.
+    fn withdraw(&mut self, (lines, reason): &Refusal) {
+        let refused: Vec<Change> =
+            lines.iter().map(|&at| self.lines[at].expectation.change.clone()).collect();
+        for line in &mut self.lines {
+            if refused.contains(&line.expectation.change) {
+                line.blocked.get_or_insert_with(|| reason.clone());
+            }
+        }
+    }
+}
+
+impl Scope<'_> {
+    fn vars(&self, draft: &Draft) -> Result<Vars, Problem> {
+        let at = |path: &Path, document| {
+            Ok::<_, Problem>(path.get(document)?.cloned().unwrap_or_default())
+        };
+        let (have, want) = match &self.about {
+            None => return Ok(draft.vars.clone()),
+            Some(About::Field { have, want }) => (have.clone(), want.clone()),
+            Some(About::Object(path)) => (at(path, &draft.before)?, at(path, &draft.after)?),
+        };
+        Ok(draft.vars.clone().with("have", have).with("want", want))
+    }
+}

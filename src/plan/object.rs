@@ -1,0 +1,95 @@
+//! One live object, and every claim on it.
+
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use super::Live;
+use super::claim::Claim;
+use crate::cloud::{CloudError, Failure, Reader};
+use crate::playbook::{Kind, Template, Vars, scalar_text};
+use crate::problem::Problem;
+
+pub struct Object {
+    pub subject: Subject,
+    pub reader: Reader,
+}
+
+/// All that is needed to judge a document, without the means to fetch one.
+pub struct Subject {
+    pub kind: Arc<Kind>,
+    pub id: Json,
+    pub(super) claims: Vec<Claim>,
+}
+
+/// One reading of an object.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub document: Arc<Json>,
+    /// `id`, `live` and `etag`.
+    pub vars: Vars,
+}
+
+impl Object {
+    pub async fn read(&self) -> Result<Snapshot, CloudError> {
+        let fault = |problem| CloudError { failure: Failure::Other, problem };
+        let request = self.subject.kind.read.request.render(&self.subject.vars()).map_err(fault)?;
+        let reply = self.reader.get(&request).await?;
+        self.subject.snapshot(reply.body, reply.etag).map_err(fault)
+    }
+}
+
+impl Subject {
+    pub fn vars(&self) -> Vars {
+        Vars::default().with("id", self.id.clone())
+    }
+
+    /// The id as reports show it.
+    pub fn label(&self) -> String {
+        match &self.id {
+            Json::Object(parts) => {
+                let parts = parts
+                    .iter()
+                    .map(|(key, part)| format!("{key}={}", part.as_str().unwrap_or_default()));
+                parts.collect::<Vec<_>>().join(",")
+            }
+            whole => whole.as_str().unwrap_or_default().to_owned(),
+        }
+    }
+
+    pub fn snapshot(&self, response: Json, etag: Option<String>) -> Result<Snapshot, Problem> {
+        let document = Arc::new(self.kind.document(response)?);
+        let vars = self.vars().with("live", Arc::clone(&document)).with("etag", Json::from(etag));
+        Ok(Snapshot { document, vars })
+    }
+
+    /// Refuses an object that was recreated under the same name, or that is another account's.
+    pub fn check_identity(&self, snapshot: &Snapshot) -> Result<(), Problem> {
+        let selected = self.claims.iter().filter(|claim| claim.selected);
+        for (path, recorded) in selected.flat_map(|claim| &claim.identity) {
+            let live = path.get(&snapshot.document)?.and_then(scalar_text);
+            if let Some(live) = live.filter(|live| live != recorded) {
+                let noun = &self.kind.noun;
+                return Err(Problem::new(format!(
+                    "This is not the {noun} that state records: its {path} is {live}, not {recorded}"
+                ))
+                .hint("Check the credentials. If it was recreated, run terraform apply -refresh-only."));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn live(&self, snapshot: &Snapshot) -> Live {
+        Live {
+            name: snapshot.describe(self.kind.object_name.as_ref()),
+            state: snapshot.describe(self.kind.status.as_ref()),
+        }
+    }
+}
+
+impl Snapshot {
+    /// A text that only helps a reader, so that its absence is no error.
+    pub fn describe(&self, template: Option<&Template>) -> Option<String> {
+        template?.text(&self.vars).ok().filter(|text| !text.is_empty())
+    }
+}

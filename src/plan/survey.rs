@@ -1,0 +1,143 @@
+//! Reads many objects with few requests.
+//!
+//! A list may lag, skip a zone or leave fields out, so it can only prove that an object is in
+//! sync. Everything else gets a read of its own.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use futures::StreamExt as _;
+use futures::stream;
+use serde_json::Value as Json;
+
+use super::Live;
+use super::claim::object_id;
+use super::judge::Judgement;
+use super::object::{Object, Snapshot};
+use crate::cloud::{Account, CloudError, Failure, Request};
+use crate::playbook::{List, Vars};
+use crate::problem::Problem;
+
+/// With fewer objects than this, their own reads cost no more than a list might.
+const WORTH_LISTING: usize = 4;
+/// The clouds set the real limits. This only bounds the memory that waiting reads hold.
+const READS_AT_ONCE: usize = 256;
+
+pub enum Sighting {
+    Judged(Box<Judgement>, Live),
+    Deleted,
+    Unknown(Problem),
+}
+
+/// One sighting for each object, in the same order.
+pub async fn survey(objects: &[Object], progress: &(dyn Fn(usize, usize) + Sync)) -> Vec<Sighting> {
+    let done = AtomicUsize::new(0);
+    let advance = |by| progress(done.fetch_add(by, Ordering::Relaxed) + by, objects.len());
+    advance(0);
+
+    let lists = listings(objects).into_iter().map(|listing| listing.settle(objects, &advance));
+    let lists: Vec<_> = lists.collect();
+    let settled: Vec<_> = stream::iter(lists).buffer_unordered(READS_AT_ONCE).collect().await;
+    let mut settled: HashMap<usize, Sighting> = settled.into_iter().flatten().collect();
+
+    let unsettled: Vec<usize> = (0..objects.len()).filter(|at| !settled.contains_key(at)).collect();
+    let mut reads = stream::iter(unsettled)
+        .map(|at| async move { (at, read(&objects[at]).await) })
+        .buffer_unordered(READS_AT_ONCE);
+    while let Some((at, sighting)) = reads.next().await {
+        settled.insert(at, sighting);
+        advance(1);
+    }
+    (0..objects.len()).filter_map(|at| settled.remove(&at)).collect()
+}
+
+async fn read(object: &Object) -> Sighting {
+    match object.read().await {
+        Ok(snapshot) => judge(object, &snapshot),
+        Err(CloudError { failure: Failure::NotFound, .. }) if object.reader.confirmed() => {
+            Sighting::Deleted
+        }
+        Err(CloudError { failure: Failure::NotFound, .. }) => {
+            let Account { origin, scope, .. } = &**object.reader.account();
+            let scope = scope.as_ref().map(|scope| format!(", in {scope}")).unwrap_or_default();
+            let message = format!(
+                "Not found at {origin}{scope}, and state does not confirm that it was there"
+            );
+            Sighting::Unknown(
+                Problem::new(message).hint("Check the provider's settings and credentials."),
+            )
+        }
+        Err(error) => Sighting::Unknown(error.problem),
+    }
+}
+
+fn judge(object: &Object, snapshot: &Snapshot) -> Sighting {
+    match object.subject.judge(snapshot) {
+        Ok(judgement) => Sighting::Judged(Box::new(judgement), object.subject.live(snapshot)),
+        Err(problem) => Sighting::Unknown(problem),
+    }
+}
+
+/// One list request, and the objects that it may show.
+struct Listing<'a> {
+    first: &'a Object,
+    list: &'a List,
+    request: Request,
+    by_id: HashMap<&'a Json, usize>,
+}
+
+fn listings(objects: &[Object]) -> Vec<Listing<'_>> {
+    let mut listings: HashMap<(&Arc<Account>, &str), Listing<'_>> = HashMap::new();
+    for (at, object) in objects.iter().enumerate() {
+        let (kind, account) = (&object.subject.kind, object.reader.account());
+        let Some(list) = &kind.list else { continue };
+        if !listings.contains_key(&(account, kind.name.as_str())) {
+            let vars = Vars::default().with("scope", Json::from(account.scope.clone()));
+            let Ok(request) = list.request.render(&vars) else { continue };
+            let listing = Listing { first: object, list, request, by_id: HashMap::new() };
+            listings.insert((account, &kind.name), listing);
+        }
+        if let Some(listing) = listings.get_mut(&(account, kind.name.as_str())) {
+            listing.by_id.insert(&object.subject.id, at);
+        }
+    }
+    listings.into_values().filter(|listing| listing.by_id.len() >= WORTH_LISTING).collect()
+}
+
+impl Listing<'_> {
+    /// The objects that the list shows to be in sync.
+    async fn settle(
+        mut self,
+        objects: &[Object],
+        advance: &(dyn Fn(usize) + Sync),
+    ) -> HashMap<usize, Sighting> {
+        let mut settled = HashMap::new();
+        let mut each_page = |page: Json| {
+            for item in self.list.items.find(&page).into_iter().filter_map(Json::as_array).flatten()
+            {
+                let id = object_id(self.list.id.apply(item));
+                let Some(at) = id.ok().and_then(|id| self.by_id.remove(&id)) else { continue };
+                let Ok(snapshot) = objects[at].subject.snapshot(item.clone(), None) else {
+                    continue;
+                };
+                let sighting = judge(&objects[at], &snapshot);
+                if matches!(&sighting, Sighting::Judged(judgement, _) if proves_in_sync(judgement))
+                {
+                    settled.insert(at, sighting);
+                    advance(1);
+                }
+            }
+        };
+        if let Err(error) = self.first.reader.pages(&self.request, &mut each_page).await {
+            log::debug!("Reading one by one, since the list failed: {error}");
+        }
+        settled
+    }
+}
+
+fn proves_in_sync(judgement: &Judgement) -> bool {
+    judgement.complete
+        && !judgement.lines.is_empty()
+        && judgement.lines.iter().all(|line| line.expectation.met)
+}

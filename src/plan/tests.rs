@@ -1,0 +1,309 @@
+//! The playbook format's semantics, on made-up playbooks and a fixed document.
+
+use std::sync::Arc;
+
+use serde_json::{Value as Json, json};
+
+use super::*;
+use crate::playbook::{Catalog, Risk, Template};
+use crate::problem::Problem;
+use crate::setting::{Data, Setting};
+use crate::source::{Ignored, Instance};
+use crate::testing::{self, databricks};
+
+const KIND: &str = "
+format: 1
+kind: k
+api: { cloud: databricks }
+id: '{{ state.id }}'
+read: { get: /thing }
+identity: { serial: serial }
+readonly: ['**.ip']
+busy: live | at('busy') == true
+write: [{ post: /thing, covers: [a, b, n, regions] }]
+";
+
+const NUMBER: &str = "fields: [{ config: n, type: number }]";
+
+const REGIONS: &str = "
+fields:
+  - config: region[name]
+    live: regions[name]
+    normalize: '{{ it | lower }}'
+    ordered: true
+    add: { units: '{{ (want | at(\"zones\") or [1]) | length }}' }
+    fields: [{ config: zones, type: set(string) }]
+    rules: [{ when: have is none, then: cost, reason: '{{ want.units }} units.' }]
+";
+
+fn thing(name: &str, config: Json) -> Instance {
+    let state = json!({"id": "1", "name": "old", "serial": "7"});
+    testing::instance(&format!("thing.{name}"), &config, &state, &databricks())
+}
+
+async fn plan_with(playbook: &str, things: Vec<Instance>, live: Json, options: &Options) -> Plan {
+    let playbook =
+        format!("format: 1\nid: p\ntitle: t\nabout: a\nresource: thing\nkind: k\n{playbook}");
+    let catalog = Catalog::parse([("k".into(), KIND), ("p".into(), &*playbook)]).unwrap();
+    testing::plan(live, &catalog, things, options).await
+}
+
+async fn find(playbook: &str, thing: Instance, live: Json) -> Finding {
+    plan_with(playbook, vec![thing], live, &Options::default()).await.findings.remove(0)
+}
+
+/// `patch` and `touched` of the only repair.
+async fn bodies(playbook: &str, config: Json, live: Json) -> Json {
+    let plan = plan_with(playbook, vec![thing("x", config)], live, &Options::default()).await;
+    let object = &plan.repairs[0].object;
+    let snapshot = object.read().await.unwrap();
+    let edit = object.subject.judge(&snapshot).unwrap().edit;
+    let draft = edit.draft(&object.subject.kind, &snapshot.document, &snapshot.vars).unwrap();
+    let template = Template::try_from(json!({"patch": "{{ patch }}", "touched": "{{ touched }}"}));
+    template.unwrap().render(&draft.vars).unwrap()
+}
+
+fn attribute<'a>(instance: &'a mut Instance, name: &str) -> &'a mut Setting {
+    let Data::Map(config) = &mut instance.config.data else { panic!("not a block") };
+    config.get_mut(name).unwrap()
+}
+
+#[tokio::test]
+async fn absent_null_zero_and_false_stay_distinct() {
+    for (config, live, status) in [
+        (json!({}), json!({"n": 1}), Status::Skipped),
+        (json!({"n": null}), json!({"n": 1}), Status::Skipped),
+        (json!({"n": 0}), json!({}), Status::Repair),
+        (json!({"n": 0}), json!({"n": null}), Status::Repair),
+        (json!({"n": 0}), json!({"n": false}), Status::Unknown),
+        (json!({"n": 0}), json!({"n": ""}), Status::Unknown),
+        (json!({"n": 0}), json!({"n": 0}), Status::InSync),
+        (json!({"n": "0"}), json!({"n": 0.0}), Status::InSync),
+        (json!({"n": 0}), json!({"n": "0"}), Status::InSync),
+        (json!({"n": u64::MAX}), json!({"n": u64::MAX - 1}), Status::Repair),
+    ] {
+        let finding = find(NUMBER, thing("x", config.clone()), live.clone()).await;
+        assert_eq!(finding.status(), status, "{config} against {live}");
+    }
+}
+
+#[tokio::test]
+async fn only_an_explicit_null_removes_and_only_where_allowed() {
+    let playbook = "fields: [{ config: n, type: number, removable: true }]";
+    assert_eq!(
+        find(playbook, thing("x", json!({})), json!({"n": 1})).await.status(),
+        Status::Skipped
+    );
+    assert_eq!(
+        find(playbook, thing("x", json!({"n": null})), json!({})).await.status(),
+        Status::InSync
+    );
+    let bodies = bodies(playbook, json!({"n": null}), json!({"n": 1, "a": 2})).await;
+    assert_eq!(bodies["patch"], json!({"n": null}));
+}
+
+#[tokio::test]
+async fn unknown_and_doubted_values_are_never_in_sync() {
+    let mut unknown = thing("x", json!({"n": 1}));
+    *attribute(&mut unknown, "n") = Setting::unknown(Problem::new("unset"));
+    let mut doubted = thing("x", json!({"n": 1}));
+    attribute(&mut doubted, "n").marks.doubt = Some(Arc::new(Problem::new("unset")));
+    let mut doubted_null = thing("x", json!({"n": null}));
+    attribute(&mut doubted_null, "n").marks.doubt = Some(Arc::new(Problem::new("unset")));
+    for thing in [unknown, doubted, doubted_null] {
+        let verdict = find(NUMBER, thing, json!({"n": 1})).await.verdict;
+        assert_eq!(verdict, Verdict::Unknown(Problem::new("unset")));
+    }
+}
+
+#[tokio::test]
+async fn ignore_changes_skips_the_path_its_parents_and_all() {
+    let playbook = "fields: [{ config: a.x, type: number }]";
+    for (path, verdict) in [
+        (&["a", "x"][..], Verdict::Skipped(Skip::Ignored)),
+        (&["a"], Verdict::Skipped(Skip::Ignored)),
+        (&[], Verdict::Skipped(Skip::Ignored)),
+        (&["a", "y"], Verdict::Repair),
+    ] {
+        let mut thing = thing("x", json!({"a": [{"x": 1}]}));
+        thing.ignored =
+            Arc::new(Ignored { paths: vec![path.iter().map(|key| (*key).into()).collect()] });
+        assert_eq!(find(playbook, thing, json!({})).await.verdict, verdict, "{path:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_sensitive_value_is_blocked_and_masked() {
+    let mut thing = thing("x", json!({"n": 123_456}));
+    attribute(&mut thing, "n").marks.sensitive = true;
+    let finding = find(NUMBER, thing, json!({"n": 654_321})).await;
+    assert_eq!(finding.status(), Status::Blocked);
+    let shown = format!("{finding:?}");
+    assert!(!shown.contains("123456") && !shown.contains("654321"), "{shown}");
+}
+
+#[tokio::test]
+async fn a_misspelt_path_in_a_rule_is_unknown_never_false() {
+    let playbook =
+        format!("{NUMBER}\nrules: [{{ when: live.sate == 'ON', then: restart, reason: r }}]");
+    let finding = find(&playbook, thing("x", json!({"n": 1})), json!({"state": "ON"})).await;
+    assert!(matches!(&finding.verdict, Verdict::Unknown(why) if why.message.contains("`sate`")));
+}
+
+#[tokio::test]
+async fn a_witness_that_differs_is_unknown_until_renamed() {
+    let renamed = || vec![thing("x", json!({"n": 1, "name": "new"}))];
+    let plan = plan_with(NUMBER, renamed(), json!({}), &Options::default()).await;
+    let Verdict::Unknown(why) = &plan.findings[0].verdict else { panic!("not unknown") };
+    assert_eq!(why.message, r#"The config says name = "new", but state has "old""#);
+    let options = Options { renamed: vec!["thing.x".parse().unwrap()], ..Options::default() };
+    assert_eq!(
+        plan_with(NUMBER, renamed(), json!({}), &options).await.findings[0].status(),
+        Status::Repair
+    );
+}
+
+#[tokio::test]
+async fn a_recreated_object_is_unknown() {
+    let finding = find(NUMBER, thing("x", json!({"n": 1})), json!({"n": 1, "serial": 8})).await;
+    assert_eq!(finding.status(), Status::Unknown);
+}
+
+#[tokio::test]
+async fn a_busy_object_is_held_only_if_it_differs() {
+    for (n, status) in [(1, Status::InSync), (2, Status::Held)] {
+        let finding =
+            find(NUMBER, thing("x", json!({"n": n})), json!({"n": 1, "busy": true})).await;
+        assert_eq!(finding.status(), status);
+    }
+}
+
+#[tokio::test]
+async fn equal_claims_make_one_write() {
+    let things = vec![thing("x", json!({"n": 2})), thing("y", json!({"n": "2"}))];
+    let plan = plan_with(NUMBER, things, json!({"n": 1}), &Options::default()).await;
+    assert_eq!((plan.repairs.len(), plan.repairs[0].changes.len()), (1, 1));
+    assert_eq!(plan.repairs[0].findings, [0, 1]);
+}
+
+#[tokio::test]
+async fn claims_that_disagree_are_blocked_even_if_one_is_met_or_not_targeted() {
+    for (other, targets) in [(3, vec![]), (1, vec![]), (3, vec!["thing.x".parse().unwrap()])] {
+        let things = vec![thing("x", json!({"n": 2})), thing("y", json!({"n": other}))];
+        let plan =
+            plan_with(NUMBER, things, json!({"n": 1}), &Options { targets, ..Options::default() })
+                .await;
+        assert!(plan.repairs.is_empty());
+        for finding in &plan.findings {
+            let Verdict::Blocked(why) = &finding.verdict else { panic!("{finding:?}") };
+            assert!(why.contains("thing.x in root") && why.contains("thing.y in root"), "{why}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_excluded_claim_never_rides_along() {
+    let playbook = "fields: [{ config: a, type: number }, { config: b, type: number }]";
+    let things = vec![thing("x", json!({"a": 1})), thing("y", json!({"b": 1}))];
+    let options = Options { excludes: vec!["thing.y".parse().unwrap()], ..Options::default() };
+    let plan = plan_with(playbook, things, json!({}), &options).await;
+    let paths: Vec<_> =
+        plan.repairs[0].changes.iter().map(|change| change.path.to_string()).collect();
+    assert_eq!(paths, ["a"]);
+}
+
+#[tokio::test]
+async fn a_block_withdraws_its_own_level_with_its_risks() {
+    let playbook = "
+fields:
+  - { config: a, type: number, rules: [{ then: cost, reason: c }, { then: blocked, reason: never }] }
+  - { config: b, type: number }
+  - { config: uncovered, type: number }";
+    let config = json!({"a": 1, "b": 1, "uncovered": 1});
+    let finding = find(playbook, thing("x", config.clone()), json!({})).await;
+    let blocked: Vec<_> = finding.changes.iter().map(|change| change.blocked.is_some()).collect();
+    assert_eq!((finding.verdict, blocked), (Verdict::Repair, vec![true, false, true]));
+    assert_eq!(bodies(playbook, config, json!({})).await["patch"], json!({"b": 1}));
+}
+
+#[tokio::test]
+async fn also_comes_only_with_its_fields_change() {
+    let playbook = "fields: [{ config: n, type: number, also: { a: '{{ want + 1 }}', b: null } }]";
+    let live = json!({"n": 1, "b": 5});
+    assert_eq!(
+        find(playbook, thing("x", json!({"n": 1})), live.clone()).await.status(),
+        Status::InSync
+    );
+    assert_eq!(
+        bodies(playbook, json!({"n": 2}), live).await["patch"],
+        json!({"n": 2, "a": 3, "b": null})
+    );
+}
+
+#[tokio::test]
+async fn a_block_that_the_api_does_not_show_is_never_made_up() {
+    let playbook = "fields: [{ config: 'a[k].inner', fields: [{ config: x, type: number }] }]";
+    let config = || thing("x", json!({"a": [{"k": "1", "inner": [{"x": 1}]}]}));
+    assert_eq!(
+        find(playbook, config(), json!({"a": [{"k": "1"}]})).await.status(),
+        Status::Unknown
+    );
+    assert_eq!(
+        find(playbook, config(), json!({"a": []})).await.verdict,
+        Verdict::Skipped(Skip::EntryNotCreated)
+    );
+}
+
+#[tokio::test]
+async fn a_repeated_key_in_the_config_is_unknown() {
+    let config = json!({"region": [{"name": "a"}, {"name": "A"}]});
+    assert_eq!(find(REGIONS, thing("x", config), json!({})).await.status(), Status::Unknown);
+}
+
+#[tokio::test]
+async fn a_new_entry_takes_its_place_and_the_others_stay_whole() {
+    let config = json!({"region": [{"name": "New", "zones": [2, 1]}, {"name": "kept", "zones": ["1", "2"]}]});
+    let live = json!({"regions": [{"name": "Unmanaged", "ip": 1}, {"name": "Kept", "zones": ["2", "1"], "x": 1}]});
+    let finding = find(REGIONS, thing("x", config.clone()), live.clone()).await;
+    assert_eq!(finding.changes[0].path, "regions[name=new]");
+    assert_eq!(finding.hazards, [Hazard { risk: Risk::Cost, reason: "2 units.".into() }]);
+    let new = json!({"name": "new", "zones": ["1", "2"], "units": 2});
+    let kept = json!({"name": "Kept", "zones": ["2", "1"], "x": 1});
+    assert_eq!(
+        bodies(REGIONS, config, live).await["patch"],
+        json!({"regions": [new, kept, {"name": "Unmanaged"}]})
+    );
+}
+
+#[tokio::test]
+async fn a_wrong_order_is_one_change() {
+    let config = json!({"region": [{"name": "a"}, {"name": "b"}]});
+    let finding =
+        find(REGIONS, thing("x", config), json!({"regions": [{"name": "B"}, {"name": "A"}]})).await;
+    let changes: Vec<_> =
+        finding.changes.iter().map(|c| json!([c.path, c.live, c.wanted])).collect();
+    assert_eq!(changes, [json!(["regions", ["b", "a"], ["a", "b"]])]);
+}
+
+#[tokio::test]
+async fn touched_holds_only_changed_entries_with_what_they_carry() {
+    let playbook = "
+fields: [{ config: 'a[k]', fields: [{ config: x, type: number }, { config: hidden, type: bool, carry: true }] }]";
+    let config =
+        json!({"a": [{"k": "1", "x": 1, "hidden": true}, {"k": "2", "x": 1, "hidden": false}]});
+    let live = json!({"a": [{"k": "1", "x": 1}, {"k": "2", "x": 0, "more": [1]}], "b": 1});
+    let touched = json!({"a": [{"k": "2", "x": 1, "more": [1], "hidden": false}]});
+    assert_eq!(bodies(playbook, config, live).await["touched"], touched);
+}
+
+#[tokio::test]
+async fn each_entry_is_an_object_of_its_own() {
+    let playbook = format!("each: disk[device]\nobject: '{{{{ state.volume }}}}'\n{NUMBER}");
+    let config = json!({"disk": [{"device": "b", "n": 2}, {"device": "a", "n": 1}, {"device": "new", "n": 1}]});
+    let state = json!({"disk": [{"device": "a", "volume": "va"}, {"device": "b", "volume": "vb"}]});
+    let thing = testing::instance("thing.x", &config, &state, &databricks());
+    let plan = plan_with(&playbook, vec![thing], json!({"n": 1}), &Options::default()).await;
+    let found: Vec<_> =
+        plan.findings.iter().map(|f| (f.id.as_deref().unwrap(), f.status())).collect();
+    assert_eq!(found, [("vb", Status::Repair), ("va", Status::InSync)]);
+}

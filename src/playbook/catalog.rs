@@ -1,0 +1,146 @@
+//! The playbooks of a run, each joined to its kind.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+use serde_json::Value as Json;
+
+use super::{Kind, Playbook};
+use crate::problem::{Place, Problem};
+use crate::yaml;
+
+static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/playbooks");
+
+#[derive(Clone, Debug)]
+pub struct Catalog {
+    /// In the order of their ids.
+    entries: Vec<(Arc<Playbook>, Arc<Kind>)>,
+}
+
+impl Catalog {
+    pub fn builtin() -> Result<Self, Problem> {
+        let files =
+            BUILT_IN.dirs().flat_map(|cloud| cloud.dirs().chain([cloud])).flat_map(Dir::files);
+        let files = files.map(|file| {
+            let name = format!("playbooks/{}", file.path().display());
+            (name, file.contents_utf8().unwrap_or_default())
+        });
+        Self::parse(files)
+    }
+
+    /// Reads files, given as name and text.
+    pub fn parse<'a>(files: impl IntoIterator<Item = (String, &'a str)>) -> Result<Self, Problem> {
+        let mut kinds = BTreeMap::new();
+        let mut playbooks = BTreeMap::new();
+        for (name, text) in files {
+            let here = |problem: Problem| problem.at(Place::file(&name));
+            for document in yaml::documents(text) {
+                let outline: Json = yaml::parse(&document, &name)?;
+                if outline.get("api").is_some() {
+                    let kind: Kind = yaml::parse(&document, &name)?;
+                    kind.check().map_err(here)?;
+                    define(&mut kinds, kind.name.clone(), Arc::new(kind)).map_err(here)?;
+                } else if !outline.is_null() {
+                    let playbook: Playbook = yaml::parse(&document, &name)?;
+                    define(&mut playbooks, playbook.id.clone(), (playbook, name.clone()))
+                        .map_err(here)?;
+                }
+            }
+        }
+        let join = |(playbook, file): (Playbook, String)| {
+            let kind = kinds
+                .get(&playbook.kind)
+                .ok_or_else(|| no_such("kind", &playbook.kind, kinds.keys()));
+            let checked = kind.and_then(|kind| playbook.check(kind).map(|()| Arc::clone(kind)));
+            Ok((Arc::new(playbook), checked.map_err(|problem| problem.at(Place::file(file)))?))
+        };
+        Ok(Self { entries: playbooks.into_values().map(join).collect::<Result<_, Problem>>()? })
+    }
+
+    /// Only the playbooks with these ids, or all of them if there are none.
+    pub fn select(&self, ids: &[String]) -> Result<Self, Problem> {
+        let known = || self.entries().map(|(playbook, _)| &playbook.id);
+        if let Some(id) = ids.iter().find(|id| !known().any(|known| known == *id)) {
+            return Err(no_such("playbook", id, known()));
+        }
+        let mut selected = self.clone();
+        selected.entries.retain(|(playbook, _)| ids.is_empty() || ids.contains(&playbook.id));
+        Ok(selected)
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &(Arc<Playbook>, Arc<Kind>)> {
+        self.entries.iter()
+    }
+}
+
+fn define<T>(defined: &mut BTreeMap<String, T>, id: String, value: T) -> Result<(), Problem> {
+    let twice = Problem::new(format!("{id} is defined twice")).hint("Rename one of them.");
+    defined.insert(id, value).map_or(Ok(()), |_| Err(twice))
+}
+
+fn no_such<'a>(what: &str, id: &str, known: impl Iterator<Item = &'a String>) -> Problem {
+    let problem = Problem::new(format!("There is no {what} {id:?}"));
+    match known.min_by_key(|known| strsim::levenshtein(id, known)) {
+        Some(nearest) => problem.hint(format!("The nearest is {nearest}.")),
+        None => problem,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SOUND: &str = "
+format: 1
+id: p
+title: t
+about: a
+resource: r
+kind: k
+fields: [{ config: size, type: number }]
+---
+format: 1
+kind: k
+api: { cloud: databricks }
+id: '{{ state.id }}'
+read: { get: /x }
+secret: [password]
+write: [{ post: /x }]
+";
+
+    #[test]
+    fn a_slip_in_a_playbook_is_refused_with_its_cause() {
+        assert_eq!(Catalog::parse([("p.yaml".into(), SOUND)]).unwrap().entries().count(), 1);
+        for (from, to, cause) in [
+            ("secret:", "secrets:", "secrets"),
+            ("type: number", "type: number, wehn: x", "wehn"),
+            ("type: number", "type: number, when: 'want =='", "Cannot evaluate"),
+            ("type: number", "type: number, ordered: true", "has no `ordered`"),
+            ("config: size", "config: password", "read-only or secret"),
+            ("{ get: /x }", "{ post: /x }", "must not be able to change"),
+            ("{ post: /x }", "{ delete: /x }", "delete"),
+            ("{ post: /x }", "{ post: /x, untill: x }", "untill"),
+            ("{ post: /x }", "{ post: /x, headers: { Authorization: x } }", "uthorization"),
+            ("kind: k\nfields", "kind: j\nfields", "no kind \"j\""),
+            ("format: 1\nid", "format: 2\nid", "format 1, not 2"),
+        ] {
+            let text = SOUND.replace(from, to);
+            let problem = Catalog::parse([("p.yaml".into(), &*text)]).unwrap_err().to_string();
+            assert!(problem.contains(cause) && problem.contains("p.yaml"), "{to}: {problem}");
+        }
+    }
+
+    #[test]
+    fn an_id_may_be_defined_once() {
+        let problem = Catalog::parse([("a".into(), SOUND), ("b".into(), SOUND)]).unwrap_err();
+        assert_eq!(problem.to_string(), "p is defined twice (b). Rename one of them.");
+    }
+
+    #[test]
+    fn every_built_in_names_its_report() {
+        let catalog = Catalog::builtin().unwrap();
+        assert!(catalog.entries().count() > 0);
+        assert!(catalog.entries().all(|(playbook, _)| !playbook.references.is_empty()));
+    }
+}

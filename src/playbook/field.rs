@@ -1,0 +1,218 @@
+//! Fields and groups: which config attribute stands for which path in a document.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::{Condition, FieldType, Keyed, Kind, Path, Rule, Selector, Template};
+use crate::problem::Problem;
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Vec<Node>")]
+pub struct Fields(Vec<Node>);
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Keys")]
+pub enum Node {
+    Field(Arc<Field>),
+    Group(Arc<Group>),
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub config: Path,
+    pub live: Template,
+    pub of_type: FieldType,
+    /// Limits the field to the gap.
+    pub when: Option<Condition>,
+    /// Turns the config's value into the API's.
+    pub value: Option<Template>,
+    pub normalize: Option<Arc<Template>>,
+    /// An explicit `null` asks for removal.
+    pub removable: bool,
+    /// The API never returns it, so a write must bring it along.
+    pub carry: bool,
+    /// More changes that the API needs with this one.
+    pub also: Vec<(Path, Template)>,
+    pub typos: Vec<Path>,
+    pub rules: Vec<Rule>,
+}
+
+/// Fields whose paths start at one block, or at each entry of a keyed one.
+#[derive(Debug)]
+pub struct Group {
+    pub config: Block,
+    pub live: Template,
+    pub normalize: Option<Arc<Template>>,
+    /// Allows new entries, and supplies what the config leaves out of them.
+    pub add: Option<Template>,
+    pub ordered: bool,
+    pub fields: Fields,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Debug)]
+pub enum Block {
+    Single(Path),
+    Keyed(Keyed),
+}
+
+/// The YAML form, which fields and groups share.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Keys {
+    config: String,
+    live: Option<Template>,
+    normalize: Option<Arc<Template>>,
+    #[serde(default)]
+    rules: Vec<Rule>,
+
+    #[serde(rename = "type")]
+    of_type: Option<FieldType>,
+    when: Option<Condition>,
+    value: Option<Template>,
+    #[serde(default)]
+    removable: bool,
+    #[serde(default)]
+    carry: bool,
+    #[serde(default, deserialize_with = "super::path::keyed_by_path")]
+    also: Vec<(Path, Template)>,
+    #[serde(default)]
+    typos: Vec<Path>,
+
+    fields: Option<Fields>,
+    add: Option<Template>,
+    #[serde(default)]
+    ordered: bool,
+}
+
+impl Fields {
+    pub fn iter(&self) -> impl Iterator<Item = &Node> {
+        self.0.iter()
+    }
+
+    /// Checks the `live` paths that need no state to be known.
+    pub(super) fn check(&self, base: &Path, kind: &Kind) -> Result<(), Problem> {
+        for node in self.iter() {
+            match node {
+                Node::Field(field) => {
+                    let Some(live) = field.live.literal() else { continue };
+                    kind.check_field(&base.join(&live.parse()?))?;
+                    field
+                        .also
+                        .iter()
+                        .try_for_each(|(path, _)| kind.check_field(&base.join(path)))?;
+                }
+                Node::Group(group) => {
+                    let Some(live) = group.live.literal() else { continue };
+                    let start = match group.config {
+                        Block::Single(_) => live.parse()?,
+                        Block::Keyed(_) => {
+                            let Keyed { list, key, within } = live.to_owned().try_into()?;
+                            list.entry(&Selector::exact(&key), "any").join(&within)
+                        }
+                    };
+                    group.fields.check(&base.join(&start), kind)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Node {
+    pub fn config_paths(&self) -> Vec<&Path> {
+        match self {
+            Self::Field(field) => std::iter::once(&field.config).chain(&field.typos).collect(),
+            Self::Group(group) => match &group.config {
+                Block::Single(path) | Block::Keyed(Keyed { list: path, .. }) => vec![path],
+            },
+        }
+    }
+}
+
+impl TryFrom<Vec<Node>> for Fields {
+    type Error = Problem;
+
+    fn try_from(nodes: Vec<Node>) -> Result<Self, Problem> {
+        if nodes.is_empty() {
+            return Err(Problem::new("`fields` is empty").hint("Name an attribute to compare."));
+        }
+        Ok(Self(nodes))
+    }
+}
+
+impl TryFrom<Keys> for Node {
+    type Error = Problem;
+
+    fn try_from(mut keys: Keys) -> Result<Self, Problem> {
+        let live = keys.live.take().map_or_else(|| Json::from(&*keys.config).try_into(), Ok)?;
+        match (keys.of_type.take(), keys.fields.take()) {
+            (Some(of_type), None) => keys.into_field(live, of_type).map(Arc::new).map(Self::Field),
+            (None, Some(fields)) => keys.into_group(live, fields).map(Arc::new).map(Self::Group),
+            _ => Err(Problem::new(format!("{} needs either `type` or `fields`", keys.config))),
+        }
+    }
+}
+
+impl Keys {
+    fn into_field(self, live: Template, of_type: FieldType) -> Result<Field, Problem> {
+        self.refuse("a field", &[("add", self.add.is_some()), ("ordered", self.ordered)])?;
+        let Self { config, when, value, normalize, removable, carry, also, typos, rules, .. } =
+            self;
+        let config = config.parse()?;
+        Ok(Field {
+            config,
+            live,
+            of_type,
+            when,
+            value,
+            normalize,
+            removable,
+            carry,
+            also,
+            typos,
+            rules,
+        })
+    }
+
+    fn into_group(self, live: Template, fields: Fields) -> Result<Group, Problem> {
+        self.refuse(
+            "a group",
+            &[
+                ("when", self.when.is_some()),
+                ("value", self.value.is_some()),
+                ("removable", self.removable),
+                ("carry", self.carry),
+                ("also", !self.also.is_empty()),
+                ("typos", !self.typos.is_empty()),
+            ],
+        )?;
+        let config = match Keyed::parse(&self.config)? {
+            Some(keyed) => Block::Keyed(keyed),
+            None => {
+                self.refuse(
+                    "a group without a [key]",
+                    &[
+                        ("add", self.add.is_some()),
+                        ("ordered", self.ordered),
+                        ("normalize", self.normalize.is_some()),
+                    ],
+                )?;
+                Block::Single(self.config.parse()?)
+            }
+        };
+        let Self { normalize, add, ordered, rules, .. } = self;
+        Ok(Group { config, live, normalize, add, ordered, fields, rules })
+    }
+
+    fn refuse(&self, role: &str, keys: &[(&str, bool)]) -> Result<(), Problem> {
+        match keys.iter().find(|(_, used)| *used) {
+            Some((key, _)) => {
+                Err(Problem::new(format!("{} is {role}, which has no `{key}`", self.config)))
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! A kind: how to read and write one type of API object.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::request::{RequestTemplate, with_request};
+use super::spec::Format;
+use super::{Condition, Path, Pattern, Rule, Template, Vars};
+use crate::cloud::{self, Api, Verb};
+use crate::problem::Problem;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Kind {
+    #[serde(rename = "format")]
+    _format: Format,
+    #[serde(rename = "kind")]
+    pub name: String,
+    /// What a report calls such an object.
+    #[serde(default = "default_noun")]
+    pub noun: Arc<str>,
+    pub api: Api,
+    pub id: Template,
+    /// The name that people know an object by.
+    #[serde(rename = "name")]
+    pub object_name: Option<Template>,
+    /// A word for what the object is doing, such as `RUNNING`.
+    pub status: Option<Template>,
+    /// The cloud's own account of what went wrong with the object.
+    pub trouble: Option<Template>,
+    pub read: Read,
+    pub list: Option<List>,
+    document: Option<Template>,
+    #[serde(default)]
+    readonly: Vec<Pattern>,
+    #[serde(default)]
+    pub secret: Vec<Pattern>,
+    pub guard: Option<Vec<Pattern>>,
+    #[serde(default = "default_witness")]
+    pub witness: Vec<Path>,
+    /// From paths in state to paths in the document.
+    #[serde(default, deserialize_with = "super::path::keyed_by_path")]
+    pub identity: Vec<(Path, Path)>,
+    busy: Option<Condition>,
+    pub lock: Option<Template>,
+    #[serde(default = "default_timeout", deserialize_with = "duration")]
+    pub timeout: Duration,
+    #[serde(default)]
+    pub rules: Vec<Rule>,
+    pub write: Vec<WriteStep>,
+}
+
+with_request! {
+    /// Reads one object.
+    pub struct Read {}
+}
+
+with_request! {
+    /// Reads many objects at once. It can only show that an object is in sync.
+    pub struct List {
+        pub items: Pattern,
+        pub id: Template,
+    }
+}
+
+with_request! {
+    /// One call of a write.
+    pub struct WriteStep {
+        /// The paths that it can write; all of them by default.
+        pub covers: Option<Vec<Path>>,
+        pub when: Option<Condition>,
+        pub until: Option<Condition>,
+    }
+}
+
+impl Kind {
+    pub(super) fn check(&self) -> Result<(), Problem> {
+        cloud::check(&self.api)?;
+        let reads = [Some(&self.read.request), self.list.as_ref().map(|list| &list.request)];
+        for read in reads.into_iter().flatten() {
+            read.check()?;
+            if read.verb != Verb::Get {
+                return Err(Problem::new("`read` and `list` must not be able to change anything")
+                    .hint("Use get."));
+            }
+        }
+        self.write.iter().try_for_each(|step| step.request.check())
+    }
+
+    /// Turns a response, or an item of a list, into the document.
+    pub fn document(&self, response: Json) -> Result<Json, Problem> {
+        let document = match &self.document {
+            Some(template) => template.render(&Vars::default().with("it", response))?,
+            None => response,
+        };
+        if document.is_object() {
+            Ok(document)
+        } else {
+            Err(Problem::new(format!("The API's answer is not a {}", self.noun))
+                .hint("Check the endpoint."))
+        }
+    }
+
+    /// A document less what the server owns.
+    pub fn writable(&self, document: &Json) -> Json {
+        let mut writable = document.clone();
+        self.readonly.iter().for_each(|pattern| pattern.cut(&mut writable));
+        writable
+    }
+
+    /// Every text at or under a path that is marked secret.
+    pub fn secrets<'a>(&self, document: &'a Json) -> Vec<&'a str> {
+        let mut values: Vec<&Json> =
+            self.secret.iter().flat_map(|pattern| pattern.find(document)).collect();
+        let mut secrets = Vec::new();
+        while let Some(value) = values.pop() {
+            match value {
+                Json::Array(items) => values.extend(items),
+                Json::Object(map) => values.extend(map.values()),
+                _ => secrets.extend(value.as_str()),
+            }
+        }
+        secrets
+    }
+
+    /// A field's value is shown and sent, so it may name nothing secret or read-only.
+    pub fn check_field(&self, path: &Path) -> Result<(), Problem> {
+        if self.readonly.iter().chain(&self.secret).any(|pattern| pattern.overlaps(path)) {
+            return Err(Problem::new(format!("{path} is read-only or secret in {}", self.name))
+                .hint("No field may name it."));
+        }
+        Ok(())
+    }
+
+    pub fn is_busy(&self, vars: &Vars) -> Result<bool, Problem> {
+        self.busy.as_ref().map_or(Ok(false), |busy| busy.holds(vars))
+    }
+}
+
+impl WriteStep {
+    pub fn can_write(&self, path: &Path) -> bool {
+        let covers = |paths: &Vec<Path>| paths.iter().any(|covered| path.below(covered).is_some());
+        self.covers.as_ref().is_none_or(covers)
+    }
+}
+
+fn default_noun() -> Arc<str> {
+    "resource".into()
+}
+
+fn default_witness() -> Vec<Path> {
+    "name".parse().into_iter().collect()
+}
+
+fn default_timeout() -> Duration {
+    Duration::from_mins(20)
+}
+
+fn duration<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Duration, D::Error> {
+    humantime::parse_duration(&String::deserialize(input)?).map_err(serde::de::Error::custom)
+}

@@ -1,0 +1,150 @@
+//! Requests as kinds write them, and how they become real ones.
+
+use std::collections::BTreeMap;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value as Json;
+
+use super::{Template, Vars, scalar_text};
+use crate::cloud::{self, Call, Paging, Request, Verb};
+use crate::problem::Problem;
+
+/// Everything but the unreserved characters, and `/` since ids are often paths.
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+#[derive(Clone, Debug)]
+pub struct RequestTemplate {
+    pub verb: Verb,
+    pub path: Template,
+    pub query: BTreeMap<String, Template>,
+    pub headers: BTreeMap<String, Template>,
+    pub body: Option<Template>,
+    pub page: Option<Paging>,
+}
+
+impl RequestTemplate {
+    pub fn check(&self) -> Result<(), Problem> {
+        self.headers.keys().try_for_each(|name| cloud::check_header(name))
+    }
+
+    pub fn render(&self, vars: &Vars) -> Result<Request, Problem> {
+        Ok(Request {
+            call: Call::Path(self.verb, self.render_path(vars)?),
+            query: pairs(&self.query, vars)?,
+            headers: pairs(&self.headers, vars)?,
+            body: self.body.as_ref().map(|body| body.render(vars)).transpose()?,
+            page: self.page.clone(),
+        })
+    }
+
+    /// An id comes from state, which anyone may have edited, so it must not steer the request.
+    fn render_path(&self, vars: &Vars) -> Result<String, Problem> {
+        let path = self
+            .path
+            .escaped_text(vars, |value| Ok(utf8_percent_encode(&value, ESCAPED).to_string()))?;
+        let is_plain = |segment| !matches!(segment, "" | "." | "..");
+        if path.strip_prefix('/').is_some_and(|rest| rest.split('/').all(is_plain)) {
+            return Ok(path);
+        }
+        Err(Problem::new(format!("Refusing to call the path {path:?}"))
+            .hint("It must start with / and have no empty or dot segment. Check the id in state."))
+    }
+}
+
+/// A list repeats its name, and null is left out.
+fn pairs(map: &BTreeMap<String, Template>, vars: &Vars) -> Result<Vec<(String, String)>, Problem> {
+    let mut pairs = Vec::new();
+    for (name, template) in map {
+        let values = match template.render(vars)? {
+            Json::Array(values) => values,
+            Json::Null => Vec::new(),
+            value => vec![value],
+        };
+        for value in values {
+            let text = scalar_text(&value)
+                .ok_or_else(|| Problem::new(format!("The parameter {name} is not text")))?;
+            pairs.push((name.clone(), text));
+        }
+    }
+    Ok(pairs)
+}
+
+/// Declares a struct whose YAML form is a request's keys beside its own.
+///
+/// serde's `flatten` would do the same, but accepts unknown keys and loses line numbers.
+macro_rules! with_request {
+    ($(#[$doc:meta])* pub struct $name:ident { $($(#[$meta:meta])* pub $key:ident: $type:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug)]
+        pub struct $name {
+            pub request: RequestTemplate,
+            $(pub $key: $type,)*
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                use crate::cloud::{Paging, Verb};
+
+                #[derive(serde::Deserialize)]
+                #[serde(deny_unknown_fields)]
+                struct Keys {
+                    get: Option<Template>,
+                    post: Option<Template>,
+                    put: Option<Template>,
+                    patch: Option<Template>,
+                    #[serde(default)]
+                    query: BTreeMap<String, Template>,
+                    #[serde(default)]
+                    headers: BTreeMap<String, Template>,
+                    body: Option<Template>,
+                    page: Option<Paging>,
+                    $($(#[$meta])* $key: $type,)*
+                }
+
+                let Keys { get, post, put, patch, query, headers, body, page, $($key,)* } =
+                    Keys::deserialize(input)?;
+                let calls = [(Verb::Get, get), (Verb::Post, post), (Verb::Put, put), (Verb::Patch, patch)];
+                let mut calls = calls.into_iter().filter_map(|(verb, path)| Some((verb, path?)));
+                let (Some((verb, path)), None) = (calls.next(), calls.next()) else {
+                    return Err(serde::de::Error::custom(
+                        "A request needs exactly one of get, post, put and patch",
+                    ));
+                };
+                let request = RequestTemplate { verb, path, query, headers, body, page };
+                Ok(Self { request, $($key,)* })
+            }
+        }
+    };
+}
+pub(super) use with_request;
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    with_request! { pub struct Bare {} }
+
+    fn render(id: &str) -> Result<Request, Problem> {
+        let yaml = "{get: '/v1/{{ id }}/x', query: {id: '{{ id }}', many: [1, 2], none: null}}";
+        let bare: Bare = crate::yaml::parse(yaml, "k.yaml")?;
+        bare.request.render(&Vars::default().with("id", json!(id)))
+    }
+
+    #[test]
+    fn an_id_stays_text_in_a_url() {
+        let request = render("a/b c?d#%2e").unwrap();
+        assert_eq!(request.call, Call::Path(Verb::Get, "/v1/a/b%20c%3Fd%23%252e/x".into()));
+        let query: Vec<_> = request.query.iter().map(|(k, v)| format!("{k}={v}")).collect();
+        assert_eq!(query, ["id=a/b c?d#%2e", "many=1", "many=2"]);
+    }
+
+    #[test]
+    fn an_id_cannot_lead_elsewhere() {
+        for id in ["", "..", "a/../b", ".", "/evil.example"] {
+            assert!(render(id).is_err(), "{id}");
+        }
+    }
+}

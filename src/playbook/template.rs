@@ -1,0 +1,184 @@
+//! JSON with `{{ expressions }}` in its strings.
+//!
+//! A string that is exactly one expression keeps the value's type. Bodies are built as JSON,
+//! never as text, and data is never read as a template.
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::expression::{Expression, Vars};
+use crate::problem::Problem;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Json")]
+pub struct Template(Shape);
+
+#[derive(Clone, Debug)]
+enum Shape {
+    Constant(Json),
+    Text(Vec<Part>),
+    List(Vec<Template>),
+    Map(Vec<(String, Template)>),
+}
+
+#[derive(Clone, Debug)]
+enum Part {
+    Literal(String),
+    Value(Expression),
+}
+
+impl Template {
+    pub fn render(&self, vars: &Vars) -> Result<Json, Problem> {
+        match &self.0 {
+            Shape::Constant(json) => Ok(json.clone()),
+            Shape::Text(parts) => match parts.as_slice() {
+                [Part::Value(expression)] => expression.eval(vars),
+                _ => self.text(vars).map(Json::String),
+            },
+            Shape::List(items) => items.iter().map(|item| item.render(vars)).collect(),
+            Shape::Map(map) => {
+                map.iter().map(|(key, value)| Ok((key.clone(), value.render(vars)?))).collect()
+            }
+        }
+    }
+
+    /// Renders with `it` as the only variable.
+    pub fn apply(&self, it: &Json) -> Result<Json, Problem> {
+        self.render(&Vars::default().with("it", it.clone()))
+    }
+
+    pub fn text(&self, vars: &Vars) -> Result<String, Problem> {
+        self.escaped_text(vars, Ok)
+    }
+
+    /// Renders as text, passing each expression's value, but not the text round it, through `escape`.
+    pub fn escaped_text(
+        &self,
+        vars: &Vars,
+        escape: impl Fn(String) -> Result<String, Problem>,
+    ) -> Result<String, Problem> {
+        let Shape::Text(parts) = &self.0 else {
+            return Err(Problem::new("Expected text").hint("Quote it in the playbook."));
+        };
+        let text = |part: &Part| match part {
+            Part::Literal(text) => Ok(text.clone()),
+            Part::Value(expression) => scalar_text(&expression.eval(vars)?)
+                .ok_or_else(|| {
+                    Problem::new(format!("`{expression}` is not text, a number or a bool"))
+                })
+                .and_then(&escape),
+        };
+        parts.iter().map(text).collect()
+    }
+
+    /// The text, if it holds no expression.
+    pub fn literal(&self) -> Option<&str> {
+        match &self.0 {
+            Shape::Text(parts) => match parts.as_slice() {
+                [Part::Literal(text)] => Some(text),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+impl TryFrom<Json> for Template {
+    type Error = Problem;
+
+    fn try_from(json: Json) -> Result<Self, Problem> {
+        Ok(Self(match json {
+            Json::String(text) => Shape::Text(parts(&text)?),
+            Json::Array(items) => {
+                Shape::List(items.into_iter().map(Self::try_from).collect::<Result<_, _>>()?)
+            }
+            Json::Object(map) => {
+                let entries = map.into_iter().map(|(key, value)| Ok((key, value.try_into()?)));
+                Shape::Map(entries.collect::<Result<_, Problem>>()?)
+            }
+            constant => Shape::Constant(constant),
+        }))
+    }
+}
+
+/// A string, number or bool as text.
+pub fn scalar_text(json: &Json) -> Option<String> {
+    match json {
+        Json::String(text) => Some(text.clone()),
+        Json::Number(_) | Json::Bool(_) => Some(json.to_string()),
+        _ => None,
+    }
+}
+
+fn parts(mut rest: &str) -> Result<Vec<Part>, Problem> {
+    let mut parts = Vec::new();
+    while !rest.is_empty() {
+        if let Some(inside) = rest.strip_prefix("{{") {
+            let (expression, after) = expression(inside)?;
+            parts.push(Part::Value(expression));
+            rest = after;
+        } else {
+            let (literal, after) = rest.split_at(rest.find("{{").unwrap_or(rest.len()));
+            if literal.contains("{%") {
+                return Err(Problem::new("Templates have no {% statements %}")
+                    .hint("Use an expression, such as {{ a if condition else b }}."));
+            }
+            parts.push(Part::Literal(literal.to_owned()));
+            rest = after;
+        }
+    }
+    Ok(parts)
+}
+
+/// Maps and strings may hold `}}` too, so an expression ends at the first one that completes it.
+fn expression(text: &str) -> Result<(Expression, &str), Problem> {
+    let mut problem = Problem::new("A {{ is never closed").hint("Add the }}.");
+    for (end, _) in text.match_indices('}') {
+        let (source, closing) = text.split_at(end);
+        if let Some(after) = closing.strip_prefix("}}") {
+            match Expression::compile(source) {
+                Ok(expression) => return Ok((expression, after)),
+                Err(error) => problem = error,
+            }
+        }
+    }
+    Err(problem)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn apply(template: Json, it: Json) -> Result<Json, Problem> {
+        Template::try_from(template)?.apply(&it)
+    }
+
+    #[test]
+    fn a_lone_expression_keeps_its_type_and_mixed_text_is_text() {
+        let template = json!({"n": "{{ it }}", "t": ["is {{ it }}", 1, ""]});
+        assert_eq!(
+            apply(template, json!(false)),
+            Ok(json!({"n": false, "t": ["is false", 1, ""]}))
+        );
+    }
+
+    #[test]
+    fn braces_inside_an_expression_do_not_end_it() {
+        let template = json!("{{ {'a': {'b': '}}'}} }}");
+        assert_eq!(apply(template, Json::Null), Ok(json!({"a": {"b": "}}"}})));
+    }
+
+    #[test]
+    fn data_is_never_a_template() {
+        assert_eq!(apply(json!("<{{ it }}>"), json!("{{ 1 }}")), Ok(json!("<{{ 1 }}>")));
+    }
+
+    #[test]
+    fn mixed_text_refuses_null_and_statements() {
+        for template in ["a {{ it }}", "{% if it %}", "{{ it"] {
+            assert!(apply(json!(template), Json::Null).is_err(), "{template}");
+        }
+    }
+}

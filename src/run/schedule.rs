@@ -1,0 +1,191 @@
+//! Decides which repair starts when, and when to stop starting them.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use futures::StreamExt as _;
+use futures::stream::FuturesUnordered;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio::sync::{Mutex, watch};
+use tokio::time::Instant;
+
+use super::journal::{Claimant, Journal, Record};
+use super::shared::Shared;
+use super::write::Job;
+use super::{Decision, Ending, Event, Outcome, RunReport};
+use crate::cloud::Account;
+use crate::plan::{Plan, Repair};
+use crate::problem::Problem;
+
+const WRITES_AT_ONCE: usize = 10;
+const RISKY_WRITES_AT_ONCE: usize = 2;
+
+pub struct Options {
+    /// Where runs are kept.
+    pub home: PathBuf,
+    pub parallelism: Option<usize>,
+    pub max_failures: usize,
+}
+
+pub struct Run {
+    journal: Journal,
+    repairs: Vec<(Repair, Vec<Claimant>)>,
+    options: Options,
+}
+
+/// Accepted repairs that have not started, and how many of each sort are under way.
+#[derive(Default)]
+struct Queue {
+    safe: VecDeque<usize>,
+    risky: VecDeque<usize>,
+    running: usize,
+    running_risky: usize,
+}
+
+/// Objects that share a lock are written in turn.
+type Locks<'a> = HashMap<(&'a Account, String), Arc<Mutex<()>>>;
+
+impl Run {
+    /// Opens the journal. Nothing is sent until [`Run::execute`] is given a decision.
+    pub fn begin(plan: &Plan, options: Options) -> Result<Self, Problem> {
+        let claimant = |&at: &usize| {
+            let finding = &plan.findings[at];
+            Claimant { root: Arc::clone(&finding.root), address: finding.address.clone() }
+        };
+        let repairs = plan
+            .repairs
+            .iter()
+            .map(|repair| (repair.clone(), repair.findings.iter().map(claimant).collect()));
+        Ok(Self {
+            journal: Journal::create(&options.home, &plan.roots)?,
+            repairs: repairs.collect(),
+            options,
+        })
+    }
+
+    pub fn id(&self) -> &str {
+        &self.journal.id
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.journal.dir
+    }
+
+    /// Works on accepted repairs while more decisions arrive, until they end and all has settled.
+    pub async fn execute(
+        self,
+        mut decisions: UnboundedReceiver<Decision>,
+        events: UnboundedSender<Event>,
+        interrupt: watch::Receiver<bool>,
+    ) -> RunReport {
+        let started = Instant::now();
+        let shared = Shared::new(&self.journal, events, interrupt);
+        let mut queue = Queue::default();
+        let mut locks = Locks::new();
+        let mut decided = vec![false; self.repairs.len()];
+        let mut endings = BTreeMap::new();
+        let mut failures = 0;
+        let mut running = FuturesUnordered::new();
+        let mut deciding = true;
+        loop {
+            while let Some(index) = queue.next(self.options.parallelism) {
+                let lock = self.lock(index, &mut locks);
+                running.push(self.carry_out(index, lock, &shared));
+            }
+            let (index, ending) = tokio::select! {
+                biased;
+                Some((index, ending)) = running.next() => {
+                    queue.finish(self.is_risky(index));
+                    (index, ending)
+                }
+                decision = decisions.recv(), if deciding => {
+                    deciding = decision.is_some();
+                    let Some(decision @ (Decision::Accept(index) | Decision::Decline(index))) = decision else { continue };
+                    // A repair is decided once, so that it can never be written twice.
+                    if decided.get_mut(index).is_none_or(|decided| std::mem::replace(decided, true)) {
+                        continue;
+                    }
+                    if decision == Decision::Accept(index) {
+                        queue.push(index, self.is_risky(index));
+                        continue;
+                    }
+                    (index, Ending::new(Outcome::Declined))
+                }
+                else => break,
+            };
+            failures += usize::from(ending.outcome == Outcome::Failed);
+            if ending.outcome == Outcome::Failed && failures >= self.options.max_failures {
+                let message = format!("Stopped after {failures} of the repairs failed");
+                shared.halt(Problem::new(message).hint("Mend the cause, or raise --max-failures."));
+            }
+            shared
+                .note(&Record::End {
+                    repair: index,
+                    claims: &self.repairs[index].1,
+                    ending: &ending,
+                })
+                .await;
+            shared.tell(Event::Ended(index, ending.clone()));
+            endings.insert(index, ending);
+        }
+        let (id, dir) = (self.id().to_owned(), self.dir().to_owned());
+        RunReport { id, dir, elapsed: started.elapsed(), endings, stopped: shared.stopped() }
+    }
+
+    async fn carry_out(
+        &self,
+        index: usize,
+        lock: Result<Arc<Mutex<()>>, Problem>,
+        shared: &Shared<'_>,
+    ) -> (usize, Ending) {
+        let (repair, claims) = &self.repairs[index];
+        let ending = match lock {
+            Ok(lock) => {
+                let _turn = lock.lock().await;
+                Job::new(index, repair, claims, shared).run().await
+            }
+            Err(problem) => {
+                Ending::because(Outcome::Failed, format!("Nothing was sent. {problem}"))
+            }
+        };
+        (index, ending)
+    }
+
+    fn lock<'a>(&'a self, index: usize, locks: &mut Locks<'a>) -> Result<Arc<Mutex<()>>, Problem> {
+        let object = &self.repairs[index].0.object;
+        let name = match &object.subject.kind.lock {
+            Some(lock) => lock.text(&object.subject.vars())?,
+            None => object.subject.label(),
+        };
+        Ok(Arc::clone(locks.entry((object.reader.account(), name)).or_default()))
+    }
+
+    fn is_risky(&self, index: usize) -> bool {
+        !self.repairs[index].0.risks.is_empty()
+    }
+}
+
+impl Queue {
+    fn push(&mut self, index: usize, risky: bool) {
+        if risky { &mut self.risky } else { &mut self.safe }.push_back(index);
+    }
+
+    /// The next repair that there is room for. Those without a risk go first.
+    fn next(&mut self, parallelism: Option<usize>) -> Option<usize> {
+        if self.running >= parallelism.unwrap_or(WRITES_AT_ONCE) {
+            return None;
+        }
+        let index = self.safe.pop_front().or_else(|| {
+            let has_room = self.running_risky < parallelism.unwrap_or(RISKY_WRITES_AT_ONCE);
+            self.risky.pop_front_if(|_| has_room).inspect(|_| self.running_risky += 1)
+        })?;
+        self.running += 1;
+        Some(index)
+    }
+
+    fn finish(&mut self, risky: bool) {
+        self.running -= 1;
+        self.running_risky -= usize::from(risky);
+    }
+}

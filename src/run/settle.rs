@@ -1,0 +1,188 @@
+//! What follows a write: waiting for it to end, and reading it back. Nothing here sends one.
+
+use std::time::Duration;
+
+use humantime::format_duration;
+
+use super::stale::show;
+use super::watch::{Unseen, Watcher};
+use super::{Ending, Event, Outcome, guard};
+use crate::cloud::{Operation, Waited, Writer};
+use crate::plan::{Change, Draft, Snapshot};
+use crate::problem::Problem;
+
+/// How long an API may take to show a value that it has taken.
+const READ_BACK_FOR: Duration = Duration::from_mins(5);
+
+/// A request that may have had an effect.
+pub struct InFlight {
+    pub step: usize,
+    /// Those that this step covers.
+    pub changes: Vec<Change>,
+    pub draft: Draft,
+    pub delivery: Delivery,
+}
+
+pub enum Delivery {
+    Accepted(Option<Operation>),
+    /// With what happened in place of an answer.
+    Uncertain(String),
+}
+
+/// Waits for one step: the cloud's operation, then the kind's `until`, then its `busy`.
+pub async fn step(
+    watcher: Watcher<'_>,
+    writer: &Writer,
+    sent: &InFlight,
+    notes: &mut Vec<String>,
+) -> Result<Snapshot, Ending> {
+    let kind = &watcher.object.subject.kind;
+    let overdue =
+        || pending(&format!("Accepted, but not finished after {}.", format_duration(kind.timeout)));
+    let unfinished = |unseen| match unseen {
+        Unseen::Interrupted => pending("Interrupted while the write was under way."),
+        Unseen::TimedOut(_) => overdue(),
+        Unseen::Error(problem) => unconfirmed(&problem),
+    };
+    let mut latest = None;
+    match &sent.delivery {
+        Delivery::Accepted(None) => {}
+        Delivery::Accepted(Some(operation)) => {
+            watcher.shared.tell(Event::Waiting(watcher.index, "the operation to end".to_owned()));
+            match watcher.shared.unless_interrupted(writer.wait(operation, kind.timeout)).await {
+                Some(Waited::Done) => {}
+                Some(Waited::Failed(error)) => {
+                    return Err(Ending::because(Outcome::Failed, format!("Accepted. {error}")));
+                }
+                Some(Waited::Lost(error)) => {
+                    notes.push(format!("Its operation could not be followed. {error}"))
+                }
+                Some(Waited::TimedOut) => return Err(overdue()),
+                None => return Err(unfinished(Unseen::Interrupted)),
+            }
+        }
+        Delivery::Uncertain(cause) => {
+            latest = Some(confirm(watcher, &sent.changes, cause).await?);
+            notes.push("The reply was lost, but the write had landed.".to_owned());
+        }
+    }
+    if let Some(until) = &kind.write[sent.step].until {
+        let holds =
+            |snapshot: &Snapshot| until.holds(&sent.draft.vars.clone().overlaid(&snapshot.vars));
+        latest = Some(
+            watcher
+                .until("the write to take effect", kind.timeout, latest, holds)
+                .await
+                .map_err(unfinished)?,
+        );
+    }
+    watcher.idle(kind.timeout, latest).await.map_err(unfinished)
+}
+
+/// Settles a write that got no answer by reading, since sending it again could repeat it.
+async fn confirm(
+    watcher: Watcher<'_>,
+    changes: &[Change],
+    cause: &str,
+) -> Result<Snapshot, Ending> {
+    let landed = |snapshot: &Snapshot| Ok(unmet(changes, snapshot)?.is_empty());
+    watcher.until("a write with no reply to show", READ_BACK_FOR, None, landed).await.map_err(
+        |unseen| {
+            let seen = match unseen {
+                Unseen::TimedOut(Ok(_)) => "still unchanged after 5 minutes.".to_owned(),
+                Unseen::Interrupted => "interrupted before it showed.".to_owned(),
+                Unseen::TimedOut(Err(problem)) | Unseen::Error(problem) => {
+                    format!("it could not be read back. {problem}")
+                }
+            };
+            Ending {
+                uncertain: true,
+                ..Ending::because(Outcome::Failed, format!("{cause} Sent once; {seen}"))
+            }
+        },
+    )
+}
+
+/// Checks that every change is there and that nothing guarded moved. Gives notes for the report.
+pub async fn read_back(
+    watcher: Watcher<'_>,
+    changes: &[Change],
+    before: &Snapshot,
+    latest: Snapshot,
+) -> Result<Vec<String>, Ending> {
+    let subject = &watcher.object.subject;
+    let side_effects = |now: &Snapshot| {
+        guard::side_effects(&subject.kind, changes, &before.document, &now.document)
+    };
+    let is_decided = |now: &Snapshot| {
+        subject.check_identity(now)?;
+        let is_idle = !subject.kind.is_busy(&now.vars)?;
+        Ok(is_idle && (unmet(changes, now)?.is_empty() || !side_effects(now).altered.is_empty()))
+    };
+    let now =
+        match watcher.until("the new value to show", READ_BACK_FOR, Some(latest), is_decided).await
+        {
+            Ok(now) => now,
+            Err(Unseen::TimedOut(Ok(now)))
+                if unmet(changes, &now).is_ok_and(|unmet| !unmet.is_empty()) =>
+            {
+                now
+            }
+            Err(Unseen::TimedOut(Ok(_))) => return Err(pending("Written, but still busy.")),
+            Err(Unseen::Interrupted) => {
+                return Err(pending("Interrupted before the write was read back."));
+            }
+            Err(Unseen::TimedOut(Err(problem)) | Unseen::Error(problem)) => {
+                return Err(unconfirmed(&problem));
+            }
+        };
+
+    let effects = side_effects(&now);
+    let mut faults = Vec::new();
+    for change in unmet(changes, &now).map_err(|problem| unconfirmed(&problem))? {
+        let seen = change.path.get(&now.document).ok().flatten();
+        let seen = if change.is_whole_value() { show(seen) } else { "otherwise".to_owned() };
+        faults.push(format!(
+            "{} was sent as {}, but reads {seen}.",
+            change.path,
+            show(change.wanted.as_ref())
+        ));
+    }
+    if !effects.altered.is_empty() {
+        faults.push(format!(
+            "The write should have left this alone: {}.",
+            effects.altered.join("; ")
+        ));
+    }
+    if faults.is_empty() {
+        return Ok(effects
+            .added
+            .iter()
+            .map(|path| format!("The API also filled in {path}."))
+            .collect());
+    }
+    faults.extend(
+        now.describe(subject.kind.trouble.as_ref())
+            .map(|trouble| format!("The cloud says: {trouble}")),
+    );
+    Err(Ending::because(Outcome::Failed, format!("Accepted. {}", faults.join(" "))))
+}
+
+fn unmet<'a>(changes: &'a [Change], snapshot: &Snapshot) -> Result<Vec<&'a Change>, Problem> {
+    let unmet = |change: &'a Change| {
+        change.is_met(&snapshot.document).map(|met| (!met).then_some(change)).transpose()
+    };
+    changes.iter().filter_map(unmet).collect()
+}
+
+fn pending(why: &str) -> Ending {
+    Ending::because(
+        Outcome::Pending,
+        format!("{why} It will not be sent again; check it with tfmend plan."),
+    )
+}
+
+fn unconfirmed(problem: &Problem) -> Ending {
+    let reason = format!("Accepted, but it could not be read back. {problem}");
+    Ending { uncertain: true, ..Ending::because(Outcome::Failed, reason) }
+}

@@ -1,0 +1,67 @@
+//! What the repairs of one run have in common: the journal, the listeners, and the brake.
+
+use std::future::{Future, pending};
+use std::sync::OnceLock;
+
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::watch;
+
+use super::Event;
+use super::journal::{Journal, Record};
+use crate::problem::Problem;
+
+pub struct Shared<'a> {
+    journal: &'a Journal,
+    events: UnboundedSender<Event>,
+    interrupt: watch::Receiver<bool>,
+    halted: OnceLock<Problem>,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(
+        journal: &'a Journal,
+        events: UnboundedSender<Event>,
+        interrupt: watch::Receiver<bool>,
+    ) -> Self {
+        Self { journal, events, interrupt, halted: OnceLock::new() }
+    }
+
+    /// From now on nothing new is sent. What was sent is still seen to its end.
+    pub fn halt(&self, why: Problem) {
+        self.halted.get_or_init(|| why);
+    }
+
+    /// Why nothing new may be sent.
+    pub fn stopped(&self) -> Option<Problem> {
+        let interrupted =
+            || Problem::new("Interrupted").hint("Run tfmend plan to see what is left.");
+        self.halted.get().cloned().or_else(|| self.interrupt.borrow().then(interrupted))
+    }
+
+    /// Journals a record. If that fails, the run halts.
+    pub async fn note(&self, record: &Record<'_>) {
+        if let Err(problem) = self.journal.record(record).await {
+            self.halt(problem);
+        }
+    }
+
+    pub fn tell(&self, event: Event) {
+        // The run goes on whether or not anyone watches.
+        self.events.send(event).ok();
+    }
+
+    /// Gives up on a wait or a read when the user interrupts. Never use it for a write.
+    pub async fn unless_interrupted<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        let mut interrupt = self.interrupt.clone();
+        let interrupted = async {
+            if interrupt.wait_for(|interrupted| *interrupted).await.is_err() {
+                pending::<()>().await;
+            }
+        };
+        tokio::select! {
+            biased;
+            () = interrupted => None,
+            result = work => Some(result),
+        }
+    }
+}

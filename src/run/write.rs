@@ -1,0 +1,267 @@
+//! One repair: for each step, a fresh read, the stale check, the journal, and one send.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+use uuid::Uuid;
+
+use super::journal::{Claimant, Record};
+use super::settle::{self, Delivery, InFlight};
+use super::shared::Shared;
+use super::watch::{Unseen, Watcher, pauses};
+use super::{Ending, Event, Outcome, stale};
+use crate::cloud::{Failure, Request, Sent, Writer};
+use crate::plan::{Edit, Repair, Snapshot};
+use crate::problem::Problem;
+
+/// The oldest that a read may be when the write that rests on it is sent.
+const FRESH_FOR: Duration = Duration::from_secs(5);
+/// How long to go on with a request that keeps having no effect.
+const RETRY_FOR: Duration = Duration::from_mins(10);
+
+pub struct Job<'a> {
+    repair: &'a Repair,
+    claims: &'a [Claimant],
+    watcher: Watcher<'a>,
+    writer: Writer,
+    /// Fixed by the read before the first request that had an effect.
+    course: Option<Course>,
+    /// The request that was last put off, with its id.
+    deferred: Option<(Request, Uuid)>,
+}
+
+#[derive(Clone)]
+struct Course {
+    edit: Edit,
+    steps: Vec<usize>,
+    before: Snapshot,
+}
+
+/// How one try at one step ended, short of ending the repair.
+enum Attempt {
+    Sent(Box<InFlight>),
+    Again { why: Problem, after: Option<Duration> },
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        index: usize,
+        repair: &'a Repair,
+        claims: &'a [Claimant],
+        shared: &'a Shared<'a>,
+    ) -> Self {
+        let watcher = Watcher { index, object: &repair.object, shared };
+        let writer = Writer::new(repair.object.reader.clone());
+        Self { repair, claims, watcher, writer, course: None, deferred: None }
+    }
+
+    pub async fn run(mut self) -> Ending {
+        let (Ok(ending) | Err(ending)) = self.all_steps().await;
+        ending
+    }
+
+    /// `Err` is an ending that came early; it need not be a bad one.
+    async fn all_steps(&mut self) -> Result<Ending, Ending> {
+        self.may_send()?;
+        self.watcher.shared.tell(Event::Started(self.watcher.index));
+        let mut notes = Vec::new();
+        let mut position = 0;
+        loop {
+            let sent = self.send(position).await?;
+            let latest = settle::step(self.watcher, &self.writer, &sent, &mut notes).await?;
+            position += 1;
+            if let Some(course) =
+                self.course.as_ref().filter(|course| position == course.steps.len())
+            {
+                notes.extend(
+                    settle::read_back(self.watcher, &course.edit.changes, &course.before, latest)
+                        .await?,
+                );
+                return Ok(Ending { notes, ..Ending::new(Outcome::Repaired) });
+            }
+        }
+    }
+
+    /// Tries a step until a request may have had an effect. Only then is it never sent again.
+    async fn send(&mut self, position: usize) -> Result<InFlight, Ending> {
+        let deadline = Instant::now() + RETRY_FOR;
+        let mut pauses = pauses();
+        loop {
+            let (why, after) = match self.attempt(position).await? {
+                Attempt::Sent(sent) => return Ok(*sent),
+                Attempt::Again { why, after } => (why, after),
+            };
+            let pause = after.max(pauses.next()).unwrap_or_default();
+            if pause > deadline.saturating_duration_since(Instant::now()) {
+                return Err(
+                    self.unsent(Outcome::Failed, format!("Still put off after 10 minutes: {why}"))
+                );
+            }
+            let waiting = format!("another try ({})", why.message);
+            self.watcher.shared.tell(Event::Waiting(self.watcher.index, waiting));
+            self.patiently(sleep(pause)).await?;
+        }
+    }
+
+    async fn attempt(&mut self, position: usize) -> Result<Attempt, Ending> {
+        let Watcher { index: repair, object, shared } = self.watcher;
+        let subject = &object.subject;
+        // All queueing comes before the read, so that nothing stands between it and the write.
+        let permit =
+            self.patiently(self.writer.ready()).await?.map_err(|error| self.failed(error))?;
+        let snapshot = self.read().await?;
+        let read_at = Instant::now();
+        let course = self.check(&snapshot)?;
+        let step = *course
+            .steps
+            .get(position)
+            .ok_or_else(|| self.failed("The kind has no step to run."))?;
+
+        let draft = course
+            .edit
+            .draft(&subject.kind, &snapshot.document, &snapshot.vars)
+            .map_err(|p| self.failed(p))?;
+        let render = |id: Uuid| {
+            let vars =
+                draft.vars.clone().with("request_id", serde_json::Value::from(id.to_string()));
+            subject.kind.write[step].request.render(&vars).map(|request| (request, id))
+        };
+        // An id is kept only for the very same request, or the cloud could ignore a new body.
+        let (request, request_id) = match self.deferred.take() {
+            Some(old) if render(old.1).is_ok_and(|new| new == old) => old,
+            _ => render(Uuid::new_v4()).map_err(|problem| self.failed(problem))?,
+        };
+
+        self.may_send()?;
+        shared
+            .note(&Record::Intent {
+                repair,
+                claims: self.claims,
+                account: object.reader.account(),
+                kind: &subject.kind.name,
+                id: &subject.id,
+                step,
+                request_id: &request_id.to_string(),
+                changes: course.edit.changes.iter().map(Into::into).collect(),
+                risks: self.repair.risks.iter().copied().collect(),
+            })
+            .await;
+        if let Err(ending) = self.may_send() {
+            shared.note(&Record::NoEffect { repair, reason: "The run stopped." }).await;
+            return Err(ending);
+        }
+        if read_at.elapsed() > FRESH_FOR {
+            let why = Problem::new("The read grew old while the journal was written");
+            shared.note(&Record::NoEffect { repair, reason: &why.to_string() }).await;
+            return Ok(Attempt::Again { why, after: None });
+        }
+
+        let delivery = match self.writer.send(permit, &request).await {
+            Sent::Accepted(operation) => {
+                shared.note(&Record::Accepted { repair, operation: operation.as_ref() }).await;
+                Delivery::Accepted(operation)
+            }
+            Sent::Uncertain(error) => {
+                let reason = error.to_string();
+                shared.note(&Record::Uncertain { repair, reason: &reason }).await;
+                Delivery::Uncertain(reason)
+            }
+            Sent::Refused(error) => {
+                shared.note(&Record::NoEffect { repair, reason: &error.to_string() }).await;
+                return Err(self.failed(error));
+            }
+            Sent::Deferred { error, retry_after } => {
+                shared.note(&Record::NoEffect { repair, reason: &error.to_string() }).await;
+                self.deferred = Some((request, request_id));
+                return Ok(Attempt::Again { why: error.problem, after: retry_after });
+            }
+        };
+        let covered = course
+            .edit
+            .changes
+            .iter()
+            .filter(|change| subject.kind.write[step].can_write(&change.path));
+        let sent = InFlight { step, changes: covered.cloned().collect(), draft, delivery };
+        self.course = Some(course);
+        Ok(Attempt::Sent(Box::new(sent)))
+    }
+
+    async fn read(&mut self) -> Result<Snapshot, Ending> {
+        let object = self.watcher.object;
+        let kind = &object.subject.kind;
+        let mut snapshot =
+            self.patiently(object.read()).await?.map_err(|error| match error.failure {
+                Failure::NotFound => self.unsent(Outcome::Stale, "It no longer exists."),
+                _ => self.failed(format!("It could not be read. {error}")),
+            })?;
+        // An object that was idle and harmless to write, and is now busy, is most likely being
+        // started. That would end as stale anyway, so it is not worth the wait.
+        if self.deferred.is_some() || self.course.is_some() || !self.repair.risks.is_empty() {
+            snapshot = match self.watcher.idle(kind.timeout, Some(snapshot)).await {
+                Ok(snapshot) | Err(Unseen::TimedOut(Ok(snapshot))) => snapshot,
+                Err(Unseen::Interrupted) => return Err(self.interrupted()),
+                Err(Unseen::TimedOut(Err(problem)) | Unseen::Error(problem)) => {
+                    return Err(self.failed(problem));
+                }
+            };
+        }
+        // The write resends parts of the document, and an error may quote them.
+        kind.secrets(&snapshot.document)
+            .into_iter()
+            .for_each(|secret| object.reader.conceal(secret));
+        Ok(snapshot)
+    }
+
+    /// The stale check. It gives the course that this reading calls for.
+    fn check(&self, snapshot: &Snapshot) -> Result<Course, Ending> {
+        let stale =
+            |why: String| self.unsent(Outcome::Stale, format!("It changed after the plan. {why}"));
+        let fresh = self
+            .watcher
+            .object
+            .subject
+            .judge(snapshot)
+            .map_err(|problem| stale(problem.to_string()))?;
+        if let Some(why) =
+            stale::objection(self.repair, &fresh, snapshot).map_err(|p| stale(p.to_string()))?
+        {
+            return Err(stale(why));
+        }
+        match &self.course {
+            Some(course) => Ok(course.clone()),
+            None if fresh.edit.changes.is_empty() => {
+                let notes = vec!["It was already in sync, so nothing was sent.".to_owned()];
+                Err(Ending { notes, ..Ending::new(Outcome::Repaired) })
+            }
+            None => Ok(Course { edit: fresh.edit, steps: fresh.steps, before: snapshot.clone() }),
+        }
+    }
+
+    fn may_send(&self) -> Result<(), Ending> {
+        match self.watcher.shared.stopped() {
+            Some(why) => Err(self.unsent(Outcome::NotStarted, format!("{}.", why.message))),
+            None => Ok(()),
+        }
+    }
+
+    async fn patiently<T>(&self, wait: impl Future<Output = T>) -> Result<T, Ending> {
+        self.watcher.shared.unless_interrupted(wait).await.ok_or_else(|| self.interrupted())
+    }
+
+    fn interrupted(&self) -> Ending {
+        self.unsent(Outcome::NotStarted, "Interrupted.")
+    }
+
+    fn failed(&self, why: impl ToString) -> Ending {
+        self.unsent(Outcome::Failed, why)
+    }
+
+    /// The ending of a repair whose current step had no effect. An earlier step's effect stays.
+    fn unsent(&self, outcome: Outcome, why: impl ToString) -> Ending {
+        let why = why.to_string();
+        match self.course {
+            Some(_) => Ending::because(Outcome::Failed, format!("Only partly written. {why}")),
+            None => Ending::because(outcome, format!("Not changed. {why}")),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Runs the engine in-process, so that tests can pause the clock and wait out real deadlines.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use serde_json::{Value as Json, json};
+
+use crate::cloud::{self, Clouds, Transport, TransportError};
+use crate::plan::{self, Plan};
+use crate::playbook::Catalog;
+use crate::provider::Provider;
+use crate::setting::{Origin, Setting};
+use crate::sim::{self, Cloud, Sim};
+use crate::source::{Attributes, Instance, Root, RootInfo, Standing};
+
+/// Never dialled: requests go straight to the transport.
+pub const HOST: &str = "http://127.0.0.1:9";
+
+#[async_trait]
+impl<C: Cloud> Transport for Sim<C> {
+    async fn send(
+        &self,
+        request: http::Request<Bytes>,
+    ) -> Result<http::Response<Bytes>, TransportError> {
+        let target = request.uri().path_and_query().unwrap().as_str();
+        let mut given = sim::Request::new(request.method().as_str(), target)
+            .with_header("host", request.uri().authority().unwrap().as_str())
+            .with_body(String::from_utf8_lossy(request.body()));
+        for (name, value) in request.headers() {
+            given = given.with_header(name.as_str(), value.to_str().unwrap());
+        }
+        let dropped = || TransportError::Interrupted("connection reset".to_owned());
+        let answer = Sim::send(self, given).await.ok_or_else(dropped)?;
+        let mut response = http::Response::builder().status(answer.status);
+        for (name, value) in &answer.headers {
+            response = response.header(name, value);
+        }
+        Ok(response.body(answer.text.into()).unwrap())
+    }
+}
+
+/// A transport that answers every request with this document.
+#[async_trait]
+impl Transport for Json {
+    async fn send(&self, _: http::Request<Bytes>) -> Result<http::Response<Bytes>, TransportError> {
+        Ok(http::Response::new(self.to_string().into()))
+    }
+}
+
+pub fn setting(json: &Json) -> Setting {
+    Setting::from_json(json, &Origin::default())
+}
+
+pub fn provider(label: &str, settings: &Json) -> Arc<Provider> {
+    Arc::new(Provider {
+        label: label.to_owned(),
+        settings: setting(settings),
+        place: None,
+        dir: ".".into(),
+        env: Default::default(),
+        profile: None,
+    })
+}
+
+pub fn databricks() -> Arc<Provider> {
+    provider("databricks", &json!({"host": HOST, "token": sim::Databricks::TOKEN}))
+}
+
+pub fn instance(address: &str, config: &Json, state: &Json, provider: &Arc<Provider>) -> Instance {
+    let state = serde_json::value::to_raw_value(state).unwrap();
+    Instance {
+        address: address.to_owned(),
+        resource_type: address.split('.').next().unwrap().to_owned(),
+        config: setting(config),
+        ignored: Arc::default(),
+        standing: Standing::Created(Attributes(state.into())),
+        provider: Arc::clone(provider),
+    }
+}
+
+pub async fn plan(
+    transport: impl Transport + 'static,
+    catalog: &Catalog,
+    instances: Vec<Instance>,
+    options: &plan::Options,
+) -> Plan {
+    let info = RootInfo { name: "root".to_owned(), ..RootInfo::default() };
+    let root = Root { info, instances, problems: Vec::new() };
+    let clouds = Clouds::new(cloud::Options { rate: None, transport: Arc::new(transport) });
+    plan::make(vec![Ok(root)], catalog, &clouds, options, &|_, _| {}).await.unwrap()
+}
