@@ -29,7 +29,7 @@ pub fn is_config(file_name: &str) -> bool {
 }
 
 pub fn parse_hcl(path: &Path) -> Result<Body, Problem> {
-    legacy::parse(text::read(path, FILE_LIMIT)?, &shown(path))
+    legacy::parse(&text::read(path, FILE_LIMIT)?, &shown(path))
 }
 
 pub fn read(dir: &Path) -> Result<Contents, Problem> {
