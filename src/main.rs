@@ -1,1 +1,5 @@
-fn main() {}
+//! The `tfmend` program.
+
+fn main() -> std::process::ExitCode {
+    tfmend::cli::main()
+}

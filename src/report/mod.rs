@@ -1,3 +1,21 @@
-//! Text and JSON views of plans and runs.
+//! Text and JSON views of plans and runs: pure functions from findings to strings.
 
+mod diff;
+mod entries;
+mod header;
 pub mod inspect;
+pub mod json;
+mod next;
+mod page;
+pub mod prompt;
+mod subject;
+mod summary;
+#[cfg(test)]
+mod tests;
+pub mod text;
+mod words;
+
+pub use next::CommandLine;
+pub use page::{Layout, escape};
+pub use subject::{Exit, RunView, Subject};
+pub use words::duration;

@@ -1,0 +1,131 @@
+//! The flags that say how to read a root.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+
+use crate::env::Env;
+use crate::report::CommandLine;
+use crate::source::{Inputs, VariableInput};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Inputs")]
+pub struct InputArgs {
+    #[command(flatten)]
+    variables: Variables,
+    /// Read this Terraform workspace instead of the selected one
+    #[arg(long, value_name = "NAME")]
+    workspace: Option<String>,
+    /// Read this state file instead of the root's backend; takes one root only
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// Sign in with this profile, for every provider block or for the one with ALIAS
+    #[arg(long = "profile", value_name = "[ALIAS=]NAME", value_parser = profile)]
+    profiles: Vec<(Option<String>, String)>,
+    /// Use a variable's default even though an unloaded .tfvars file sets it otherwise
+    #[arg(long)]
+    trust_defaults: bool,
+}
+
+impl InputArgs {
+    pub fn inputs(&self, env: &Env) -> Inputs {
+        Inputs {
+            variables: self.variables.0.clone(),
+            workspace: self.workspace.clone(),
+            state: self.state.clone(),
+            profiles: self.profiles.clone(),
+            trust_defaults: self.trust_defaults,
+            env: env.clone(),
+        }
+    }
+
+    /// Adds these flags to a command that will be suggested.
+    pub fn repeat(&self, line: &mut CommandLine) {
+        for variable in &self.variables.0 {
+            match variable {
+                VariableInput::File(path) => line.flag("--var-file", path.display()),
+                // With no `=`, the whole text may be a value.
+                VariableInput::Assignment(text) => {
+                    line.variable(text.split_once('=').map_or("NAME", |(name, _)| name.trim()));
+                }
+            }
+        }
+        self.workspace.iter().for_each(|name| line.flag("--workspace", name));
+        self.state.iter().for_each(|path| line.flag("--state", path.display()));
+        for (alias, name) in &self.profiles {
+            match alias {
+                Some(alias) => line.flag("--profile", format!("{alias}={name}")),
+                None => line.flag("--profile", name),
+            }
+        }
+        if self.trust_defaults {
+            line.word("--trust-defaults");
+        }
+    }
+}
+
+fn profile(text: &str) -> Result<(Option<String>, String), &'static str> {
+    let (alias, name) = text.split_once('=').map_or((None, text), |(a, name)| (Some(a), name));
+    if name.is_empty() || alias == Some("") {
+        return Err("expected NAME or ALIAS=NAME");
+    }
+    Ok((alias.map(str::to_owned), name.to_owned()))
+}
+
+/// `--var` and `--var-file` in the order given, since the last to set a variable wins.
+#[derive(Clone)]
+struct Variables(Vec<VariableInput>);
+
+impl Args for Variables {
+    fn augment_args(command: Command) -> Command {
+        let flag = |name| Arg::new(name).long(name).action(ArgAction::Append);
+        let var = flag("var").value_name("NAME=VALUE").help("Set a variable");
+        let file = flag("var-file").value_name("FILE").value_parser(value_parser!(PathBuf));
+        command.arg(var).arg(file.help("Set variables from a file; the last to set one wins"))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Variables {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut variables = placed(matches, "var", VariableInput::Assignment);
+        variables.extend(placed(matches, "var-file", VariableInput::File));
+        variables.sort_by_key(|(position, _)| *position);
+        Ok(Self(variables.into_iter().map(|(_, variable)| variable).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        self.0.extend(Self::from_arg_matches(matches)?.0);
+        Ok(())
+    }
+}
+
+/// A flag's values, each with its position on the command line.
+fn placed<T: Clone + Send + Sync + 'static>(
+    matches: &ArgMatches,
+    flag: &str,
+    input: fn(T) -> VariableInput,
+) -> Vec<(usize, VariableInput)> {
+    let values = matches.get_many::<T>(flag).into_iter().flatten().cloned().map(input);
+    matches.indices_of(flag).into_iter().flatten().zip(values).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn variables_keep_their_order_on_the_command_line() {
+        let words = "tfmend --var a=1 --var-file x --var a=2 --var-file y".split(' ');
+        let matches = InputArgs::augment_args(Command::new("tfmend")).get_matches_from(words);
+        let inputs = InputArgs::from_arg_matches(&matches).unwrap().inputs(&Env::default());
+        let order = inputs.variables.iter().map(|variable| match variable {
+            VariableInput::Assignment(text) => text.clone(),
+            VariableInput::File(path) => path.display().to_string(),
+        });
+        assert_eq!(order.collect::<Vec<_>>(), ["a=1", "x", "a=2", "y"]);
+    }
+}

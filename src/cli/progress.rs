@@ -1,0 +1,224 @@
+//! Shows that long work is alive: a bar on a terminal, and plain lines in a log.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tokio::time::{Instant, sleep};
+
+use super::terminal::Terminal;
+use crate::plan::{Finding, Plan};
+use crate::report::{self, escape, text};
+use crate::run::{Decision, Ending, Event, Outcome};
+
+/// How long a wait may last before its cause is shown.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// How often a log repeats the cause of a wait.
+const REMINDER: Duration = Duration::from_secs(60);
+const TICK: Duration = Duration::from_millis(120);
+
+/// A count of work done, which leaves the screen when dropped.
+pub struct Meter {
+    terminal: Terminal,
+    /// Hidden when stderr is a log, where it only keeps the count.
+    bar: ProgressBar,
+}
+
+impl Meter {
+    pub fn start(terminal: &Terminal, message: &str) -> Self {
+        let bar = terminal.open_bar().unwrap_or_else(ProgressBar::hidden);
+        let meter = Self { terminal: terminal.clone(), bar };
+        meter.style("{spinner} {wide_msg}");
+        meter.say(message);
+        meter
+    }
+
+    pub fn say(&self, message: &str) {
+        self.bar.set_message(escape(message));
+    }
+
+    pub fn count(&self, done: usize, of: usize) {
+        if self.bar.length().is_none() {
+            self.style("{spinner} [{bar:20}] {pos}/{len}  {wide_msg}");
+        }
+        self.bar.update(|state| {
+            state.set_len(of as u64);
+            state.set_pos(done as u64);
+        });
+    }
+
+    /// Keeps the bar turning, or the log alive, until `work` ends.
+    pub async fn during<T>(&self, work: impl Future<Output = T>) -> T {
+        let (mut work, started) = (std::pin::pin!(work), Instant::now());
+        loop {
+            tokio::select! {
+                result = &mut work => return result,
+                () = sleep(if self.is_log() { PATIENCE } else { TICK }) => self.pulse(started),
+            }
+        }
+    }
+
+    fn pulse(&self, started: Instant) {
+        self.bar.tick();
+        if self.is_log() {
+            let count = self.bar.length().map(|of| format!(": {} of {of}", self.bar.position()));
+            let (message, elapsed) = (self.bar.message(), report::duration(started.elapsed()));
+            self.terminal.note(&format!("{message}{} ({elapsed})\n", count.unwrap_or_default()));
+        }
+    }
+
+    fn is_log(&self) -> bool {
+        self.bar.is_hidden()
+    }
+
+    fn style(&self, template: &str) {
+        if let Ok(style) = ProgressStyle::with_template(template) {
+            self.bar.set_style(style.progress_chars("=> ").tick_chars(r"-\|/ "));
+        }
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.terminal.close_bar();
+    }
+}
+
+/// Follows a run through its decisions and events.
+pub struct Tracker<'a> {
+    plan: &'a Plan,
+    terminal: &'a Terminal,
+    state: RefCell<State>,
+}
+
+#[derive(Default)]
+struct State {
+    accepted: usize,
+    declined: usize,
+    /// Accepted repairs that have ended, in any way.
+    ended: usize,
+    repaired: usize,
+    failed: usize,
+    /// By repair.
+    under_way: BTreeMap<usize, Wait>,
+}
+
+struct Wait {
+    cause: String,
+    /// When the repair started.
+    since: Instant,
+    /// When the log should next name the cause.
+    due: Instant,
+}
+
+impl<'a> Tracker<'a> {
+    pub fn new(plan: &'a Plan, terminal: &'a Terminal) -> Self {
+        Self { plan, terminal, state: RefCell::default() }
+    }
+
+    pub fn decided(&self, decision: Decision) {
+        let mut state = self.state.borrow_mut();
+        match decision {
+            Decision::Accept(_) => state.accepted += 1,
+            Decision::Decline(_) => state.declined += 1,
+        }
+    }
+
+    pub fn record(&self, event: Event) {
+        match event {
+            Event::Started(repair) => self.waits(repair, "the cloud to answer".to_owned()),
+            Event::Waiting(repair, cause) => self.waits(repair, cause),
+            Event::Ended(_, Ending { outcome: Outcome::Declined, .. }) => {}
+            Event::Ended(repair, ending) => self.ends(repair, &ending),
+        }
+    }
+
+    /// Such as `9 repaired, 2 declined`.
+    pub fn so_far(&self) -> String {
+        let state = self.state.borrow();
+        let counts = [
+            (state.repaired, "repaired"),
+            (state.failed, "failed"),
+            (state.ended - state.repaired - state.failed, "not repaired"),
+            (state.accepted.saturating_sub(state.ended), "in progress"),
+            (state.declined, "declined"),
+        ];
+        let counts = counts.iter().filter(|(count, _)| *count > 0);
+        counts.map(|(count, what)| format!("{count} {what}")).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Shows progress and long waits. Call it once no more prompts will come.
+    pub async fn show_until_dropped(&self) {
+        let meter = Meter::start(self.terminal, "Repairing");
+        let (interrupt, mut is_winding_down) = (self.terminal.interrupt(), false);
+        loop {
+            if *interrupt.borrow() && !std::mem::replace(&mut is_winding_down, true) {
+                self.terminal
+                    .note("Interrupted: starting nothing new. Interrupt again to exit now.\n");
+            }
+            if meter.is_log() {
+                self.log_waits();
+            } else {
+                self.draw(&meter);
+            }
+            sleep(TICK).await;
+        }
+    }
+
+    fn waits(&self, repair: usize, cause: String) {
+        let (mut state, now) = (self.state.borrow_mut(), Instant::now());
+        let first = Wait { cause: String::new(), since: now, due: now + PATIENCE };
+        let wait = state.under_way.entry(repair).or_insert(first);
+        if wait.cause != cause {
+            wait.due = wait.due.min(now + PATIENCE);
+            wait.cause = cause;
+        }
+    }
+
+    fn ends(&self, repair: usize, ending: &Ending) {
+        let mut state = self.state.borrow_mut();
+        state.under_way.remove(&repair);
+        state.ended += 1;
+        state.repaired += usize::from(ending.outcome == Outcome::Repaired);
+        state.failed += usize::from(ending.outcome == Outcome::Failed);
+        let is_news = match ending.outcome {
+            Outcome::Repaired => !self.terminal.has_bars(),
+            // They come in bulk, and the summary counts them.
+            Outcome::NotStarted => false,
+            _ => true,
+        };
+        if let Some(finding) = self.finding(repair).filter(|_| is_news) {
+            let line = text::ending(finding, ending, self.terminal.note_layout());
+            self.terminal.note(&format!("[{}/{}] {line}\n", state.ended, state.accepted));
+        }
+    }
+
+    fn draw(&self, meter: &Meter) {
+        let state = self.state.borrow();
+        let longest = state.under_way.iter().min_by_key(|(_, wait)| wait.since);
+        match longest.filter(|(_, wait)| wait.since.elapsed() >= PATIENCE) {
+            Some((&repair, wait)) => meter.say(&self.describe(repair, wait)),
+            None => meter.say(&self.so_far()),
+        }
+        meter.count(state.ended, state.accepted);
+    }
+
+    fn log_waits(&self) {
+        let (mut state, now) = (self.state.borrow_mut(), Instant::now());
+        for (&repair, wait) in state.under_way.iter_mut().filter(|(_, wait)| wait.due <= now) {
+            wait.due = now + REMINDER;
+            self.terminal.note(&(escape(&self.describe(repair, wait)) + "\n"));
+        }
+    }
+
+    fn describe(&self, repair: usize, wait: &Wait) -> String {
+        let name =
+            self.finding(repair).map_or("", |it| it.live.name.as_ref().unwrap_or(&it.address));
+        format!("{name} ({}): waiting for {}", report::duration(wait.since.elapsed()), wait.cause)
+    }
+
+    fn finding(&self, repair: usize) -> Option<&'a Finding> {
+        self.plan.findings.get(*self.plan.repairs.get(repair)?.findings.first()?)
+    }
+}

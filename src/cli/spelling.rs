@@ -1,0 +1,75 @@
+//! Terraform's one-dash spellings, such as `-var-file=x` for `--var-file=x`.
+
+use std::ffi::OsString;
+
+use clap::{Arg, Command};
+
+pub struct Arguments {
+    pub words: Vec<OsString>,
+    /// Known before parsing, so that a usage error can be JSON too.
+    pub has_json: bool,
+}
+
+/// Gives each long flag its second dash. Values, and all that follows `--`, stay as typed.
+pub fn respell(mut cli: Command, words: impl IntoIterator<Item = OsString>) -> Arguments {
+    cli.build();
+    let mut command = &cli;
+    let mut rest = words.into_iter();
+    let mut words = Vec::from_iter(rest.next());
+    let mut has_json = false;
+    while let Some(word) = rest.next() {
+        let text = word.to_string_lossy().into_owned();
+        let Some(flag) = flag(command, &text) else {
+            words.push(word);
+            if text == "--" {
+                break;
+            }
+            command = command.find_subcommand(&text).unwrap_or(command);
+            continue;
+        };
+        has_json |= flag.get_long() == Some("json");
+        let mut spelt = OsString::from(if text.starts_with("--") { "" } else { "-" });
+        spelt.push(word);
+        words.push(spelt);
+        if flag.get_action().takes_values() && !text.contains('=') {
+            words.extend(rest.next());
+        }
+    }
+    words.extend(rest);
+    Arguments { words, has_json }
+}
+
+/// The long flag that a word names, with either one dash or two.
+fn flag<'a>(command: &'a Command, word: &str) -> Option<&'a Arg> {
+    let name = word.strip_prefix("--").or_else(|| word.strip_prefix('-'))?;
+    let name = name.split_once('=').map_or(name, |(name, _)| name);
+    command.get_arguments().find(|flag| {
+        flag.get_long() == Some(name) || flag.get_all_aliases().unwrap_or_default().contains(&name)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn only_flags_gain_a_dash() {
+        let cases = [
+            ("plan -var-file=x -var a=b", "plan --var-file=x --var a=b", false),
+            ("apply -auto-approve -parallelism=3", "apply --auto-approve --parallelism=3", false),
+            ("-no-color plan -json -v dir", "--no-color plan --json -v dir", true),
+            ("plan -var=a=-full -full", "plan --var=a=-full --full", false),
+            ("plan --state -json -target -full", "plan --state -json --target -full", false),
+            ("plan -- -json --json", "plan -- -json --json", false),
+            ("plan -unheard-of --json", "plan -unheard-of --json", true),
+        ];
+        for (typed, spelt, has_json) in cases {
+            let words = ["tfmend"].into_iter().chain(typed.split(' ')).map(OsString::from);
+            let arguments = respell(crate::cli::Cli::command(), words);
+            assert_eq!(arguments.words[1..], spelt.split(' ').collect::<Vec<_>>());
+            assert_eq!(arguments.has_json, has_json, "{typed}");
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! The standard streams. Results go to stdout, and progress, logs and errors to stderr.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use clap::Args;
+use console::Term;
+use indicatif::{ProgressBar, ProgressDrawTarget};
+use tokio::sync::{oneshot, watch};
+
+use crate::env::Env;
+use crate::problem::Problem;
+use crate::report::{Exit, Layout, Subject, json, text};
+
+/// The width of text that goes to a file or a log.
+const LOG_WIDTH: usize = 100;
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// Print one JSON object on stdout, even on failure
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Print no colour, as when NO_COLOR is set
+    #[arg(long, global = true)]
+    pub no_color: bool,
+    /// Log each request on stderr
+    #[arg(long, short, global = true)]
+    pub verbose: bool,
+}
+
+#[derive(Clone)]
+pub struct Terminal(Arc<Shared>);
+
+struct Shared {
+    json: bool,
+    color: bool,
+    /// The terminal can neither colour text nor redraw a line.
+    dumb: bool,
+    columns: Option<usize>,
+    screen: Mutex<Screen>,
+    printed_json: AtomicBool,
+    broken: AtomicBool,
+    interrupt: watch::Sender<bool>,
+}
+
+/// What a note must not be printed over.
+#[derive(Default)]
+struct Screen {
+    bar: Option<ProgressBar>,
+    /// While a prompt is open, the notes that wait for it to close.
+    held_back: Option<String>,
+}
+
+impl Terminal {
+    pub fn new(args: &OutputArgs, env: &Env) -> Self {
+        let dumb = env.get("TERM") == Some("dumb");
+        Self(Arc::new(Shared {
+            json: args.json,
+            color: !args.no_color && !dumb && env.get("NO_COLOR").is_none(),
+            dumb,
+            columns: env.get("COLUMNS").and_then(|text| text.parse().ok()).filter(|&it| it > 0),
+            screen: Mutex::default(),
+            printed_json: AtomicBool::new(false),
+            broken: AtomicBool::new(false),
+            interrupt: watch::Sender::new(false),
+        }))
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.0.json
+    }
+
+    /// Whether some result could not be printed.
+    pub fn is_broken(&self) -> bool {
+        self.0.broken.load(Ordering::Relaxed)
+    }
+
+    pub fn can_ask(&self) -> bool {
+        io::stdin().is_terminal()
+    }
+
+    /// The layout for [`Self::show`] and [`Self::ask`].
+    pub fn layout(&self) -> Layout {
+        self.layout_of(&if self.0.json { Term::stderr() } else { Term::stdout() })
+    }
+
+    /// The layout for [`Self::note`].
+    pub fn note_layout(&self) -> Layout {
+        self.layout_of(&Term::stderr())
+    }
+
+    fn layout_of(&self, stream: &Term) -> Layout {
+        let measured = stream.size_checked().map(|(_, columns)| usize::from(columns));
+        let width = measured.or(self.0.columns).unwrap_or(LOG_WIDTH);
+        Layout { width, color: self.0.color && stream.is_term() }
+    }
+
+    /// Prints a result for people: on stdout, or on stderr when stdout is kept for JSON.
+    pub fn show(&self, text: &str) {
+        self.check(if self.0.json { put(io::stderr(), text) } else { put(io::stdout(), text) });
+    }
+
+    /// Prints the one JSON object. Any later one is dropped.
+    pub fn json(&self, line: &str) {
+        if !self.0.printed_json.swap(true, Ordering::Relaxed) {
+            self.check(put(io::stdout(), line));
+        }
+    }
+
+    /// Ends a command with its JSON, or with its last text.
+    pub fn conclude(&self, subject: Subject, text: impl FnOnce(Layout) -> String) -> Exit {
+        if self.0.json {
+            self.json(&json::render(subject, None));
+        } else {
+            self.show(&text(self.layout()));
+        }
+        subject.exit()
+    }
+
+    /// Ends a command with an error.
+    pub fn fail(&self, problem: &Problem) -> Exit {
+        self.alarm(&text::error(problem, self.note_layout()));
+        self.fail_json(problem);
+        Exit::Error
+    }
+
+    pub fn fail_json(&self, problem: &Problem) {
+        if self.0.json {
+            self.json(&json::render(Subject::default(), Some(problem)));
+        }
+    }
+
+    /// Prints whole lines on stderr, above any progress bar and after any open prompt.
+    pub fn note(&self, text: &str) {
+        match &mut *self.screen() {
+            Screen { held_back: Some(held_back), .. } => held_back.push_str(text),
+            Screen { bar: Some(bar), .. } => bar.suspend(|| self.alarm(text)),
+            _ => self.alarm(text),
+        }
+    }
+
+    /// Prints on stderr at once. It takes none of our locks, so a panic hook may call it.
+    pub fn alarm(&self, text: &str) {
+        // There is nowhere left to report that stderr is closed.
+        put(io::stderr(), text).ok();
+    }
+
+    /// Asks on the stream that showed the diff, so that whoever sees the question has seen it.
+    /// There is no answer at the end of input, or if the question could not be printed.
+    pub async fn ask(&self, question: &str) -> Option<String> {
+        self.screen().held_back = Some(String::new());
+        let mut prompt = OpenPrompt { terminal: self, is_answered: false };
+        self.show(question);
+        if self.is_broken() {
+            return None;
+        }
+        let answer = read_line().await;
+        prompt.is_answered = answer.is_some();
+        answer
+    }
+
+    /// Whether stderr can redraw a line.
+    pub fn has_bars(&self) -> bool {
+        !self.0.dumb && io::stderr().is_terminal()
+    }
+
+    /// Gives the last line of stderr to a bar, if it can have one.
+    pub fn open_bar(&self) -> Option<ProgressBar> {
+        let bar = self.has_bars().then(|| {
+            // indicatif's own stderr target would decide again, from the process's environment.
+            let target =
+                ProgressDrawTarget::term_like_with_hz(Box::new(Term::buffered_stderr()), 20);
+            ProgressBar::with_draw_target(None, target)
+        });
+        self.screen().bar.clone_from(&bar);
+        bar
+    }
+
+    pub fn close_bar(&self) {
+        if let Some(bar) = self.screen().bar.take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    /// Becomes true at the first Ctrl-C, SIGTERM or SIGHUP.
+    pub fn interrupt(&self) -> watch::Receiver<bool> {
+        self.0.interrupt.subscribe()
+    }
+
+    pub fn set_interrupted(&self) {
+        self.0.interrupt.send_replace(true);
+    }
+
+    /// Gives up on `work` at an interrupt. Not for work that writes.
+    pub async fn unless_interrupted<T>(&self, work: impl Future<Output = T>) -> Result<T, Problem> {
+        let mut interrupt = self.interrupt();
+        tokio::select! {
+            biased;
+            _ = interrupt.wait_for(|&interrupted| interrupted) => {
+                Err(Problem::new("Interrupted. Nothing was changed"))
+            }
+            result = work => Ok(result),
+        }
+    }
+
+    /// A reader that has left, such as `head`, needs no message. A full disk does.
+    fn check(&self, written: io::Result<()>) {
+        let Err(error) = written else { return };
+        let is_first = !self.0.broken.swap(true, Ordering::Relaxed);
+        if is_first && error.kind() != io::ErrorKind::BrokenPipe {
+            let problem = Problem::new(format!("Cannot write the output: {error}"));
+            self.alarm(&text::error(&problem, self.note_layout()));
+        }
+    }
+
+    fn screen(&self) -> MutexGuard<'_, Screen> {
+        self.0.screen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Closes a prompt however it ends, an interrupt included.
+struct OpenPrompt<'a> {
+    terminal: &'a Terminal,
+    is_answered: bool,
+}
+
+impl Drop for OpenPrompt<'_> {
+    fn drop(&mut self) {
+        if !self.is_answered {
+            self.terminal.show("\n");
+        }
+        let held_back = self.terminal.screen().held_back.take();
+        self.terminal.note(&held_back.unwrap_or_default());
+    }
+}
+
+fn put(mut stream: impl Write, text: &str) -> io::Result<()> {
+    stream.write_all(text.as_bytes())?;
+    stream.flush()
+}
+
+/// Reads on a thread of its own, since a read of stdin cannot be cancelled.
+async fn read_line() -> Option<String> {
+    let (send, receive) = oneshot::channel();
+    std::thread::spawn(move || {
+        let mut line = Vec::new();
+        io::BufRead::read_until(&mut io::stdin().lock(), b'\n', &mut line).ok();
+        // Text that input ended in the middle of was never confirmed with Enter.
+        send.send(line.ends_with(b"\n").then(|| String::from_utf8_lossy(&line).into_owned())).ok();
+    });
+    receive.await.ok().flatten()
+}

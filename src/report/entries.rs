@@ -1,0 +1,139 @@
+//! Findings that need a word of their own. Those with the same reason share it.
+
+use super::page::{GAP, Line, Page, Tone};
+use super::subject::{Fate, Subject, has_blocked};
+use super::words;
+use crate::plan::{Finding, Skip, Status, Verdict};
+use crate::run::Outcome;
+
+/// Surprising skips are listed up to this many for each reason, and only counted beyond it.
+const FEW_SKIPS: usize = 5;
+/// Longer root names push their own address aside, and no other.
+const WIDEST_ROOT: usize = 16;
+
+struct Entry<'a> {
+    fate: Fate,
+    findings: Vec<&'a Finding>,
+    details: Vec<Line>,
+}
+
+/// Prints addresses after their roots' names, in line with each other.
+pub struct Addresses {
+    root_width: Option<usize>,
+}
+
+impl Addresses {
+    pub fn new<'a>(subject: Subject, findings: impl Iterator<Item = &'a Finding>) -> Self {
+        let widest = findings.map(|finding| Line::plain(&finding.root).width()).max();
+        Self { root_width: widest.filter(|_| subject.names_roots()).map(|it| it.min(WIDEST_ROOT)) }
+    }
+
+    pub fn indent(&self) -> usize {
+        self.root_width.map_or(0, |width| width + GAP)
+    }
+
+    pub fn line(&self, finding: &Finding) -> Line {
+        let root = self.root_width.map(|width| Line::plain(&finding.root).pad(width).text("  "));
+        root.unwrap_or_default().text(&finding.address)
+    }
+}
+
+/// What the diff leaves out, with the problems last, where they are seen.
+pub fn of_plan(page: &mut Page, subject: Subject, full: bool) {
+    let mut entries = if full { found(subject, Status::InSync) } else { Vec::new() };
+    entries.extend(found(subject, Status::Skipped).into_iter().filter(|entry| {
+        let is_surprising =
+            |it: &&Finding| matches!(it.verdict, Verdict::Skipped(Skip::Deleted | Skip::Tainted));
+        full || entry.findings.len() <= FEW_SKIPS && entry.findings.iter().all(is_surprising)
+    }));
+    entries.extend(blocked(subject));
+    entries.extend(found(subject, Status::Unknown));
+    write(page, subject, &entries, full);
+}
+
+/// What a run left as it was, with the failures last.
+pub fn of_run(page: &mut Page, subject: Subject, full: bool) {
+    let mut entries = found(subject, Status::Held);
+    entries.extend(ended(subject, Outcome::Declined));
+    entries.extend(ended(subject, Outcome::NotStarted));
+    entries.extend(blocked(subject));
+    entries.extend(found(subject, Status::Unknown));
+    for outcome in [Outcome::Stale, Outcome::Pending, Outcome::Failed] {
+        entries.extend(ended(subject, outcome));
+    }
+    write(page, subject, &entries, full);
+}
+
+fn found(subject: Subject<'_>, status: Status) -> Vec<Entry<'_>> {
+    let fate = Fate::Found(status);
+    let details = |finding| words::reason(finding).into_iter().map(Line::plain).collect();
+    gather(fate, subject.with_fate(fate).into_iter().map(|finding| (details(finding), finding)))
+}
+
+fn ended(subject: Subject<'_>, outcome: Outcome) -> Vec<Entry<'_>> {
+    let members = subject.endings().filter_map(|(finding, ending)| {
+        let ending = ending.filter(|ending| ending.outcome == outcome)?;
+        let doubt = ending.uncertain.then(|| Line::new(Tone::Caution, "The write may still land."));
+        Some((ending.reason.iter().map(Line::plain).chain(doubt).collect(), finding))
+    });
+    gather(Fate::Ended(outcome), members)
+}
+
+/// Blocked findings, and the blocked changes of findings that are otherwise repaired or held.
+fn blocked(subject: Subject<'_>) -> Vec<Entry<'_>> {
+    let members = subject.findings.iter().filter_map(|finding| {
+        let whole = match &finding.verdict {
+            Verdict::Blocked(reason) => Some(reason),
+            _ if has_blocked(finding) => None,
+            _ => return None,
+        };
+        let changes = finding.changes.iter().filter(|it| it.blocked.is_some() || whole.is_some());
+        let reasons = words::distinct(changes.clone().filter_map(|it| it.blocked.as_ref()));
+        let reasons = if reasons.is_empty() { Vec::from_iter(whole) } else { reasons };
+        let reasons = reasons.into_iter().map(|reason| Line::plain(words::sentence(reason)));
+        Some((changes.map(words::change).chain(reasons).collect(), finding))
+    });
+    gather(Fate::Found(Status::Blocked), members)
+}
+
+fn gather<'a>(
+    fate: Fate,
+    members: impl Iterator<Item = (Vec<Line>, &'a Finding)>,
+) -> Vec<Entry<'a>> {
+    let entry = |(details, findings)| Entry { fate, findings, details };
+    words::grouped(members).into_iter().map(entry).collect()
+}
+
+fn write(page: &mut Page, subject: Subject, entries: &[Entry], full: bool) {
+    let indent = entries.iter().map(|entry| entry.fate.word().len() + GAP).max().unwrap_or(0);
+    let addresses = Addresses::new(subject, entries.iter().flat_map(|it| &it.findings).copied());
+    for entry in entries {
+        let label = entry.fate.label().pad(indent);
+        if entry.is_routine() && entry.findings.len() > 1 && !full {
+            let roots = subject.names_roots().then(|| words::by_root(&entry.findings));
+            let count = [words::counted(&entry.findings)].into_iter().chain(roots);
+            page.wrap(label, Line::joined(count.map(Line::plain), ": "));
+        } else {
+            for finding in &entry.findings {
+                // After a write, the id is what finds the object in the cloud's console.
+                let id = finding.id.as_deref().filter(|_| matches!(entry.fate, Fate::Ended(_)));
+                let id = Line::new(Tone::Faint, id.unwrap_or_default());
+                page.beside(label.clone().then(addresses.line(finding)), id, indent);
+            }
+        }
+        for detail in &entry.details {
+            page.wrap(Line::indent(indent), detail.clone());
+        }
+    }
+    page.blank();
+}
+
+impl Entry<'_> {
+    /// Nothing is wrong with these objects, so a count will do.
+    fn is_routine(&self) -> bool {
+        matches!(
+            self.fate,
+            Fate::Found(Status::Held) | Fate::Ended(Outcome::Declined | Outcome::NotStarted)
+        )
+    }
+}

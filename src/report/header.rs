@@ -1,0 +1,107 @@
+//! The table of roots that opens a plan, so that a reader can spot the wrong account or state.
+
+use std::collections::BTreeMap;
+
+use super::page::{GAP, Line, Page, Table, Tone};
+use super::subject::Subject;
+use super::words;
+use crate::plan::Finding;
+use crate::source::RootInfo;
+
+struct Row<'a> {
+    root: &'a RootInfo,
+    /// Each account that was read, with how we signed in.
+    accounts: Vec<String>,
+    count: usize,
+}
+
+pub fn write(page: &mut Page, subject: Subject) {
+    if subject.roots.is_empty() {
+        return;
+    }
+    let findings = subject.findings.iter().map(|finding| (&*finding.root, finding));
+    let by_root: BTreeMap<_, _> = words::grouped(findings).into_iter().collect();
+    let of = |root: &RootInfo| by_root.get(root.name.as_str()).map_or(&[][..], Vec::as_slice);
+    let rows: Vec<_> = subject.roots.iter().map(|root| Row::new(root, of(root))).collect();
+    let noun = format!("{}S", words::noun(subject.findings).to_uppercase());
+
+    let table = wide(&rows, &noun);
+    if table.width() <= page.width() {
+        table.into_lines().for_each(|line| page.line(line));
+    } else {
+        narrow(page, &rows, &noun);
+    }
+    page.blank();
+    warnings(page, subject);
+}
+
+impl<'a> Row<'a> {
+    fn new(root: &'a RootInfo, findings: &[&Finding]) -> Self {
+        let accounts = words::distinct(findings.iter().filter_map(|it| it.account.as_ref()));
+        let accounts = accounts.iter().map(|(at, how)| format!("{} ({how})", words::account(at)));
+        Self { root, accounts: accounts.collect(), count: findings.len() }
+    }
+
+    fn state(&self) -> String {
+        let workspace = Some(&self.root.workspace)
+            .filter(|name| !matches!(name.as_str(), "" | "default"))
+            .map(|name| format!("workspace {name}"));
+        let serial = self.root.serial.map(|serial| format!("serial {serial}"));
+        let place = self.root.state.clone().unwrap_or_else(|| "none".to_owned());
+        match workspace.into_iter().chain(serial).collect::<Vec<_>>().join(", ") {
+            details if details.is_empty() => place,
+            details => format!("{place} ({details})"),
+        }
+    }
+}
+
+fn wide(rows: &[Row], noun: &str) -> Table {
+    let has_variables = rows.iter().any(|row| !row.root.var_files.is_empty());
+    let cells = |tone, [root, account, state, variables, count]: [&str; 5]| {
+        let cells = [root, account, state].into_iter().chain(has_variables.then_some(variables));
+        cells.chain([count]).map(|cell| Line::new(tone, cell)).collect()
+    };
+    let mut table = vec![cells(Tone::Faint, ["ROOT", "ACCOUNT", "STATE", "VARIABLES", noun])];
+    for row in rows {
+        let mut accounts = row.accounts.iter().map(String::as_str);
+        let first = accounts.next().unwrap_or("-");
+        let (files, count) = (row.root.var_files.join(", "), row.count.to_string());
+        table.push(cells(Tone::Plain, [&row.root.name, first, &row.state(), &files, &count]));
+        table.extend(accounts.map(|account| cells(Tone::Plain, ["", account, "", "", ""])));
+    }
+    Table::new(table, 3 + usize::from(has_variables))
+}
+
+/// Stacks each root's sources in one column.
+fn narrow(page: &mut Page, rows: &[Row], noun: &str) {
+    let heading = vec![Line::new(Tone::Faint, "ROOT"), Line::new(Tone::Faint, noun)];
+    let cells = rows.iter().map(|row| vec![Line::plain(&row.root.name), Line::plain(row.count)]);
+    let table = Table::new([heading].into_iter().chain(cells).collect(), 1);
+    let indent = table.width() + GAP;
+    let mut leads = table.into_lines().map(|line| line.pad(indent));
+    page.line(leads.next().unwrap_or_default().toned(Tone::Faint, "READ FROM"));
+    for (row, mut lead) in rows.iter().zip(leads) {
+        let files = &row.root.var_files;
+        let variables = (!files.is_empty()).then(|| format!("variables {}", files.join(", ")));
+        let state = format!("state {}", row.state());
+        for source in row.accounts.iter().chain([&state]).chain(&variables) {
+            page.wrap(std::mem::replace(&mut lead, Line::indent(indent)), Line::plain(source));
+        }
+    }
+}
+
+/// Each warning once, with the roots that it is about.
+fn warnings(page: &mut Page, subject: Subject) {
+    let all = subject.roots.iter().flat_map(|root| {
+        let unset = (!root.unset_variables.is_empty())
+            .then(|| format!("Variables with no value: {}", root.unset_variables.join(", ")));
+        let warnings = words::distinct(root.warnings.iter().cloned().chain(unset));
+        warnings.into_iter().map(|warning| (warning, root.name.as_str()))
+    });
+    for (warning, roots) in words::grouped(all) {
+        let about = if subject.names_roots() { roots.join(", ") + ": " } else { String::new() };
+        let lead = Line::new(Tone::Caution, "warning").text("  ");
+        page.wrap(lead, Line::plain(about).text(words::sentence(&warning)));
+    }
+    page.blank();
+}

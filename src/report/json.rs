@@ -1,0 +1,187 @@
+//! The one object that `--json` prints. Fields may be added, never changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use super::page::is_unsafe;
+use super::subject::Subject;
+use super::words;
+use crate::cloud::Account;
+use crate::plan::{Finding, ShownChange, Skip, Status, Verdict};
+use crate::playbook::Risk;
+use crate::problem::{Place, Problem};
+use crate::run::{Ending, Outcome};
+use crate::source::RootInfo;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format: u8,
+    #[serde(flatten)]
+    run: Option<Run<'a>>,
+    summary: BTreeMap<Status, usize>,
+    errors: Vec<Error<'a>>,
+    roots: &'a [RootInfo],
+    playbooks: BTreeSet<Playbook<'a>>,
+    findings: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Run<'a> {
+    run: &'a str,
+    journal: String,
+    outcomes: BTreeMap<Outcome, usize>,
+}
+
+#[derive(Serialize)]
+struct Error<'a> {
+    root: Option<&'a str>,
+    message: &'a str,
+    place: Option<&'a Place>,
+    hint: Option<&'a str>,
+}
+
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+struct Playbook<'a> {
+    id: &'a str,
+    title: &'a str,
+    undone_by: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    root: &'a str,
+    address: &'a str,
+    id: Option<&'a str>,
+    name: Option<&'a str>,
+    account: Option<&'a Account>,
+    playbooks: Vec<&'a str>,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skip: Option<Skip>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    uncertain: bool,
+    reason: Option<String>,
+    risks: BTreeSet<Risk>,
+    notes: Vec<&'a String>,
+    changes: Vec<Change<'a>>,
+}
+
+#[derive(Serialize)]
+struct Change<'a> {
+    path: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    live: Option<&'a Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wanted: Option<&'a Json>,
+    source: &'a str,
+    playbook: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    blocked: Option<&'a str>,
+}
+
+/// A plan or run, with the problem that ended the command early if one did.
+pub fn render(subject: Subject, failure: Option<&Problem>) -> String {
+    let stopped = subject.run.and_then(|run| run.report.stopped.as_ref());
+    let unread = subject.problems.iter().map(|it| error(Some(&it.name), &it.problem));
+    let gaps = subject.findings.iter().flat_map(|finding| &finding.playbooks);
+    let playbooks = gaps.map(|gap| Playbook {
+        id: &gap.id,
+        title: &gap.title,
+        undone_by: gap.undone_by.as_deref(),
+    });
+    line(&Document {
+        format: 1,
+        run: subject.run.map(|run| Run {
+            run: &run.report.id,
+            journal: run.report.dir.display().to_string(),
+            outcomes: count(OUTCOMES, run.endings.values().map(|ending| ending.outcome)),
+        }),
+        summary: count(STATUSES, subject.findings.iter().map(Finding::status)),
+        errors: unread
+            .chain(stopped.into_iter().chain(failure).map(|it| error(None, it)))
+            .collect(),
+        roots: subject.roots,
+        playbooks: playbooks.collect(),
+        findings: subject.endings().map(|(finding, ending)| entry(finding, ending)).collect(),
+    })
+}
+
+/// One line of JSON that is safe to print on a terminal.
+pub fn line(value: &impl Serialize) -> String {
+    let text = serde_json::to_string(value).unwrap_or_else(|error| {
+        serde_json::json!({"format": 1, "errors": [{"message": error.to_string()}]}).to_string()
+    });
+    // serde_json escapes only the controls below U+0020. The rest can occur only inside strings.
+    let mut line = String::with_capacity(text.len() + 1);
+    for character in text.chars() {
+        if is_unsafe(character) {
+            line.push_str(&format!("\\u{:04x}", u32::from(character)));
+        } else {
+            line.push(character);
+        }
+    }
+    line + "\n"
+}
+
+const STATUSES: [Status; 6] = {
+    use Status::{Blocked, Held, InSync, Repair, Skipped, Unknown};
+    [InSync, Repair, Held, Blocked, Skipped, Unknown]
+};
+
+const OUTCOMES: [Outcome; 6] = {
+    use Outcome::{Declined, Failed, NotStarted, Pending, Repaired, Stale};
+    [Repaired, Failed, Pending, Stale, Declined, NotStarted]
+};
+
+/// Every key is present, so that a script need not tell absent from zero.
+fn count<K: Ord>(keys: [K; 6], items: impl Iterator<Item = K>) -> BTreeMap<K, usize> {
+    let mut counts = BTreeMap::from(keys.map(|key| (key, 0)));
+    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    counts
+}
+
+fn error<'a>(root: Option<&'a str>, problem: &'a Problem) -> Error<'a> {
+    let Problem { message, place, hint } = problem;
+    Error { root, message, place: place.as_ref(), hint: hint.as_deref() }
+}
+
+fn entry<'a>(finding: &'a Finding, ending: Option<&'a Ending>) -> Entry<'a> {
+    let reason = match ending {
+        Some(ending) => ending.reason.clone(),
+        None => words::reason(finding),
+    };
+    Entry {
+        root: &finding.root,
+        address: &finding.address,
+        id: finding.id.as_deref(),
+        name: finding.live.name.as_deref(),
+        account: finding.account.as_ref().map(|(account, _)| &**account),
+        playbooks: finding.playbooks.iter().map(|gap| gap.id.as_str()).collect(),
+        status: finding.status(),
+        skip: match finding.verdict {
+            Verdict::Skipped(skip) => Some(skip),
+            _ => None,
+        },
+        outcome: ending.map(|ending| ending.outcome),
+        uncertain: ending.is_some_and(|ending| ending.uncertain),
+        reason,
+        risks: finding.risks(),
+        notes: words::distinct(finding.notes.iter().chain(ending.iter().flat_map(|it| &it.notes))),
+        changes: finding.changes.iter().map(change).collect(),
+    }
+}
+
+fn change(change: &ShownChange) -> Change<'_> {
+    Change {
+        path: &change.path,
+        live: change.live.as_ref(),
+        wanted: change.wanted.as_ref(),
+        source: &change.source,
+        playbook: &change.playbook,
+        blocked: change.blocked.as_deref(),
+    }
+}

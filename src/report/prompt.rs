@@ -1,0 +1,144 @@
+//! The questions that apply asks.
+
+use std::collections::BTreeSet;
+
+use super::page::{Layout, Line, Page, Tone};
+use super::words;
+use crate::plan::{Finding, ShownChange};
+
+/// One write to decide on.
+pub struct Prompt<'a> {
+    /// Counted from 1.
+    pub position: usize,
+    pub total: usize,
+    /// Every finding that the write repairs.
+    pub findings: &'a [&'a Finding],
+    /// A finding for each other undecided write that has the same changes and risks.
+    pub alike: &'a [&'a Finding],
+    /// Such as `9 repaired, 2 declined`.
+    pub so_far: &'a str,
+}
+
+/// The one question of a plain `apply`.
+pub fn all(findings: &[&Finding], layout: Layout) -> String {
+    let risky: Vec<_> = findings.iter().filter(|finding| !finding.hazards.is_empty()).collect();
+    let risks: BTreeSet<_> = risky.iter().flat_map(|finding| finding.risks()).collect();
+    let risks = risks.iter().map(|risk| risk.name()).collect::<Vec<_>>().join(", ");
+    let mut question = Line::new(Tone::Strong, format!("Repair {}", words::counted(findings)));
+    if !risky.is_empty() {
+        question =
+            question.toned(Tone::Caution, format!(", {} with a risk ({risks})", risky.len()));
+    }
+    question.toned(Tone::Strong, "?").text("  [y]es  [N]o > ").render(layout.color)
+}
+
+impl Prompt<'_> {
+    /// The object, its changes, and what they mean for it.
+    pub fn card(&self, layout: Layout) -> String {
+        let mut page = Page::new(layout);
+        let Some(first) = self.findings.first() else { return page.finish() };
+        let position = Line::new(Tone::Strong, format!("[{}/{}]", self.position, self.total));
+        let mut lead = position.text(" ");
+        let indent = lead.width();
+        for finding in self.findings {
+            let lead = std::mem::replace(&mut lead, Line::indent(indent));
+            page.line(
+                lead.text(format!("{}  ", finding.root)).toned(Tone::Strong, &finding.address),
+            );
+        }
+        let account = first.account.as_ref().map(|(account, _)| words::account(account));
+        let facts = first.live.name.iter().chain(&first.live.state).chain(&account);
+        page.wrap(Line::indent(indent), Line::joined(facts.map(Line::plain), ", "));
+        for [mark, change, aside] in words::distinct(self.changes().map(change)) {
+            let line = mark.right(indent - 1).text(" ").then(change);
+            page.beside(line, aside, indent);
+        }
+        page.wrap(Line::indent(indent), self.consequences());
+        if !self.alike.is_empty() {
+            page.wrap(Line::indent(indent), Line::plain(self.likeness()));
+        }
+        if !self.so_far.is_empty() {
+            page.line(Line::indent(indent).toned(Tone::Faint, format!("So far: {}.", self.so_far)));
+        }
+        page.finish()
+    }
+
+    /// The line that the answer is typed on.
+    pub fn question(&self, layout: Layout) -> String {
+        let name = self.findings.first().map_or("", |finding| words::name(finding));
+        let question = Line::new(Tone::Strong, format!("Repair {name}?"));
+        let bulk = match self.alike.len() + 1 {
+            1 => String::new(),
+            all => format!("[a]ll {all} like this  [s]kip all {all}  "),
+        };
+        let choices = format!("[y]es  [N]o  {bulk}[d]etails  [q]uit > ");
+        let fits = question.width() + 2 + choices.len() + "yes".len() < layout.width;
+        format!("{}{}{choices}", question.render(layout.color), if fits { "  " } else { "\n" })
+    }
+
+    /// All that is known of the object, and which others `a` and `s` would cover.
+    pub fn details(&self, layout: Layout) -> String {
+        let mut page = Page::new(layout);
+        let mut fact = |label: &str, text: &str| {
+            page.wrap(Line::indent(2).toned(Tone::Faint, label).pad(13), Line::plain(text));
+        };
+        if let Some(first) = self.findings.first() {
+            first.id.iter().for_each(|id| fact("id", id));
+            if let Some((account, how)) = &first.account {
+                fact("account", &format!("{} ({how})", words::account(account)));
+            }
+        }
+        let gaps = self.findings.iter().flat_map(|finding| &finding.playbooks);
+        for (id, title, undone_by) in
+            words::distinct(gaps.map(|it| (&it.id, &it.title, &it.undone_by)))
+        {
+            fact("playbook", &format!("{id}: {title}"));
+            undone_by.iter().for_each(|cause| fact("undone by", cause));
+        }
+        for change in self.changes() {
+            fact("path", &change.path);
+            fact("  live", &words::value(change.live.as_ref()));
+            fact("  wanted", &words::value(change.wanted.as_ref()));
+            fact("  from", &change.source);
+        }
+        for (index, finding) in self.alike.iter().enumerate() {
+            let label = if index == 0 { "like this" } else { "" };
+            fact(label, &format!("{}  {}", finding.root, finding.address));
+        }
+        page.finish()
+    }
+
+    fn changes(&self) -> impl Iterator<Item = &ShownChange> {
+        self.findings.iter().flat_map(|finding| &finding.changes)
+    }
+
+    fn consequences(&self) -> Line {
+        let hazards = words::distinct(self.findings.iter().flat_map(|finding| &finding.hazards));
+        let notes = words::distinct(self.findings.iter().flat_map(|finding| &finding.notes));
+        let safe = hazards.is_empty().then(|| Line::plain("No risk."));
+        let hazards = hazards.into_iter().map(|it| Line::new(Tone::Caution, words::hazard(it)));
+        let notes = notes.into_iter().map(|note| Line::plain(words::sentence(note)));
+        Line::joined(safe.into_iter().chain(hazards).chain(notes), " ")
+    }
+
+    fn likeness(&self) -> String {
+        let noun = format!("more {}", words::noun(self.alike.iter().copied()));
+        let more = words::count(self.alike.len(), &noun);
+        format!("Same change and risks: {more} ({}).", words::by_root(self.alike))
+    }
+}
+
+/// A change, with the mark before it and the remark after it.
+fn change(change: &ShownChange) -> [Line; 3] {
+    let (mark, aside) = match &change.blocked {
+        Some(reason) => (
+            Line::new(Tone::Bad, "!"),
+            Line::new(Tone::Bad, format!("Blocked, not written: {}", words::sentence(reason))),
+        ),
+        None => (
+            Line::new(Tone::Caution, "~"),
+            Line::new(Tone::Faint, format!("from {}", change.source)),
+        ),
+    };
+    [mark, words::change(change), aside]
+}

@@ -1,0 +1,109 @@
+//! Plans, runs and errors for people to read, in the order in which they are printed.
+
+use std::path::Path;
+
+use super::next::{self, CommandLine};
+use super::page::{Layout, Line, Page, Tone};
+use super::subject::{Fate, Subject};
+use super::{diff, entries, header, summary, words};
+use crate::plan::Finding;
+use crate::problem::Problem;
+use crate::run::Ending;
+
+/// Where the facts came from, the changes, and the findings that need a word of their own.
+pub fn findings(subject: Subject, layout: Layout, full: bool) -> String {
+    let mut page = Page::new(layout);
+    header::write(&mut page, subject);
+    diff::write(&mut page, subject, full);
+    entries::of_plan(&mut page, subject, full);
+    page.finish()
+}
+
+/// The roots and modules that could not be read.
+pub fn unread(subject: Subject, layout: Layout) -> String {
+    let errors = subject.problems.iter().map(|it| (&it.problem, it.name.to_string()));
+    let mut page = Page::new(layout);
+    for (problem, roots) in words::grouped(errors) {
+        let is_named = subject.names_roots() && roots != ["."];
+        let about = if is_named { roots.join(", ") + ": " } else { String::new() };
+        page.wrap(error_label(), Line::plain(about).text(problem));
+    }
+    if !subject.roots.is_empty() {
+        page.blank();
+    }
+    page.finish()
+}
+
+/// The counts and notes of a plan.
+pub fn summary(subject: Subject, layout: Layout) -> String {
+    let mut page = Page::new(layout);
+    if !subject.findings.is_empty() {
+        let total = words::count(subject.findings.len(), words::noun(subject.findings));
+        let total = Line::new(Tone::Strong, format!("{total}:"));
+        page.list(total, summary::counts(subject), Line::plain("."));
+    } else if subject.problems.is_empty() {
+        page.paragraph(Line::plain("No playbook covers any resource here, so none was checked."));
+    }
+    summary::skips(&mut page, subject);
+    if !subject.roots.is_empty() {
+        summary::caveats(&mut page, subject);
+    }
+    summary::plan_notes(&mut page, subject);
+    page.finish()
+}
+
+/// The end of a command that wrote nothing.
+pub fn unchanged(subject: Subject, layout: Layout, own: &CommandLine, full: bool) -> String {
+    let mut page = Page::new(layout);
+    if !subject.findings.is_empty() {
+        page.line(Line::plain("Nothing was changed."));
+    }
+    next::write(&mut page, subject, own, full);
+    page.finish()
+}
+
+/// Names the journal before the first write.
+pub fn run_start(id: &str, dir: &Path) -> String {
+    Line::plain(format!("Run {id}, journal in {}", dir.display())).render(false) + "\n"
+}
+
+/// One finding that a run is done with, for the progress log.
+pub fn ending(finding: &Finding, ending: &Ending, layout: Layout) -> String {
+    let place = format!("  {}  {}", finding.root, finding.address);
+    let reason = ending.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+    Fate::Ended(ending.outcome).label().text(place).text(reason).render(layout.color)
+}
+
+/// The end of a run. It is empty if the subject has no run.
+pub fn run(subject: Subject, layout: Layout, own: &CommandLine, full: bool) -> String {
+    let Some(run) = subject.run.map(|view| view.report) else { return String::new() };
+    let mut page = Page::new(layout);
+    let elapsed = format!(" ({})", words::duration(run.elapsed));
+    let title = Line::new(Tone::Strong, format!("Run {}:", run.id));
+    page.list(title, summary::counts(subject), Line::new(Tone::Faint, elapsed));
+    summary::caveats(&mut page, subject);
+    page.blank();
+    entries::of_run(&mut page, subject, full);
+    if let Some(problem) = &run.stopped {
+        page.wrap(Line::new(Tone::Bad, "Stopped:").text(" "), Line::plain(problem));
+    }
+    summary::run_notes(&mut page, subject);
+    next::write(&mut page, subject, own, full);
+    page.blank();
+    page.line(Line::plain(format!("Journal: {}", run.dir.display())));
+    let exit = summary::exit(subject);
+    if !exit.is_empty() {
+        page.paragraph(exit);
+    }
+    page.finish()
+}
+
+pub fn error(problem: &Problem, layout: Layout) -> String {
+    let mut page = Page::new(layout);
+    page.wrap(error_label(), Line::plain(problem));
+    page.finish()
+}
+
+fn error_label() -> Line {
+    Line::new(Tone::Bad, "error:").text(" ")
+}
