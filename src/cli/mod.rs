@@ -4,6 +4,7 @@
 mod apply;
 mod confirm;
 mod inputs;
+mod inspect;
 mod logger;
 mod plan;
 mod progress;
@@ -45,6 +46,8 @@ enum Command {
     Plan(plan::PlanArgs),
     /// Show the differences, ask, then repair them and read each one back
     Apply(apply::ApplyArgs),
+    /// Show what the config says and where each value came from; calls no cloud API
+    Inspect(inspect::InspectArgs),
 }
 
 impl Command {
@@ -52,6 +55,7 @@ impl Command {
         match self {
             Self::Plan(args) => plan::run(&args, env, terminal).await,
             Self::Apply(args) => apply::run(&args, env, terminal).await,
+            Self::Inspect(args) => inspect::run(args, env, terminal).await,
         }
     }
 }

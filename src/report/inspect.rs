@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use serde::{Serialize, Serializer, ser};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
-use unicode_width::UnicodeWidthStr;
 
+use super::page::{Layout, Line, Page, Tone};
+use super::words::count;
 use crate::problem::Problem;
 use crate::setting::{Data, Setting};
 use crate::source::{Instance, Root, RootInfo, Standing};
 
 const MASK: &str = "(sensitive)";
 
-/// A longer assignment does not push its neighbours' origins to the right.
-const ALIGN_LIMIT: usize = 56;
+/// The indent of what is said about a value, on a line of its own.
+const DETAIL: usize = 6;
 
 /// A value with nothing inside it, and the path that leads there.
 struct Leaf<'a> {
@@ -22,27 +23,27 @@ struct Leaf<'a> {
     setting: &'a Setting,
 }
 
-pub fn text(root: &Root) -> String {
-    let mut lines = heading(&root.info);
+pub fn text(root: &Root, layout: Layout) -> String {
+    let mut page = Page::new(layout);
+    heading(&mut page, &root.info);
     let mut unknown = 0;
     for instance in &root.instances {
         let leaves = leaves(&instance.config);
         unknown += leaves.iter().filter(|leaf| leaf.unknown().is_some()).count();
-        lines.push(String::new());
-        lines.push(title(instance, root.info.state.is_some()));
-        lines.extend(assignments(&leaves));
+        page.blank();
+        page.line(title(instance, root.info.state.is_some()));
+        assignments(&mut page, &leaves);
     }
-    lines.push(String::new());
-    lines.extend(root.problems.iter().map(|problem| format!("Not read: {problem}")));
-    lines.push(format!(
-        "{}, {}.",
-        count(root.instances.len(), "instance"),
-        count(unknown, "unknown value")
-    ));
-    lines.iter().fold(String::new(), |text, line| text + &printable(line.trim_end()) + "\n")
+    page.blank();
+    for problem in &root.problems {
+        page.wrap(Line::new(Tone::Bad, "Not read: "), Line::plain(problem));
+    }
+    let instances = count(root.instances.len(), "instance");
+    page.line(Line::plain(format!("{instances}, {}.", count(unknown, "unknown value"))));
+    page.finish()
 }
 
-fn heading(info: &RootInfo) -> Vec<String> {
+fn heading(page: &mut Page, info: &RootInfo) {
     let serial = info.serial.map(|serial| format!(" (serial {serial})")).unwrap_or_default();
     let facts = [
         ("Root", info.name.clone()),
@@ -52,57 +53,45 @@ fn heading(info: &RootInfo) -> Vec<String> {
         ("Unset", info.unset_variables.join(", ")),
     ];
     let warnings = info.warnings.iter().map(|warning| ("Warning", warning.clone()));
-    let facts = facts.into_iter().chain(warnings).filter(|(_, fact)| !fact.is_empty());
-    facts.map(|(label, fact)| format!("{label:<10} {fact}")).collect()
+    for (label, fact) in facts.into_iter().chain(warnings).filter(|(_, fact)| !fact.is_empty()) {
+        page.wrap(Line::new(Tone::Faint, format!("{label:<11}")), Line::plain(fact));
+    }
 }
 
-fn title(instance: &Instance, has_state: bool) -> String {
-    let mut title = instance.address.clone();
-    title += match instance.standing {
+fn title(instance: &Instance, has_state: bool) -> Line {
+    let standing = match instance.standing {
         Standing::NotCreated if has_state => "  (not in state)",
         Standing::Tainted => "  (tainted)",
         Standing::Removed => "  (removed)",
         Standing::Created(_) | Standing::NotCreated => "",
     };
+    let title = Line::new(Tone::Strong, &instance.address).text(standing);
     let ignored = instance.ignored.paths.iter().map(|path| match path.as_slice() {
         [] => "all".to_owned(),
         names => names.join("."),
     });
     match ignored.collect::<Vec<_>>().join(", ") {
         list if list.is_empty() => title,
-        list => format!("{title}  (ignore_changes: {list})"),
+        list => title.text(format!("  (ignore_changes: {list})")),
     }
 }
 
-fn assignments(leaves: &[Leaf]) -> Vec<String> {
-    let assignments: Vec<_> = leaves.iter().map(Leaf::assignment).collect();
-    let widths = assignments.iter().map(|assignment| assignment.width());
-    let column = widths.filter(|width| *width <= ALIGN_LIMIT).max().unwrap_or_default();
-    let mut lines = Vec::new();
-    for (leaf, assignment) in leaves.iter().zip(assignments) {
+fn assignments(page: &mut Page, leaves: &[Leaf]) {
+    let lines: Vec<_> = leaves.iter().map(|leaf| Line::indent(2).then(leaf.assignment())).collect();
+    // A long assignment does not push its neighbours' origins to the right.
+    let widths = lines.iter().map(Line::width).filter(|width| *width <= page.width() / 2);
+    let column = widths.max().unwrap_or_default();
+    for (leaf, line) in leaves.iter().zip(lines) {
         if let Some(problem) = leaf.unknown() {
-            lines.extend([format!("  {assignment}"), format!("      {problem}")]);
+            page.line(line);
+            page.wrap(Line::indent(DETAIL), Line::plain(problem));
             continue;
         }
-        let padding = " ".repeat(column.saturating_sub(assignment.width()));
-        lines.push(format!("  {assignment}{padding}  {}", leaf.setting.origin));
-        lines.extend(leaf.doubt().map(|doubt| format!("      In doubt: {doubt}")));
-    }
-    lines
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-fn printable(text: &str) -> String {
-    text.chars().fold(String::new(), |mut shown, character| {
-        match character.is_control() {
-            true => shown.extend(character.escape_default()),
-            false => shown.push(character),
+        page.beside(line.pad(column), Line::new(Tone::Faint, &leaf.setting.origin), DETAIL);
+        if let Some(doubt) = leaf.doubt() {
+            page.wrap(Line::indent(DETAIL), Line::new(Tone::Caution, "In doubt: ").text(doubt));
         }
-        shown
-    })
+    }
 }
 
 fn leaves(config: &Setting) -> Vec<Leaf<'_>> {
@@ -150,10 +139,14 @@ impl Leaf<'_> {
         self.setting.marks.doubt.as_deref()
     }
 
-    fn assignment(&self) -> String {
+    fn assignment(&self) -> Line {
+        let name = if self.path.is_empty() {
+            Line::default()
+        } else {
+            Line::plain(&self.path).text(" = ")
+        };
         let value = match &self.setting.data {
-            Data::Unknown(_) if self.path.is_empty() => return "unknown".to_owned(),
-            Data::Unknown(_) => "unknown".to_owned(),
+            Data::Unknown(_) => return name.toned(Tone::Bad, "unknown"),
             _ if self.setting.marks.sensitive => MASK.to_owned(),
             Data::Null => "null".to_owned(),
             Data::Bool(flag) => flag.to_string(),
@@ -162,7 +155,7 @@ impl Leaf<'_> {
             Data::List(_) => "[]".to_owned(),
             Data::Map(_) => "{}".to_owned(),
         };
-        format!("{} = {value}", self.path)
+        name.text(value)
     }
 }
 
@@ -193,13 +186,13 @@ struct Remark {
 struct Shown<'a>(&'a Setting);
 
 /// The `--json` document.
-pub fn json(root: &Root) -> impl Serialize {
-    Document {
+pub fn json(root: &Root) -> String {
+    super::json::line(&Document {
         format: 1,
         root: &root.info,
         instances: root.instances.iter().map(instance_view).collect(),
         problems: root.problems.iter().map(Problem::to_string).collect(),
-    }
+    })
 }
 
 fn instance_view(instance: &Instance) -> InstanceView<'_> {

@@ -2,5 +2,6 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod inspect;
 mod interop;
 pub mod support;

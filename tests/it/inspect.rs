@@ -1,0 +1,152 @@
+//! `tfmend inspect`.
+
+use serde_json::json;
+
+use crate::support::Project;
+
+fn vm_in_a_module() -> Project {
+    let project = Project::new(
+        r#"variable "size" {}
+variable "token" { sensitive = true }
+module "vm" {
+  source = "./vm"
+  size   = var.size
+  token  = var.token
+}"#,
+    );
+    project.write(
+        "vm/main.tf",
+        r#"variable "restart" { default = false }
+variable "size" {}
+variable "token" {}
+resource "google_compute_instance" "this" {
+  count        = 1
+  machine_type = var.size
+  name         = "web-${count.index}"
+  metadata     = { token = var.token }
+  scheduling { automatic_restart = var.restart }
+}"#,
+    );
+    project
+}
+
+#[test]
+fn the_text_is_as_the_manual_shows_it() {
+    let manual = include_str!("../../docs/config.md");
+    let (_, example) = manual.split_once("$ tfmend inspect --var token=s3cret\n").unwrap();
+    let output = vm_in_a_module().run("inspect --var token=s3cret").exits(0);
+    assert_eq!(output.stdout, example.split_once("```").unwrap().0);
+}
+
+#[test]
+fn json_keeps_values_unknowns_and_secrets_apart() {
+    let output = vm_in_a_module().json("inspect --var token=s3cret").exits(0).never_says("s3cret");
+    let instance = &output.json()["instances"][0];
+    assert_eq!(output.json()["format"], 1);
+    assert_eq!(instance["address"], "module.vm.google_compute_instance.this[0]");
+    let values = json!({
+        "name": "web-0", "metadata": {"token": "(sensitive)"}, "scheduling": [{"automatic_restart": false}],
+    });
+    assert_eq!(instance["values"], values);
+    let reason = "var.size has no value (main.tf:1). Pass --var or --var-file, or set TF_VAR_size.";
+    assert_eq!(instance["unknown"], json!([{"path": "machine_type", "reason": reason}]));
+    assert_eq!(instance["sources"]["name"], "vm/main.tf:7");
+}
+
+#[test]
+fn json_keeps_every_digit_and_each_position_in_a_list() {
+    let project = Project::new(
+        r#"resource "t" "x" {
+  id   = 123456789012345678901234567890
+  list = [0, timestamp(), null, { "a.b" = uuid() }]
+}"#,
+    );
+    let output = project.json("inspect").exits(0).says("123456789012345678901234567890");
+    let instance = &output.json()["instances"][0];
+    assert_eq!(instance["values"]["list"], json!([0, null, null, {}]));
+    let paths: Vec<_> =
+        instance["unknown"].as_array().unwrap().iter().map(|it| &it["path"]).collect();
+    assert_eq!(paths, ["list[1]", r#"list[3]["a.b"]"#]);
+}
+
+#[test]
+fn no_secret_or_escape_code_reaches_either_view() {
+    let project = Project::new(
+        r#"variable "secret" { sensitive = true }
+resource "t" "x" {
+  for_each  = toset(["\u001b[2J"])
+  name      = each.key
+  derived   = upper(var.secret)
+  as_key    = { (var.secret) = 1 }
+  not_found = { a = 1 }[var.secret]
+  not_a_sum = var.secret + 1
+  dynamic "block" {
+    for_each = toset([var.secret])
+    content { name = block.key }
+  }
+}
+resource "t" "keyed" { for_each = toset([var.secret]) }"#,
+    );
+    for view in ["", "--json"] {
+        let output = project.run(&format!("inspect --var secret=marker {view}")).exits(0);
+        output.says("(sensitive)").never_says("marker").never_says("MARKER").never_says("\u{1b}");
+    }
+}
+
+#[test]
+fn a_doubted_default_is_shown_with_its_doubt() {
+    let project =
+        Project::new("variable \"a\" { default = 1 }\nresource \"t\" \"x\" { v = var.a }");
+    project.write("env/prod.tfvars", "a = 2");
+    project.run("inspect").exits(0).says("v = 1").says("env/prod.tfvars sets it otherwise");
+    let instance = |flags| project.json(&format!("inspect {flags}")).json()["instances"][0].clone();
+    assert_eq!(instance("")["doubted"][0]["path"], "v");
+    assert_eq!(instance("--trust-defaults")["doubted"], json!([]));
+    assert_eq!(instance("-var-file=env/prod.tfvars")["values"], json!({"v": 2}));
+}
+
+#[test]
+fn what_cannot_be_read_below_the_root_is_listed_and_is_no_error() {
+    let project = Project::new(
+        r#"terraform {
+  backend "consul" {}
+}
+variable "n" {}
+module "gone" { source = "./gone" }
+resource "t" "x" { count = var.n }"#,
+    );
+    project.run("inspect").exits(0).says("module.gone is missing").says("consul backend");
+    let output = project.json("inspect").exits(0);
+    let instance = &output.json()["instances"][0];
+    assert_eq!(
+        (&instance["address"], &instance["unknown"][0]["path"]),
+        (&json!("t.x"), &json!(""))
+    );
+    assert_eq!(output.json()["problems"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_root_that_cannot_be_read_is_an_error_with_its_place() {
+    for (file, text, expected) in [
+        ("b.tf", "\nresource \"t\" \"y\" { v = }", "b.tf:2"),
+        ("terraform.tfstate", "{\"version\": 4,", "terraform.tfstate:1"),
+        ("terraform.tfvars", "a = [", "terraform.tfvars:1"),
+    ] {
+        let project = Project::new("resource \"t\" \"x\" {}");
+        project.write(file, text);
+        project.run("inspect").exits(1).says(expected);
+        assert!(project.json("inspect").exits(1).json().is_object());
+    }
+    Project::default().run("inspect").exits(1).says("no Terraform files");
+}
+
+#[test]
+fn a_variable_file_is_found_from_here_or_from_the_root_but_not_both() {
+    let project = Project::default();
+    project.write("app/main.tf", "variable \"a\" {}\nresource \"t\" \"x\" { v = var.a }");
+    project.write("here.tfvars", "a = 1").write("app/there.tfvars", "a = 2");
+    project.run("inspect app --var-file here.tfvars").exits(0).says("v = 1");
+    project.run("inspect app --var-file there.tfvars").exits(0).says("v = 2");
+    project.write("there.tfvars", "a = 3");
+    project.run("inspect app --var-file there.tfvars").exits(1).says("could also mean");
+}
