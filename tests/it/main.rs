@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod confirm_each;
 mod inspect;
 mod interop;
 pub mod support;
+mod usage;
