@@ -68,7 +68,7 @@ impl<'a> Pairing<'a> {
             }
             match scope.children(name, call, &Budget::new()) {
                 Ok(children) => {
-                    children.instances.values().for_each(|frame| self.visit(scope.enter(frame)))
+                    children.instances.iter().for_each(|(_, frame)| self.visit(scope.enter(frame)))
                 }
                 Err(reason) => {
                     if child.is_none() {

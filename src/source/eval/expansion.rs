@@ -1,7 +1,6 @@
 //! `count` and `for_each`: which instances a block has.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::ModuleScope;
@@ -25,7 +24,8 @@ pub struct Expansion<T> {
     shape: Shape,
     /// Those of the value that decided which instances there are.
     marks: Marks,
-    pub instances: BTreeMap<Key, T>,
+    /// In key order. Most have one instance, for which a map would take ten times the room.
+    pub instances: Vec<(Key, T)>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,7 +74,9 @@ impl<T> Expansion<T> {
             (Shape::Map, Some(Access::Index(name))) => (Some(Key::Name(name.to_text()?)), 1),
             (Shape::Map, Some(Access::Attribute(name))) => (Some(Key::Name(name.clone())), 1),
         };
-        let found = key.and_then(|key| self.instances.get_key_value(&key));
+        let found = key.and_then(|key| {
+            self.instances.get(self.instances.binary_search_by(|(it, _)| it.cmp(&key)).ok()?)
+        });
         let (key, instance) =
             found.ok_or_else(|| Failure::new("There is no such instance").marked(&self.marks))?;
         Ok(Some((key, instance, steps)))
@@ -148,7 +150,7 @@ fn reserve(made: &Cell<usize>, more: usize) -> Result<(), Problem> {
     Ok(())
 }
 
-fn each(collection: &Value, place: &Place) -> Result<BTreeMap<Key, Iteration>, Problem> {
+fn each(collection: &Value, place: &Place) -> Result<Vec<(Key, Iteration)>, Problem> {
     let refuse = |what: &str| {
         invalid(&format!("for_each must be a map or a set of strings, not {what}"), place)
     };
@@ -168,5 +170,7 @@ fn each(collection: &Value, place: &Place) -> Result<BTreeMap<Key, Iteration>, P
         Kind::String(name) => Ok((Key::Name(name.clone()), Iteration::Each { key, value })),
         _ => Err(refuse(&format!("a set that holds {}", key.noun()))),
     });
-    instances.collect()
+    let mut instances = instances.collect::<Result<Vec<_>, _>>()?;
+    instances.sort_by(|(left, _), (right, _)| left.cmp(right));
+    Ok(instances)
 }
