@@ -29,7 +29,7 @@ impl Meter {
     pub fn start(terminal: &Terminal, message: &str) -> Self {
         let bar = terminal.open_bar().unwrap_or_else(ProgressBar::hidden);
         let meter = Self { terminal: terminal.clone(), bar };
-        meter.style("{spinner} {wide_msg}");
+        meter.style("{spinner} {msg}");
         meter.say(message);
         meter
     }
@@ -40,7 +40,7 @@ impl Meter {
 
     pub fn count(&self, done: usize, of: usize) {
         if self.bar.length().is_none() {
-            self.style("{spinner} [{bar:20}] {pos}/{len}  {wide_msg}");
+            self.style("{spinner} [{bar:20}] {pos}/{len}  {msg}");
         }
         self.bar.update(|state| {
             state.set_len(of as u64);

@@ -13,8 +13,8 @@ const TABLE_INDENT: usize = 4;
 const DETAIL_INDENT: usize = TABLE_INDENT + "repair".len() + GAP;
 /// With less room than this beside the table, remarks go below their rows.
 const REMARK_ROOM: usize = 44;
-/// A row with no more members than this lists their addresses.
-const FEW: usize = 2;
+/// Up to this many resources are listed by address, and not only counted.
+const FEW: usize = 3;
 
 type Member<'a> = (&'a Finding, &'a ShownChange);
 
@@ -42,23 +42,43 @@ pub fn write(page: &mut Page, subject: Subject, full: bool) {
         let key =
             |change: &ShownChange| (change.path.clone(), words::value(change.wanted.as_ref()));
         for ((path, wanted), members) in words::grouped(members.iter().map(|it| (key(it.1), *it))) {
-            heading(page, &path, &wanted, &members);
-            rows(page, subject, &members, full);
+            match &members[..] {
+                [(_, first), rest @ ..]
+                    if rest.len() < FEW && rest.iter().all(|(_, it)| it.live == first.live) =>
+                {
+                    heading(page, words::change(first), &members);
+                    each(page, subject, &members);
+                }
+                _ => {
+                    let change = Line::plain(format!("{path} -> ")).toned(Tone::Good, wanted);
+                    heading(page, change, &members);
+                    rows(page, subject, &members, full);
+                }
+            }
         }
         page.blank();
     }
 }
 
-fn heading(page: &mut Page, path: &str, wanted: &str, members: &[Member]) {
+fn heading(page: &mut Page, change: Line, members: &[Member]) {
     let findings: Vec<_> = members.iter().map(|(finding, _)| *finding).collect();
     let sources = words::distinct(members.iter().map(|(_, change)| change.source.as_str()));
     let start = format!("{}, from ", words::counted(&findings));
     let sources = words::some_of(&sources, page.width().saturating_sub(TABLE_INDENT + start.len()));
-    let change = Line::indent(2)
-        .toned(Tone::Caution, "~")
-        .text(format!(" {path} -> "))
-        .toned(Tone::Good, wanted);
-    page.beside(change, Line::new(Tone::Faint, start + &sources), TABLE_INDENT);
+    let mark = Line::indent(2).toned(Tone::Caution, "~").text(" ");
+    page.wrap_beside(mark, change, Line::new(Tone::Faint, start + &sources));
+}
+
+/// A few resources with the same live value need no table.
+fn each(page: &mut Page, subject: Subject, members: &[Member]) {
+    let addresses = Addresses::new(subject, members.iter().map(|(finding, _)| *finding));
+    for (finding, _) in members {
+        let status = Line::indent(TABLE_INDENT).then(Fate::Found(finding.status()).label());
+        let line = status.pad(DETAIL_INDENT).then(addresses.line(finding));
+        let name = finding.live.name.iter().map(Line::plain);
+        let about = name.chain(Some(remark(finding)).filter(|remark| !remark.is_empty()));
+        page.beside(line, Line::joined(about, ": "), DETAIL_INDENT);
+    }
 }
 
 fn rows(page: &mut Page, subject: Subject, members: &[Member], full: bool) {

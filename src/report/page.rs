@@ -222,6 +222,17 @@ impl Page {
         }
     }
 
+    /// Like [`Self::wrap`], with `aside` after `body` if all fits on one line, and else below it.
+    pub fn wrap_beside(&mut self, lead: Line, body: Line, aside: Line) {
+        let indent = lead.width();
+        if indent + body.width() + GAP + aside.width() <= self.width() {
+            self.beside(lead.then(body), aside, indent);
+        } else {
+            self.wrap(lead, body);
+            self.wrap(Line::indent(indent), aside);
+        }
+    }
+
     /// Ends a section with one empty line.
     pub fn blank(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {

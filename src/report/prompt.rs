@@ -42,16 +42,13 @@ impl Prompt<'_> {
         let indent = lead.width();
         for finding in self.findings {
             let lead = std::mem::replace(&mut lead, Line::indent(indent));
-            page.line(
-                lead.text(format!("{}  ", finding.root)).toned(Tone::Strong, &finding.address),
-            );
+            page.line(lead.toned(Tone::Strong, words::place(finding)));
         }
         let account = first.account.as_ref().map(|(account, _)| words::account(account));
         let facts = first.live.name.iter().chain(&first.live.state).chain(&account);
         page.wrap(Line::indent(indent), Line::joined(facts.map(Line::plain), ", "));
         for [mark, change, aside] in words::distinct(self.changes().map(change)) {
-            let line = mark.right(indent - 1).text(" ").then(change);
-            page.beside(line, aside, indent);
+            page.wrap_beside(mark.right(indent - 1).text(" "), change, aside);
         }
         page.wrap(Line::indent(indent), self.consequences());
         if !self.alike.is_empty() {
@@ -101,9 +98,11 @@ impl Prompt<'_> {
             fact("  wanted", &words::value(change.wanted.as_ref()));
             fact("  from", &change.source);
         }
-        for (index, finding) in self.alike.iter().enumerate() {
-            let label = if index == 0 { "like this" } else { "" };
-            fact(label, &format!("{}  {}", finding.root, finding.address));
+        for (root, names) in
+            words::grouped(self.alike.iter().map(|it| (&*it.root, words::name(it))))
+        {
+            let root = if root == words::HERE { String::new() } else { format!("in {root}: ") };
+            fact("like this", &(root + &names.join(", ")));
         }
         page.finish()
     }
@@ -124,7 +123,11 @@ impl Prompt<'_> {
     fn likeness(&self) -> String {
         let noun = format!("more {}", words::noun(self.alike.iter().copied()));
         let more = words::count(self.alike.len(), &noun);
-        format!("Same change and risks: {more} ({}).", words::by_root(self.alike))
+        if self.alike.iter().all(|finding| *finding.root == *words::HERE) {
+            format!("Same change and risks: {more}.")
+        } else {
+            format!("Same change and risks: {more} ({}).", words::by_root(self.alike))
+        }
     }
 }
 

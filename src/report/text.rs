@@ -24,7 +24,7 @@ pub fn unread(subject: Subject, layout: Layout) -> String {
     let errors = subject.problems.iter().map(|it| (&it.problem, it.name.to_string()));
     let mut page = Page::new(layout);
     for (problem, roots) in words::grouped(errors) {
-        let is_named = subject.names_roots() && roots != ["."];
+        let is_named = subject.names_roots() && roots != [words::HERE];
         let about = if is_named { roots.join(", ") + ": " } else { String::new() };
         page.wrap(error_label(), Line::plain(about).text(problem));
     }
@@ -69,7 +69,7 @@ pub fn run_start(id: &str, dir: &Path) -> String {
 
 /// One finding that a run is done with, for the progress log.
 pub fn ending(finding: &Finding, ending: &Ending, layout: Layout) -> String {
-    let place = format!("  {}  {}", finding.root, finding.address);
+    let place = format!("  {}", words::place(finding));
     let reason = ending.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
     Fate::Ended(ending.outcome).label().text(place).text(reason).render(layout.color)
 }

@@ -9,6 +9,9 @@ use super::page::{Line, Tone};
 use crate::cloud::Account;
 use crate::plan::{Finding, Hazard, ShownChange, Skip, Verdict};
 
+/// The name of the root that is the current directory.
+pub const HERE: &str = ".";
+
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -86,6 +89,14 @@ pub fn change(change: &ShownChange) -> Line {
 /// What people call the object.
 pub fn name(finding: &Finding) -> &str {
     finding.live.name.as_deref().unwrap_or(&finding.address)
+}
+
+/// The address, after its root's name unless that is the current directory.
+pub fn place(finding: &Finding) -> String {
+    match &*finding.root {
+        HERE => finding.address.clone(),
+        root => format!("{root}  {}", finding.address),
+    }
 }
 
 pub fn account(account: &Account) -> String {

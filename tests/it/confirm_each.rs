@@ -56,7 +56,7 @@ fn yes_repairs_one_and_no_or_enter_declines() {
     let clusters = Clusters::new(&[STOPPED, STOPPED, STOPPED]);
     let mut session = confirm_each(&clusters);
     let shown = session.answer("c-0", "n");
-    assert!(shown.contains("[1/3] .  databricks_cluster.c[0]"), "{shown}");
+    assert!(shown.contains("[1/3] databricks_cluster.c[0]"), "{shown}");
     assert!(shown.contains(r#"aws_attributes.zone_id: "us-east-1a" -> "auto""#), "{shown}");
     assert!(session.answer("c-1", " Y ").contains("So far: 1 declined."));
     session.answer("c-2", "");
@@ -95,7 +95,7 @@ fn details_and_typos_ask_again_and_decide_nothing() {
     session.answer("c-0", "d");
     let details = session.answer("c-0", "yess");
     assert!(details.contains(&clusters.ids[0]), "{details}");
-    assert!(details.contains("like this  .  databricks_cluster.c[1]"), "{details}");
+    assert!(details.contains("like this  c-1"), "{details}");
     assert!(session.answer("c-0", "q").contains("Type one of the letters"));
     session.ends_with(2);
     assert!(clusters.workspace.writes().is_empty());
@@ -127,7 +127,7 @@ fn under_json_the_prompts_stay_off_stdout() {
     let clusters = Clusters::new(&[STOPPED, STOPPED, STOPPED]);
     let shell = in_shell(&clusters.project, "apply --confirm-each --json --no-color > out.json");
     let mut session = Session::start(shell);
-    assert!(session.answer("c-0", "y").contains(r#"~ aws_attributes.zone_id -> "auto""#));
+    assert!(session.answer("c-0", "y").contains("3 clusters: 3 to repair."));
     session.answer("c-1", "n");
     session.answer("c-2", "q");
     session.ends_with(2);

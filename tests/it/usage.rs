@@ -97,13 +97,13 @@ fn yes_shows_the_diff_first_and_grants_no_risk() {
     let clusters = Clusters::new(&["TERMINATED", "RUNNING"]);
     let first = clusters.project.run("apply -auto-approve").exits(2);
     let at = |text| first.stdout.find(text).unwrap_or_else(|| panic!("{text}: {first}"));
-    assert!(at(r#"zone_id -> "auto""#) < at("journal in"));
+    assert!(at(r#"zone_id: "us-east-1a" -> "auto""#) < at("journal in"));
     assert!(at("journal in") < at("1 repaired and read back, 1 held"));
-    assert_eq!(first.stderr, "[1/1] repaired  .  databricks_cluster.c[0]\n");
+    assert_eq!(first.stderr, "[1/1] repaired  databricks_cluster.c[0]\n");
     assert_eq!(repaired(&clusters), [0]);
 
     let second = clusters.project.json("apply --yes --allow cost,restart").exits(0);
-    assert!(second.stderr.contains(r#"zone_id -> "auto""#), "{second}");
+    assert!(second.stderr.contains(r#"zone_id: "us-east-1a" -> "auto""#), "{second}");
     let outcomes: Vec<_> = second.findings().iter().map(|it| it.get("outcome")).collect();
     assert_eq!(outcomes, [None, Some(&json!("repaired"))]);
     assert_eq!(repaired(&clusters), [0, 1]);
