@@ -87,6 +87,8 @@ impl Run {
         let mut endings = BTreeMap::new();
         let mut failures = 0;
         let mut running = FuturesUnordered::new();
+        // Running repairs hold the journal's lock, so the loop must never stop to wait for it.
+        let mut journalling = FuturesUnordered::new();
         let mut deciding = true;
         loop {
             while let Some(index) = queue.next(self.options.parallelism) {
@@ -95,6 +97,10 @@ impl Run {
             }
             let (index, ending) = tokio::select! {
                 biased;
+                Some((index, ending)) = journalling.next() => {
+                    endings.insert(index, ending);
+                    continue;
+                }
                 Some((index, ending)) = running.next() => {
                     queue.finish(self.is_risky(index));
                     (index, ending)
@@ -119,15 +125,7 @@ impl Run {
                 let message = format!("Stopped after {failures} of the repairs failed");
                 shared.halt(Problem::new(message).hint("Mend the cause, or raise --max-failures."));
             }
-            shared
-                .note(&Record::End {
-                    repair: index,
-                    claims: &self.repairs[index].1,
-                    ending: &ending,
-                })
-                .await;
-            shared.tell(Event::Ended(index, ending.clone()));
-            endings.insert(index, ending);
+            journalling.push(self.end(index, ending, &shared));
         }
         let (id, dir) = (self.id().to_owned(), self.dir().to_owned());
         RunReport { id, dir, elapsed: started.elapsed(), endings, stopped: shared.stopped() }
@@ -149,6 +147,13 @@ impl Run {
                 Ending::because(Outcome::Failed, format!("Nothing was sent. {problem}"))
             }
         };
+        (index, ending)
+    }
+
+    async fn end(&self, index: usize, ending: Ending, shared: &Shared<'_>) -> (usize, Ending) {
+        let claims = &self.repairs[index].1;
+        shared.note(&Record::End { repair: index, claims, ending: &ending }).await;
+        shared.tell(Event::Ended(index, ending.clone()));
         (index, ending)
     }
 
