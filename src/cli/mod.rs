@@ -3,6 +3,7 @@
 
 mod apply;
 mod confirm;
+mod demo;
 mod inputs;
 mod inspect;
 mod logger;
@@ -48,6 +49,8 @@ enum Command {
     Apply(apply::ApplyArgs),
     /// Show what the config says and where each value came from; calls no cloud API
     Inspect(inspect::InspectArgs),
+    /// Repair 84 simulated clusters and more; needs no account, network or Terraform
+    Demo(demo::DemoArgs),
 }
 
 impl Command {
@@ -56,6 +59,7 @@ impl Command {
             Self::Plan(args) => plan::run(&args, env, terminal).await,
             Self::Apply(args) => apply::run(&args, env, terminal).await,
             Self::Inspect(args) => inspect::run(args, env, terminal).await,
+            Self::Demo(args) => demo::run(&args, env, terminal).await,
         }
     }
 }

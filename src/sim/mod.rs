@@ -14,6 +14,7 @@
 
 mod cloud;
 mod databricks;
+mod demo;
 mod fault;
 mod google;
 mod json;
@@ -28,6 +29,7 @@ mod tokens;
 
 pub use cloud::{Cloud, Twist};
 pub use databricks::{Databricks, ZoneReadBack};
+pub use demo::Demo;
 pub use fault::{Fault, When};
 pub use google::{Google, SchedulingMode};
 pub use message::{Exchange, Request, Response};

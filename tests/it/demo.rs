@@ -1,0 +1,162 @@
+//! `tfmend demo`, and the project that `--serve` leaves running.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value as Json;
+use tfmend::sim::{Databricks, Server};
+
+use crate::support::{Output, Project};
+
+const WHEN_REPAIRED: &[(&str, usize)] = &[("in_sync", 90), ("blocked", 1), ("skipped", 1)];
+
+/// A running `tfmend demo`, which is killed if its test fails.
+struct Running {
+    child: Child,
+    stdout: BufReader<ChildStdout>,
+}
+
+impl Running {
+    fn start(user: &Project, arguments: &str) -> Self {
+        let mut command = user.command(arguments);
+        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
+        Self { stdout: BufReader::new(child.stdout.take().unwrap()), child }
+    }
+
+    fn lines(&mut self) -> impl Iterator<Item = String> {
+        (&mut self.stdout).lines().map(Result::unwrap)
+    }
+
+    fn stop(&mut self, signal: Signal) -> Option<i32> {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+        self.child.wait().unwrap().code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+/// A user whose shell and home directory lead to a server that the demo must leave alone.
+fn user_with_own_credentials() -> (Project, Server<Databricks>) {
+    let own = Server::start(Databricks::default()).unwrap();
+    let mut user = Project::default();
+    let profile = format!("[DEFAULT]\nhost = {}\ntoken = own-token\n", own.url());
+    user.write(user.home().join(".databrickscfg"), profile);
+    user.env("DATABRICKS_HOST", own.url())
+        .env("DATABRICKS_CLIENT_ID", "own-id")
+        .env("DATABRICKS_CLIENT_SECRET", "own-secret")
+        .env("GOOGLE_OAUTH_ACCESS_TOKEN", "own-token")
+        .env("GOOGLE_IMPERSONATE_SERVICE_ACCOUNT", "own@example.com")
+        .env("GOOGLE_COMPUTE_CUSTOM_ENDPOINT", format!("{}/compute/v1/", own.url()))
+        .env("GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT", format!("{}/v1/", own.url()));
+    (user, own)
+}
+
+#[track_caller]
+fn assert_nothing_is_left(user: &Project) {
+    assert_eq!(fs::read_dir(user.temp()).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(user.dir()).unwrap().count(), 0);
+    assert!(!user.tfmend_home().exists());
+}
+
+#[test]
+fn the_demo_repairs_the_examples_whatever_the_environment_and_leaves_nothing() {
+    let (mut user, own) = user_with_own_credentials();
+    user.env("TF_WORKSPACE", "prod").env("SSL_CERT_FILE", "missing.pem");
+    user.run("demo")
+        .exits(0)
+        .says("$ tfmend plan")
+        .says("$ tfmend apply --yes")
+        .says("59 repaired")
+        .says("29 repaired")
+        .never_says("unknown")
+        .never_says("\x1b");
+    assert!(own.requests().is_empty());
+    assert_nothing_is_left(&user);
+}
+
+#[test]
+fn with_json_the_demo_prints_only_its_last_plan() {
+    Project::default().json("demo").exits(0).counts(WHEN_REPAIRED);
+}
+
+#[test]
+fn an_interrupted_demo_leaves_nothing() {
+    let user = Project::default();
+    let mut demo = Running::start(&user, "demo");
+    demo.lines().find(|line| line == "$ tfmend apply --yes").unwrap();
+    assert_eq!(demo.stop(Signal::TERM), Some(1));
+    assert_nothing_is_left(&user);
+}
+
+#[test]
+fn a_served_demo_is_covered_by_a_bare_plan_and_repaired_once_risks_are_allowed() {
+    let (mut user, own) = user_with_own_credentials();
+    let mut demo = Running::start(&user, "demo --serve --json");
+    let served: Json = demo.lines().next().unwrap().parse().unwrap();
+    assert_eq!(served["format"], 1);
+    for (name, value) in served["env"].as_object().unwrap() {
+        user.env(name, value.as_str().unwrap());
+    }
+    let run = |arguments: &str| {
+        let mut command = user.command(&format!("{arguments} --json"));
+        Output::from(command.current_dir(served["dir"].as_str().unwrap()).output().unwrap())
+    };
+
+    let plan = run("plan").exits(0).counts(&[
+        ("repair", 59),
+        ("held", 29),
+        ("blocked", 1),
+        ("skipped", 1),
+        ("in_sync", 2),
+    ]);
+    let found_by = |playbook: &str| {
+        let changes = plan.findings().iter().filter(|it| it["changes"][0].is_object());
+        changes.filter(|it| it["playbooks"].as_array().unwrap().contains(&playbook.into())).count()
+    };
+    for (playbook, count) in [
+        ("databricks-cluster-zone-auto", 81),
+        ("databricks-job-zone-auto", 1),
+        ("databricks-cluster-local-ssd-zero", 2),
+        ("databricks-job-local-ssd-zero", 1),
+        ("google-mig-target-shape", 1),
+        ("google-instance-automatic-restart", 3),
+    ] {
+        assert_eq!(found_by(playbook), count, "{playbook}");
+    }
+    run("apply --yes --allow restart --parallelism 30").exits(2).outcomes(&[("repaired", 88)]);
+    run("plan").exits(0).counts(WHEN_REPAIRED);
+
+    assert_eq!(demo.stop(Signal::TERM), Some(0));
+    assert_eq!(demo.lines().count(), 0);
+    assert!(own.requests().is_empty());
+    assert_nothing_is_left(&user);
+}
+
+#[test]
+fn a_served_demo_prints_commands_to_paste_and_ends_at_ctrl_c() {
+    let mut user = Project::default();
+    let temp = user.temp().join("with a space");
+    fs::create_dir(&temp).unwrap();
+    user.env("TMPDIR", temp.display());
+    let mut demo = Running::start(&user, "demo --serve");
+    let lines = demo.lines().take_while(|line| !line.contains("Ctrl-C"));
+    let commands: Vec<_> =
+        lines.filter_map(|line| shlex::split(line.strip_prefix("  ")?)).collect();
+
+    let [cd, exports @ .., plan] = commands.as_slice() else { panic!("{commands:?}") };
+    assert_eq!((cd[0].as_str(), plan.join(" ").as_str()), ("cd", "tfmend plan"));
+    let variables = exports.iter().map(|export| export[1].split_once('=').unwrap());
+    let plan = user.command("plan").current_dir(&cd[1]).envs(variables).output().unwrap();
+    Output::from(plan).exits(0).says("59 to repair");
+
+    assert_eq!(demo.stop(Signal::INT), Some(0));
+    assert!(!Path::new(&cd[1]).exists());
+}
