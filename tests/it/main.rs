@@ -3,7 +3,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod confirm_each;
+#[cfg(unix)]
+mod demo;
+mod fleet;
 mod inspect;
 mod interop;
+mod reports;
+mod samples;
 pub mod support;
 mod usage;
