@@ -10,5 +10,7 @@ mod inspect;
 mod interop;
 mod reports;
 mod samples;
+mod invariants;
 pub mod support;
 mod usage;
+mod wrong_inputs;
