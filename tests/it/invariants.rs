@@ -174,7 +174,7 @@ fn no_secret_and_no_document_reaches_the_output_or_the_journal() {
     assert!(!journals.contains("marker") && !journals.contains(Databricks::TOKEN), "{journals}");
     #[cfg(unix)]
     for entry in WalkDir::new(fleet.project.tfmend_home()) {
-        let mode = std::os::unix::fs::MetadataExt::mode(&entry.unwrap().metadata().unwrap());
+        let mode = std::os::unix::fs::MetadataExt::mode(&fs::metadata(entry.unwrap().path()).unwrap());
         assert_eq!(mode & 0o077, 0);
     }
 }
