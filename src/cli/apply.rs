@@ -146,7 +146,11 @@ async fn consent(
     };
     if one_by_one {
         let asking = confirm::each(offered, decide, || tracker.so_far(), terminal);
-        terminal.unless_interrupted(asking).await.ok();
+        tokio::select! {
+            biased;
+            () = tracker.halted() => {}
+            _ = terminal.unless_interrupted(asking) => {}
+        }
     } else {
         offered.iter().for_each(|offer| decide(Decision::Accept(offer.repair)));
     }

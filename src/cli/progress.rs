@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
 use super::terminal::Terminal;
@@ -90,6 +91,7 @@ pub struct Tracker<'a> {
     plan: &'a Plan,
     terminal: &'a Terminal,
     state: RefCell<State>,
+    halt: Notify,
 }
 
 #[derive(Default)]
@@ -114,7 +116,7 @@ struct Wait {
 
 impl<'a> Tracker<'a> {
     pub fn new(plan: &'a Plan, terminal: &'a Terminal) -> Self {
-        Self { plan, terminal, state: RefCell::default() }
+        Self { plan, terminal, state: RefCell::default(), halt: Notify::new() }
     }
 
     pub fn decided(&self, decision: Decision) {
@@ -131,7 +133,13 @@ impl<'a> Tracker<'a> {
             Event::Waiting(repair, cause) => self.waits(repair, cause),
             Event::Ended(_, Ending { outcome: Outcome::Declined, .. }) => {}
             Event::Ended(repair, ending) => self.ends(repair, &ending),
+            Event::Halted => self.halt.notify_one(),
         }
+    }
+
+    /// Waits until the run refuses to send anything more.
+    pub async fn halted(&self) {
+        self.halt.notified().await;
     }
 
     /// Such as `9 repaired, 2 declined`.

@@ -152,6 +152,7 @@ impl Terminal {
     pub async fn ask(&self, question: &str) -> Option<String> {
         self.screen().held_back = Some(String::new());
         let mut prompt = OpenPrompt { terminal: self, is_answered: false };
+        discard_typed_ahead();
         self.show(question);
         if self.is_broken() {
             return None;
@@ -239,6 +240,17 @@ impl Drop for OpenPrompt<'_> {
 fn put(mut stream: impl Write, text: &str) -> io::Result<()> {
     stream.write_all(text.as_bytes())?;
     stream.flush()
+}
+
+/// What was typed before a question appeared is no answer to it. A terminal gives one line to each
+/// read, so none of it waits in our own buffer.
+fn discard_typed_ahead() {
+    #[cfg(unix)]
+    if let Err(error) =
+        rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush)
+    {
+        log::debug!("cannot discard what was typed ahead: {error}");
+    }
 }
 
 /// Reads on a thread of its own, since a read of stdin cannot be cancelled.

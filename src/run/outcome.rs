@@ -22,6 +22,8 @@ pub enum Event {
     /// What the repair is waiting for, such as `the operation to end`.
     Waiting(usize, String),
     Ended(usize, Ending),
+    /// Nothing more will be sent, whatever is accepted. The report says why.
+    Halted,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

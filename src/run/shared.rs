@@ -28,7 +28,9 @@ impl<'a> Shared<'a> {
 
     /// From now on nothing new is sent. What was sent is still seen to its end.
     pub fn halt(&self, why: Problem) {
-        self.halted.get_or_init(|| why);
+        if self.halted.set(why).is_ok() {
+            self.tell(Event::Halted);
+        }
     }
 
     /// Why nothing new may be sent.

@@ -113,6 +113,28 @@ fn quit_lets_accepted_writes_finish() {
 }
 
 #[test]
+fn asking_stops_when_the_run_halts() {
+    let clusters = Clusters::new(&[STOPPED, STOPPED, STOPPED]);
+    clusters.workspace.inject(When::write(), Fault::Status(400));
+    let command = clusters.project.command("apply --confirm-each --no-color --max-failures 1");
+    let mut session = Session::start(command);
+    session.answer("c-0", "y");
+    let rest = session.ends_with(1);
+    assert!(rest.contains("1 failed, 2 undecided"), "{rest}");
+    assert!(rest.contains("Stopped after 1 of the repairs failed"), "{rest}");
+}
+
+#[test]
+fn a_yes_typed_before_its_question_is_no_consent() {
+    let clusters = Clusters::new(&[STOPPED, RUNNING]);
+    let mut session = confirm_each(&clusters);
+    session.answer("c-0", "n\ny");
+    session.answer("c-1", "n");
+    assert!(session.ends_with(2).contains("2 declined"));
+    assert!(clusters.workspace.writes().is_empty());
+}
+
+#[test]
 fn the_end_of_input_declines_the_rest() {
     let clusters = Clusters::new(&[STOPPED, RUNNING]);
     let mut session = confirm_each(&clusters);
