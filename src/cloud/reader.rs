@@ -46,6 +46,11 @@ impl Reader {
         self.channel.context.secrets.add(secret);
     }
 
+    /// The cloud's own words, with every known secret masked.
+    pub fn mask(&self, text: String) -> String {
+        self.channel.context.secrets.clean(Problem::new(text)).message
+    }
+
     /// Reads every page and joins them: lists are appended, and elsewhere the first page wins.
     pub async fn get(&self, request: &Request) -> Result<Reply, CloudError> {
         let mut body = Json::Null;

@@ -8,7 +8,7 @@ use super::wish::{Bases, Listener, Wish, keyed_blocks, look_up};
 use super::{Gap, Skip};
 use crate::playbook::{FieldType, Kind, Path, Playbook, Selector, Vars, scalar_text};
 use crate::problem::Problem;
-use crate::setting::Marks;
+use crate::setting::{Data, Marks, Setting};
 use crate::source::Instance;
 
 /// A playbook that covers a resource type.
@@ -118,9 +118,14 @@ pub fn object_id(rendered: Result<Json, Problem>) -> Result<Json, Problem> {
 pub fn check_witnesses(kind: &Kind, instance: &Instance, state: &Json) -> Result<(), Problem> {
     for witness in &kind.witness {
         let name: Vec<&str> = witness.keys().collect();
-        let found =
-            name.iter().try_fold(&instance.config, |block, key| block.get(key).ok().flatten());
-        let Some(setting) = found.filter(|_| !instance.ignored.covers(&name)) else { continue };
+        let found = match setting_at(&instance.config, &name) {
+            // A resource that names no project has its provider's.
+            Ok(None) => setting_at(&instance.provider.settings, &name),
+            own => own,
+        };
+        let Some(setting) = found.ok().flatten().filter(|_| !instance.ignored.covers(&name)) else {
+            continue;
+        };
         // A doubted default is the very thing that a witness can expose.
         let mut plain = setting.clone();
         plain.marks = Marks::default();
@@ -141,9 +146,26 @@ pub fn check_witnesses(kind: &Kind, instance: &Instance, state: &Json) -> Result
     Ok(())
 }
 
-pub fn identity(kind: &Kind, state: &Json) -> Result<Vec<(Path, String)>, Problem> {
+/// `None` if it is omitted or null.
+fn setting_at<'a>(mut block: &'a Setting, name: &[&str]) -> Result<Option<&'a Setting>, Problem> {
+    for key in name {
+        let Some(next) = block.get(key)? else { return Ok(None) };
+        block = next;
+    }
+    Ok(Some(block).filter(|setting| !matches!(setting.data, Data::Null)))
+}
+
+/// What the document must hold to be the object in state. Two accounts may use the same id, so
+/// where state does not confirm the account, the witnesses must match as well.
+pub fn identity(
+    kind: &Kind,
+    state: &Json,
+    confirmed: bool,
+) -> Result<Vec<(Path, String)>, Problem> {
+    let ids = kind.identity.iter().map(|(in_state, in_document)| (in_state, in_document));
+    let witnesses = kind.witness.iter().filter(|_| !confirmed).map(|path| (path, path));
     let mut identity = Vec::new();
-    for (in_state, in_document) in &kind.identity {
+    for (in_state, in_document) in ids.chain(witnesses) {
         // Providers record an integer that they never read as 0.
         let recorded = in_state.get_through_blocks(state)?.filter(|value| **value != 0);
         identity.extend(recorded.and_then(present_text).map(|text| (in_document.clone(), text)));

@@ -209,8 +209,11 @@ impl Planner<'_> {
             let subject = Subject { kind, id, claims: Vec::new() };
             finding.id = Some(subject.label());
             let reader = self.clouds.reader(&subject.kind.api, &instance.provider, &state).await;
-            match reader.and_then(|reader| Ok((reader, claim::identity(&subject.kind, &state)?))) {
-                Ok((reader, identity)) => {
+            let opened = reader.and_then(|reader| {
+                Ok((claim::identity(&subject.kind, &state, reader.confirmed())?, reader))
+            });
+            match opened {
+                Ok((identity, reader)) => {
                     finding.account =
                         Some((Arc::clone(reader.account()), Arc::clone(reader.signed_in())));
                     let (root, address) = (Arc::clone(root), instance.address.clone());

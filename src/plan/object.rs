@@ -37,6 +37,12 @@ impl Object {
         let reply = self.reader.get(&request).await?;
         self.subject.snapshot(reply.body, reply.etag).map_err(fault)
     }
+
+    /// Masks this reading's secrets in whatever the cloud says from now on.
+    pub fn conceal_secrets(&self, snapshot: &Snapshot) {
+        let secrets = self.subject.kind.secrets(&snapshot.document);
+        secrets.into_iter().for_each(|secret| self.reader.conceal(secret));
+    }
 }
 
 impl Subject {

@@ -136,6 +136,11 @@ impl Kind {
         Ok(())
     }
 
+    /// Whether the object shows that no work is under way. Without `busy`, nothing can show it.
+    pub fn is_known_idle(&self, vars: &Vars) -> bool {
+        self.busy.as_ref().is_some_and(|busy| busy.holds(vars).is_ok_and(|busy| !busy))
+    }
+
     pub fn is_busy(&self, vars: &Vars) -> Result<bool, Problem> {
         self.busy.as_ref().map_or(Ok(false), |busy| busy.holds(vars))
     }

@@ -98,7 +98,6 @@ impl Guard<'_> {
     }
 
     fn describe(&self, path: &Path, old: &Json, new: &Json) -> String {
-        let is_plain = |json: &Json| !json.is_object() && !json.is_array();
         if is_plain(old)
             && is_plain(new)
             && !self.kind.secret.iter().any(|secret| secret.covers(path))
@@ -107,6 +106,14 @@ impl Guard<'_> {
         } else {
             format!("{path} changed")
         }
+    }
+}
+
+/// Numbers, flags and constants such as `RUNNING`. Other text may come from a sensitive variable.
+fn is_plain(json: &Json) -> bool {
+    match json {
+        Json::String(text) => text.bytes().all(|b| b.is_ascii_uppercase() || b == b'_'),
+        other => !other.is_object() && !other.is_array(),
     }
 }
 

@@ -69,12 +69,19 @@ pub async fn step(
     if let Some(until) = &kind.write[sent.step].until {
         let holds =
             |snapshot: &Snapshot| until.holds(&sent.draft.vars.clone().overlaid(&snapshot.vars));
-        latest = Some(
-            watcher
-                .until("the write to take effect", kind.timeout, latest, holds)
-                .await
-                .map_err(unfinished)?,
-        );
+        match watcher.until("the write to take effect", kind.timeout, latest, holds).await {
+            Ok(now) => latest = Some(now),
+            // Idle, and without the change: it was ignored, and more waiting would not help.
+            Err(Unseen::TimedOut(Ok(now))) if kind.is_known_idle(&now.vars) => {
+                let faults = shortfalls(&sent.changes, &now)?;
+                return Err(if faults.is_empty() {
+                    overdue()
+                } else {
+                    failed(watcher, faults, &now)
+                });
+            }
+            Err(unseen) => return Err(unfinished(unseen)),
+        }
     }
     watcher.idle(kind.timeout, latest).await.map_err(unfinished)
 }
@@ -138,16 +145,7 @@ pub async fn read_back(
         };
 
     let effects = side_effects(&now);
-    let mut faults = Vec::new();
-    for change in unmet(changes, &now).map_err(|problem| unconfirmed(&problem))? {
-        let seen = change.path.get(&now.document).ok().flatten();
-        let seen = if change.is_whole_value() { show(seen) } else { "otherwise".to_owned() };
-        faults.push(format!(
-            "{} was sent as {}, but reads {seen}.",
-            change.path,
-            show(change.wanted.as_ref())
-        ));
-    }
+    let mut faults = shortfalls(changes, &now)?;
     if !effects.altered.is_empty() {
         faults.push(format!(
             "The write should have left this alone: {}.",
@@ -161,11 +159,26 @@ pub async fn read_back(
             .map(|path| format!("The API also filled in {path}."))
             .collect());
     }
-    faults.extend(
-        now.describe(subject.kind.trouble.as_ref())
-            .map(|trouble| format!("The cloud says: {trouble}")),
-    );
-    Err(Ending::because(Outcome::Failed, format!("Accepted. {}", faults.join(" "))))
+    Err(failed(watcher, faults, &now))
+}
+
+/// A sentence for each change that is not there.
+fn shortfalls(changes: &[Change], now: &Snapshot) -> Result<Vec<String>, Ending> {
+    let describe = |change: &Change| {
+        let seen = change.path.get(&now.document).ok().flatten();
+        let seen = if change.is_whole_value() { show(seen) } else { "otherwise".to_owned() };
+        format!("{} was sent as {}, but reads {seen}.", change.path, show(change.wanted.as_ref()))
+    };
+    let unmet = unmet(changes, now).map_err(|problem| unconfirmed(&problem))?;
+    Ok(unmet.into_iter().map(describe).collect())
+}
+
+fn failed(watcher: Watcher<'_>, mut faults: Vec<String>, now: &Snapshot) -> Ending {
+    let object = watcher.object;
+    object.conceal_secrets(now);
+    let trouble = now.describe(object.subject.kind.trouble.as_ref());
+    faults.extend(trouble.map(|text| format!("The cloud says: {}", object.reader.mask(text))));
+    Ending::because(Outcome::Failed, format!("Accepted. {}", faults.join(" ")))
 }
 
 fn unmet<'a>(changes: &'a [Change], snapshot: &Snapshot) -> Result<Vec<&'a Change>, Problem> {

@@ -350,3 +350,110 @@ async fn a_stale_fingerprint_repeats_the_check_with_a_new_request_id() {
     assert_eq!(writes.iter().map(|write| write.status).collect::<Vec<_>>(), [Some(412), Some(200)]);
     assert_ne!(writes[0].param("requestId"), writes[1].param("requestId"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_write_that_a_running_cluster_ignores_fails_and_is_not_left_pending() {
+    let fleet = clusters(&["RUNNING"]);
+    let ending = fleet.repair_under(Fault::Ignore).await;
+    assert_ends(&ending, Outcome::Failed, r#"was sent as "auto", but reads "us-east-1a""#);
+    assert_eq!(fleet.sim.writes().len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn autoscaling_is_not_taken_for_the_restart() {
+    let fleet = clusters(&["RUNNING"]);
+    fleet.sim.with(|cloud| cloud.restart_lag = Duration::from_mins(1));
+    let autoscale = async {
+        for state in ["RESIZING", "RUNNING"] {
+            tokio::time::sleep(Duration::from_secs(10)).await;
+            fleet.sim.edit_cluster(&fleet.ids[0], json!({"state": state}));
+        }
+    };
+    let (ending, ()) = tokio::join!(fleet.repair_under(Fault::FailRestart), autoscale);
+    assert_ends(&ending, Outcome::Failed, r#"state went from "RUNNING" to "TERMINATED""#);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_clouds_account_of_a_failure_is_masked() {
+    let fleet = clusters(&["TERMINATED"]);
+    let edit = json!({"state_message": "Bad KEY=planted-secret"});
+    fleet.sim.edit_cluster(&fleet.ids[0], edit);
+    assert_ends(&fleet.repair_under(Fault::Ignore).await, Outcome::Failed, "Bad KEY=***");
+    assert!(!format!("{:?}", journal(fleet.home.path())).contains("planted-secret"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_side_effect_on_free_text_names_only_the_path() {
+    let fleet = clusters(&["TERMINATED"]);
+    fleet.sim.edit_cluster(&fleet.ids[0], json!({"custom_tags": {"key": "from-a-variable"}}));
+    let ending = fleet.repair_under(Fault::AlsoChange(json!({"custom_tags": {"key": "x"}}))).await;
+    assert_ends(&ending, Outcome::Failed, "custom_tags.key changed");
+    assert!(!format!("{:?}", journal(fleet.home.path())).contains("from-a-variable"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn another_clouds_settings_are_never_written_to_a_cluster() {
+    let (aws, gcp) =
+        (json!({"aws_attributes": {"zone_id": "a"}}), json!({"gcp_attributes": {"zone_id": "HA"}}));
+    for (config, live) in [
+        (json!({"aws_attributes": [{"zone_id": "auto"}]}), &gcp),
+        (json!({"gcp_attributes": [{"local_ssd_count": 0}]}), &aws),
+        (json!({"gcp_attributes": [{"boot_disk_size": 50}]}), &aws),
+    ] {
+        let mut fleet = Fleet::new(Databricks::default());
+        let state = json!({"id": fleet.sim.add_cluster(live.clone())});
+        let provider = testing::databricks();
+        fleet.instances.push(testing::instance("databricks_cluster.c", &config, &state, &provider));
+        assert_eq!(fleet.plan().await.findings[0].status(), Status::Blocked, "{config}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn without_a_url_in_state_a_job_must_also_have_its_name() {
+    let url = format!("{HOST}/#job/7");
+    for (state, status) in [
+        (json!({"id": "7", "name": "ours"}), Status::Unknown),
+        (json!({"id": "7", "name": "theirs"}), Status::Repair),
+        (json!({"id": "7", "name": "ours", "url": url}), Status::Repair),
+    ] {
+        let mut fleet = Fleet::new(Databricks::default());
+        let cluster = json!({"aws_attributes": {"zone_id": "us-east-1a"}});
+        let clusters = json!([{"job_cluster_key": "main", "new_cluster": cluster}]);
+        fleet.sim.add_job(
+            json!({"job_id": 7, "settings": {"name": "theirs", "job_clusters": clusters}}),
+        );
+        let cluster = json!([{"aws_attributes": [{"zone_id": "auto"}]}]);
+        let config = json!({"job_cluster": [{"job_cluster_key": "main", "new_cluster": cluster}]});
+        let provider = testing::databricks();
+        fleet.instances.push(testing::instance("databricks_job.j", &config, &state, &provider));
+        assert_eq!(fleet.plan().await.findings[0].status(), status, "{state}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_project_left_to_the_provider_is_a_witness_too() {
+    for (in_provider, in_resource, status) in [
+        ("dev", None, Status::Unknown),
+        ("p", None, Status::Repair),
+        ("dev", Some("p"), Status::Repair),
+    ] {
+        let mut fleet = Fleet::new(Google::default());
+        let live = fleet.sim.add(GROUP, json!({}));
+        let settings = json!({
+            "project": in_provider,
+            "access_token": Google::TOKEN,
+            "compute_custom_endpoint": format!("{HOST}/compute/v1/"),
+        });
+        fleet.instances.push(testing::instance(
+            "google_compute_region_instance_group_manager.g",
+            &json!({"distribution_policy_target_shape": "ANY", "project": in_resource}),
+            &json!({"self_link": live["selfLink"], "project": "p"}),
+            &testing::provider("google", &settings),
+        ));
+        assert_eq!(
+            fleet.plan().await.findings[0].status(),
+            status,
+            "{in_provider} {in_resource:?}"
+        );
+    }
+}

@@ -206,9 +206,7 @@ impl<'a> Job<'a> {
             };
         }
         // The write resends parts of the document, and an error may quote them.
-        kind.secrets(&snapshot.document)
-            .into_iter()
-            .for_each(|secret| object.reader.conceal(secret));
+        object.conceal_secrets(&snapshot);
         Ok(snapshot)
     }
 

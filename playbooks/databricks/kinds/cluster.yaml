@@ -53,6 +53,17 @@ rules:
   - when: live | at("cluster_source") not in [none, "UI", "API"]
     then: blocked
     reason: Databricks manages this cluster, and refuses edits. Change the job or pipeline that made it.
+  # A module shared between clouds may set every block. Writing one would restart it for nothing.
+  - when: >-
+      touches("aws_attributes") and live | at("aws_attributes") is none
+      and (live | at("gcp_attributes") is not none or live | at("azure_attributes") is not none)
+    then: blocked
+    reason: This cluster is not on AWS. Remove aws_attributes from its config.
+  - when: >-
+      touches("gcp_attributes") and live | at("gcp_attributes") is none
+      and (live | at("aws_attributes") is not none or live | at("azure_attributes") is not none)
+    then: blocked
+    reason: This cluster is not on Google Cloud. Remove gcp_attributes from its config.
   - when: live.state not in ["RUNNING", "TERMINATED"]
     then: held
     reason: It is {{ live.state }}, and only a running or stopped cluster can be edited.
@@ -70,7 +81,7 @@ write:
       cluster_id: "{{ id }}"
       update_mask: "{{ patch | list | join(',') }}"
       cluster: "{{ touched }}"
-    # The restart begins a moment after the reply.
+    # The restart begins a moment after the reply. RESIZING is only autoscaling.
     until: >-
-      before.state != "RUNNING" or live.state != "RUNNING"
+      before.state != "RUNNING" or live.state not in ["RUNNING", "RESIZING"]
       or live | at("last_restarted_time") != before | at("last_restarted_time")
