@@ -20,7 +20,11 @@ pub fn respell(mut cli: Command, words: impl IntoIterator<Item = OsString>) -> A
     while let Some(word) = rest.next() {
         let text = word.to_string_lossy().into_owned();
         let Some(flag) = flag(command, &text) else {
-            words.push(word);
+            words.push(if is_unknown_long(command, &text) {
+                format!("-{text}").into()
+            } else {
+                word
+            });
             if text == "--" {
                 break;
             }
@@ -48,6 +52,13 @@ fn flag<'a>(command: &'a Command, word: &str) -> Option<&'a Arg> {
     })
 }
 
+/// Such as `-input=false`, which would otherwise be refused as `-i`.
+fn is_unknown_long(command: &Command, word: &str) -> bool {
+    let Some(rest) = word.strip_prefix('-') else { return false };
+    let is_short = |letter| command.get_arguments().any(|flag| flag.get_short() == Some(letter));
+    rest.len() > 1 && rest.starts_with(char::is_alphabetic) && !rest.chars().all(is_short)
+}
+
 #[cfg(test)]
 mod tests {
     use clap::CommandFactory;
@@ -63,7 +74,8 @@ mod tests {
             ("plan -var=a=-full -full", "plan --var=a=-full --full", false),
             ("plan --state -json -target -full", "plan --state -json --target -full", false),
             ("plan -- -json --json", "plan -- -json --json", false),
-            ("plan -unheard-of --json", "plan -unheard-of --json", true),
+            ("plan -unheard-of --json", "plan --unheard-of --json", true),
+            ("apply -yv -x - -input=false", "apply -yv -x - --input=false", false),
         ];
         for (typed, spelt, has_json) in cases {
             let words = ["tfmend"].into_iter().chain(typed.split(' ')).map(OsString::from);

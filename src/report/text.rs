@@ -42,7 +42,9 @@ pub fn summary(subject: Subject, layout: Layout) -> String {
         let total = Line::new(Tone::Strong, format!("{total}:"));
         page.list(total, summary::counts(subject), Line::plain("."));
     } else if subject.problems.is_empty() {
-        page.paragraph(Line::plain("No playbook covers any resource here, so none was checked."));
+        page.paragraph(Line::plain(
+            "No playbook covers any selected resource, so none was checked.",
+        ));
     }
     summary::skips(&mut page, subject);
     if !subject.roots.is_empty() {

@@ -69,23 +69,34 @@ impl Record {
         }
     }
 
+    /// Terraform 0.11 has it in the key, followed by a registry module's version.
     fn written_source(&self) -> &str {
-        self.key.rsplit_once(';').map_or(&self.source, |(_, source)| source)
+        let Some((_, source)) = self.key.rsplit_once(';') else { return &self.source };
+        source.strip_suffix(&format!(".{}", self.version)).unwrap_or(source)
     }
 }
 
-/// Terraform records a source in full: it adds a host or a scheme, and drops nothing.
+/// Terraform records a source in full: it adds a host or a scheme, drops nothing, and keeps the path.
 fn same_source(written: &str, recorded: &str) -> bool {
     let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let (written, recorded) = (decode(written), decode(recorded));
     let words = |text: &str| -> BTreeSet<String> {
-        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        words.map(str::to_lowercase).collect()
+        let words = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_'));
+        words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
     };
     let revision = |text: &str| {
         text.split(['?', '&']).find(|part| part.starts_with("ref=")).map(str::to_owned)
     };
-    words(&written).is_subset(&words(&recorded)) && revision(&written) == revision(&recorded)
+    words(&written).is_subset(&words(&recorded))
+        && path(&recorded).ends_with(&path(&written))
+        && revision(&written) == revision(&recorded)
+}
+
+/// What lies between a source's first slash and its query, name by name.
+fn path(source: &str) -> Vec<String> {
+    let names = source.split('?').next().unwrap_or_default().split('/').skip(1);
+    let names = names.filter(|name| !matches!(*name, "" | "."));
+    names.map(|name| name.trim_end_matches(".git").to_lowercase()).collect()
 }
 
 /// Terraform's constraints are not Cargo's: a bare version is exact, and `~> 1.2` is below 2.
@@ -145,6 +156,22 @@ mod tests {
         ] {
             let found = manifest.find(calls, source, constraint).ok();
             assert_eq!(found, expected.map(PathBuf::from), "{source} {constraint}");
+        }
+    }
+
+    #[test]
+    fn a_source_may_be_spelt_out_but_not_lead_elsewhere() {
+        for (written, recorded, expected) in [
+            ("git@github.com:o/r.git//vm", "git::ssh://git@github.com/o/r.git//vm", true),
+            ("github.com/o/r/vm/", "git::https://github.com/o/r.git//vm", true),
+            ("git::https://h.test/r.git//./vm", "git::https://h.test/r.git//vm", true),
+            ("b.s3.amazonaws.com/vm.zip", "s3::https://s3.amazonaws.com/b/vm.zip", true),
+            ("n/vm/google", "registry.terraform.io/n/vm-legacy/google", false),
+            ("n/vm/google", "registry.terraform.io/old-n/vm/google", false),
+            ("n/vm/google", "registry.terraform.io/n/vm/google//modules/spot", false),
+            ("github.com/o/r//vm", "git::https://github.com/o/r.git//old/vm", false),
+        ] {
+            assert_eq!(same_source(written, recorded), expected, "{written} as {recorded}");
         }
     }
 }
