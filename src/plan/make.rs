@@ -151,6 +151,10 @@ impl Options {
                 .hint("tfmend inspect lists the addresses."));
             }
         }
+        if !self.excludes.is_empty() && !instances.iter().any(|i| self.selects(&i.address)) {
+            return Err(Problem::new("--exclude leaves no resource to check")
+                .hint("Exclude less. tfmend inspect lists the addresses."));
+        }
         for (playbook, _) in catalog.entries().filter(|(p, _)| self.named_playbooks.contains(&p.id))
         {
             if !instances

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 use super::*;
+use crate::cloud::{self, Clouds};
 use crate::playbook::{Catalog, Risk, Template};
 use crate::problem::Problem;
 use crate::setting::{Data, Setting};
-use crate::source::{Ignored, Instance};
+use crate::source::{Ignored, Instance, Root};
 use crate::testing::{self, databricks};
 
 const KIND: &str = "
@@ -306,4 +307,15 @@ async fn each_entry_is_an_object_of_its_own() {
     let found: Vec<_> =
         plan.findings.iter().map(|f| (f.id.as_deref().unwrap(), f.status())).collect();
     assert_eq!(found, [("vb", Status::Repair), ("va", Status::InSync)]);
+}
+
+#[tokio::test]
+async fn excluding_everything_is_refused() {
+    let options = Options { excludes: vec!["thing.x".parse().unwrap()], ..Options::default() };
+    let instances = vec![thing("x", json!({}))];
+    let root = Root { info: Default::default(), instances, problems: Vec::new() };
+    let clouds = Clouds::new(cloud::Options { rate: None, transport: Arc::new(json!({})) });
+    let made =
+        make(vec![Ok(root)], &Catalog::builtin().unwrap(), &clouds, &options, &|_, _| {}).await;
+    assert_eq!(made.err().unwrap().message, "--exclude leaves no resource to check");
 }
