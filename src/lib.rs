@@ -2,21 +2,23 @@
 //!
 //! The crate is a program. Its modules are free to change in any release.
 
-pub mod cli;
-pub mod cloud;
-pub mod env;
-pub mod hcl;
-pub mod plan;
-pub mod playbook;
-pub mod problem;
-pub mod provider;
-pub mod report;
-pub mod run;
-pub mod setting;
+mod cli;
+mod cloud;
+mod env;
+mod hcl;
+mod plan;
+mod playbook;
+mod problem;
+mod provider;
+mod report;
+mod run;
+mod setting;
 #[doc(hidden)]
 pub mod sim;
-pub mod source;
+mod source;
 #[cfg(test)]
 mod testing;
-pub mod text;
-pub mod yaml;
+mod text;
+mod yaml;
+
+pub use cli::main;

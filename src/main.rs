@@ -1,5 +1,5 @@
 //! The `tfmend` program.
 
 fn main() -> std::process::ExitCode {
-    tfmend::cli::main()
+    tfmend::main()
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use bigdecimal::BigDecimal;
+#[cfg(test)]
 use serde_json::Value as Json;
 
 use crate::problem::{Place, Problem};
@@ -41,6 +42,7 @@ impl Setting {
         Self::new(Data::Unknown(Arc::new(problem)))
     }
 
+    #[cfg(test)]
     pub fn from_json(json: &Json, origin: &Origin) -> Self {
         let child = |json| Self::from_json(json, origin);
         let data = match json {

@@ -30,13 +30,14 @@ mod writer;
 
 pub use clouds::{Clouds, Options};
 pub use exchange::{
-    Account, Api, Call, CloudError, Failure, Operation, Paging, Reply, Request, Sent, Verb, Waited,
+    Account, Api, Call, CloudError, Failure, Operation, Paging, Request, Sent, Verb, Waited,
 };
 pub use network::network;
 pub use reader::Reader;
 pub use registry::{check, check_header};
+#[cfg(test)]
 pub use transport::{Transport, TransportError};
-pub use writer::{Permit, Writer};
+pub use writer::Writer;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

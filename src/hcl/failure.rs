@@ -25,11 +25,6 @@ impl Failure {
         Self { problem: Arc::new(problem), catchable: false, marks: Marks::default() }
     }
 
-    #[must_use]
-    pub fn into_fatal(self) -> Self {
-        Self { catchable: false, ..self }
-    }
-
     /// Says where, unless a more exact place is already known.
     #[must_use]
     pub fn at(mut self, place: &Place) -> Self {
@@ -64,10 +59,6 @@ impl Failure {
 
     pub fn is_catchable(&self) -> bool {
         self.catchable
-    }
-
-    pub fn problem(&self) -> &Problem {
-        &self.problem
     }
 
     pub fn marks(&self) -> &Marks {

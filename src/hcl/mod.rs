@@ -32,4 +32,4 @@ pub use parse::{parse_expression, parse_file, parse_template};
 pub use scope::{Access, Binding, Dialect, Reference, Resolved, Scope};
 pub use syntax::{Attribute, Block, Body, Expr};
 pub use types::Type;
-pub use value::{Entries, Items, Kind, Value};
+pub use value::{Kind, Value};

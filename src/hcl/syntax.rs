@@ -120,10 +120,6 @@ impl Expr {
         Self::new(Form::Literal(value), place)
     }
 
-    pub fn tuple(items: Vec<Expr>, place: Place) -> Self {
-        Self::new(Form::Tuple(items), place)
-    }
-
     pub fn object(entries: Vec<(Expr, Expr)>, place: Place) -> Self {
         Self::new(Form::Object(entries), place)
     }

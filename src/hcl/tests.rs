@@ -40,7 +40,9 @@ impl Names {
 impl Scope for Names {
     fn resolve(&self, reference: &Reference<'_>, budget: &Budget) -> Result<Resolved, Failure> {
         let named = |name: &str| match self.exprs.get(name) {
-            Some(expr) => eval(expr, self, budget).map_err(Failure::into_fatal),
+            Some(expr) => {
+                eval(expr, self, budget).map_err(|failure| Failure::fatal(failure.into()))
+            }
             None => Err(Failure::fatal(Problem::new("Not declared"))),
         };
         let doubt = Marks { sensitive: false, doubt: Some(Arc::new(Problem::new("A guess"))) };
@@ -437,5 +439,5 @@ fn evaluation_stops_when_the_budget_is_spent() {
     let budget = Budget::new();
     budget.spend(100_000_000 - 50).unwrap();
     let failure = eval(&expr, &Names::new(""), &budget).unwrap_err();
-    assert!(failure.problem().message.contains("100,000,000 steps"));
+    assert!(Problem::from(failure).message.contains("100,000,000 steps"));
 }

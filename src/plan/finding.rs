@@ -40,10 +40,14 @@ pub struct Live {
 }
 
 /// What a report says of a playbook.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Gap {
     pub id: String,
     pub title: String,
+    pub about: String,
+    pub references: Vec<String>,
+    /// The provider and its versions that have the gap: `hashicorp/google <6.9.0`.
+    pub affected: Option<String>,
     /// What takes the repair back, if a later `terraform apply` can.
     pub undone_by: Option<String>,
 }

@@ -114,6 +114,9 @@ fn covers(catalog: &Catalog) -> HashMap<&str, Vec<Arc<Cover>>> {
         let gap = Gap {
             id: playbook.id.clone(),
             title: playbook.title.clone(),
+            about: playbook.about.clone(),
+            references: playbook.references.clone(),
+            affected: playbook.provider.as_ref().map(|it| format!("{} {}", it.source, it.affected)),
             undone_by: playbook.undone_by(),
         };
         let cover = Arc::new(Cover {

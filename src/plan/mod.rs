@@ -23,4 +23,4 @@ pub use edit::{Draft, Edit};
 pub use finding::{Finding, Gap, Hazard, Live, ShownChange, Skip, Status, Verdict};
 pub use judge::Judgement;
 pub use make::{Options, Plan, Repair, demand, make};
-pub use object::{Object, Snapshot, Subject};
+pub use object::{Object, Snapshot};

@@ -24,7 +24,7 @@ pub use expression::{Condition, Vars};
 pub use field::{Block, Field, Fields, Group, Node};
 pub use field_type::FieldType;
 pub use filters::merge;
-pub use kind::{Kind, List, WriteStep};
+pub use kind::{Kind, List};
 pub use path::{Keyed, Path, Selector, Step};
 pub use pattern::Pattern;
 pub use risk::Risk;

@@ -9,7 +9,7 @@ use super::page::is_unsafe;
 use super::subject::Subject;
 use super::words;
 use crate::cloud::Account;
-use crate::plan::{Finding, ShownChange, Skip, Status, Verdict};
+use crate::plan::{Finding, Gap, ShownChange, Skip, Status, Verdict};
 use crate::playbook::Risk;
 use crate::problem::{Place, Problem};
 use crate::run::{Ending, Outcome};
@@ -23,7 +23,7 @@ struct Document<'a> {
     summary: BTreeMap<Status, usize>,
     errors: Vec<Error<'a>>,
     roots: &'a [RootInfo],
-    playbooks: BTreeSet<Playbook<'a>>,
+    playbooks: BTreeSet<&'a Gap>,
     findings: Vec<Entry<'a>>,
 }
 
@@ -40,13 +40,6 @@ struct Error<'a> {
     message: &'a str,
     place: Option<&'a Place>,
     hint: Option<&'a str>,
-}
-
-#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
-struct Playbook<'a> {
-    id: &'a str,
-    title: &'a str,
-    undone_by: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -88,11 +81,6 @@ pub fn render(subject: Subject, failure: Option<&Problem>) -> String {
     let stopped = subject.run.and_then(|run| run.report.stopped.as_ref());
     let unread = subject.problems.iter().map(|it| error(Some(&it.name), &it.problem));
     let gaps = subject.findings.iter().flat_map(|finding| &finding.playbooks);
-    let playbooks = gaps.map(|gap| Playbook {
-        id: &gap.id,
-        title: &gap.title,
-        undone_by: gap.undone_by.as_deref(),
-    });
     line(&Document {
         format: 1,
         run: subject.run.map(|run| Run {
@@ -105,7 +93,7 @@ pub fn render(subject: Subject, failure: Option<&Problem>) -> String {
             .chain(stopped.into_iter().chain(failure).map(|it| error(None, it)))
             .collect(),
         roots: subject.roots,
-        playbooks: playbooks.collect(),
+        playbooks: gaps.map(|gap| &**gap).collect(),
         findings: subject.endings().map(|(finding, ending)| entry(finding, ending)).collect(),
     })
 }

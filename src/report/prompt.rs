@@ -77,7 +77,7 @@ impl Prompt<'_> {
     pub fn details(&self, layout: Layout) -> String {
         let mut page = Page::new(layout);
         let mut fact = |label: &str, text: &str| {
-            page.wrap(Line::indent(2).toned(Tone::Faint, label).pad(13), Line::plain(text));
+            page.wrap(Line::indent(2).toned(Tone::Faint, label).pad(15), Line::plain(text));
         };
         if let Some(first) = self.findings.first() {
             first.id.iter().for_each(|id| fact("id", id));
@@ -86,11 +86,12 @@ impl Prompt<'_> {
             }
         }
         let gaps = self.findings.iter().flat_map(|finding| &finding.playbooks);
-        for (id, title, undone_by) in
-            words::distinct(gaps.map(|it| (&it.id, &it.title, &it.undone_by)))
-        {
-            fact("playbook", &format!("{id}: {title}"));
-            undone_by.iter().for_each(|cause| fact("undone by", cause));
+        for gap in gaps.collect::<BTreeSet<_>>() {
+            fact("playbook", &format!("{}: {}", gap.id, gap.title));
+            fact("  about", &gap.about);
+            gap.references.iter().for_each(|link| fact("  report", link));
+            gap.affected.iter().for_each(|versions| fact("  affects", versions));
+            gap.undone_by.iter().for_each(|cause| fact("  undone by", cause));
         }
         for change in self.changes() {
             fact("path", &change.path);

@@ -50,7 +50,12 @@ fn cluster(root: &str, name: &str, verdict: Verdict) -> Finding {
         id: Some(format!("0117-163057-{name}")),
         account: Some((Arc::new(account), "token".into())),
         live: Live { name: Some(name.into()), state: Some("TERMINATED".into()) },
-        playbooks: vec![Arc::new(Gap { id: PLAYBOOK.into(), title, undone_by: None })],
+        playbooks: vec![Arc::new(Gap {
+            id: PLAYBOOK.into(),
+            title,
+            about: "The provider hides it.".into(),
+            ..Gap::default()
+        })],
         verdict,
         changes: vec![zone],
         hazards: Vec::new(),

@@ -1,5 +1,6 @@
 //! Paging, retries, pacing and error text.
 
+use crate::cloud::exchange::Reply;
 use futures::future::join_all;
 
 use super::*;
