@@ -46,7 +46,7 @@ pub struct Gap {
     pub title: String,
     pub about: String,
     pub references: Vec<String>,
-    /// The provider and its versions that have the gap: `hashicorp/google <6.9.0`.
+    /// The provider, and those of its versions that have the gap.
     pub affected: Option<String>,
     /// What takes the repair back, if a later `terraform apply` can.
     pub undone_by: Option<String>,

@@ -95,7 +95,7 @@ fn details_and_typos_ask_again_and_decide_nothing() {
     session.answer("c-0", "d");
     let details = session.answer("c-0", "yess");
     assert!(details.contains(&clusters.ids[0]), "{details}");
-    assert!(details.contains("like this  c-1"), "{details}");
+    assert!(details.contains("like this    c-1"), "{details}");
     assert!(session.answer("c-0", "q").contains("Type one of the letters"));
     session.ends_with(2);
     assert!(clusters.workspace.writes().is_empty());
