@@ -61,6 +61,13 @@ pub struct RunReport {
     pub stopped: Option<Problem>,
 }
 
+impl Decision {
+    pub fn repair(self) -> usize {
+        let (Self::Accept(index) | Self::Decline(index)) = self;
+        index
+    }
+}
+
 impl Ending {
     pub fn new(outcome: Outcome) -> Self {
         Self { outcome, reason: None, uncertain: false, notes: Vec::new() }

@@ -1,6 +1,6 @@
 //! Decides which repair starts when, and when to stop starting them.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -83,7 +83,8 @@ impl Run {
         let shared = Shared::new(&self.journal, events, interrupt);
         let mut queue = Queue::default();
         let mut locks = Locks::new();
-        let mut decided = vec![false; self.repairs.len()];
+        // A repair is decided once, so that it can never be written twice.
+        let mut undecided: HashSet<usize> = (0..self.repairs.len()).collect();
         let mut endings = BTreeMap::new();
         let mut failures = 0;
         let mut running = FuturesUnordered::new();
@@ -107,16 +108,14 @@ impl Run {
                 }
                 decision = decisions.recv(), if deciding => {
                     deciding = decision.is_some();
-                    let Some(decision @ (Decision::Accept(index) | Decision::Decline(index))) = decision else { continue };
-                    // A repair is decided once, so that it can never be written twice.
-                    if decided.get_mut(index).is_none_or(|decided| std::mem::replace(decided, true)) {
-                        continue;
+                    match decision.filter(|decision| undecided.remove(&decision.repair())) {
+                        Some(Decision::Decline(index)) => (index, Ending::new(Outcome::Declined)),
+                        Some(Decision::Accept(index)) => {
+                            queue.push(index, self.is_risky(index));
+                            continue;
+                        }
+                        None => continue,
                     }
-                    if decision == Decision::Accept(index) {
-                        queue.push(index, self.is_risky(index));
-                        continue;
-                    }
-                    (index, Ending::new(Outcome::Declined))
                 }
                 else => break,
             };

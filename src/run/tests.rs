@@ -457,3 +457,15 @@ async fn a_project_left_to_the_provider_is_a_witness_too() {
         );
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn endings_are_journalled_while_other_repairs_hold_the_journal() {
+    let fleet = clusters(&["TERMINATED"; 30]);
+    let plan = fleet.plan().await;
+    let decide =
+        |index| if index % 3 == 2 { Decision::Decline(index) } else { Decision::Accept(index) };
+    let run = fleet.decide(&plan, (0..30).map(decide).collect(), None);
+    let endings = tokio::time::timeout(Duration::from_hours(1), run).await.unwrap();
+    let ends = journal(fleet.home.path()).into_iter().filter(|line| line["event"] == "end").count();
+    assert_eq!((endings.len(), ends, fleet.sim.writes().len()), (30, 30, 20));
+}
