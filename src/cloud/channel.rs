@@ -119,7 +119,8 @@ impl Channel {
             _ => self.limiter.passed(),
         }
         let message = format!("{origin} answered {said}");
-        Miss { retry_after, ..self.miss(refusal.cause, message, refusal.next_step(status)) }
+        let miss = self.miss(refusal.cause, message, refusal.next_step(status));
+        Miss { retry_after, status: Some(status), ..miss }
     }
 
     fn unanswered(&self, error: &TransportError) -> Miss {

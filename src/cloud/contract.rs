@@ -1,7 +1,7 @@
 //! What a cloud supplies. Pacing, retries, renewal and masking are the same for all of them.
 
 use async_trait::async_trait;
-use http::HeaderMap;
+use http::{HeaderMap, StatusCode};
 use serde_json::Value as Json;
 
 use super::endpoint::Endpoint;
@@ -47,13 +47,28 @@ pub(super) trait Cloud: Send + Sync {
     /// Takes the pointer to the next page out of this one, and gives the request for it.
     fn next_page(&self, request: &Request, page: &mut Json) -> Result<Option<Request>, Problem>;
 
-    /// What the reply to a write, or to a poll, says about the work behind it.
+    /// What the reply to a write says about the work behind it.
     fn progress(&self, _response: &HttpResponse, _body: Json) -> Result<Progress, Problem> {
         Ok(Progress::Untracked)
     }
 
     fn poll(&self, operation: &Operation) -> Request {
         rest::get(&operation.link)
+    }
+
+    /// What the reply to a poll says. A running operation may name a new link.
+    fn polled(
+        &self,
+        _operation: &Operation,
+        response: &HttpResponse,
+        body: Json,
+    ) -> Result<Progress, Problem> {
+        self.progress(response, body)
+    }
+
+    /// Whether a poll that keeps getting this error has been told how the operation ended.
+    fn is_verdict(&self, _operation: &Operation, _status: StatusCode) -> bool {
+        false
     }
 }
 

@@ -10,6 +10,8 @@ use crate::problem::Problem;
 pub(super) struct Endpoint {
     origin: String,
     prefix: String,
+    /// Added to every query that does not set it.
+    parameter: Option<(String, String)>,
 }
 
 impl Endpoint {
@@ -18,7 +20,11 @@ impl Endpoint {
     }
 
     pub(super) fn root_of(url: &Url) -> Self {
-        Self { origin: url.origin().ascii_serialization(), prefix: String::new() }
+        Self { origin: url.origin().ascii_serialization(), prefix: String::new(), parameter: None }
+    }
+
+    pub(super) fn with_parameter(self, name: &str, value: &str) -> Self {
+        Self { parameter: Some((name.into(), value.into())), ..self }
     }
 
     /// Scheme, host and port.
@@ -30,8 +36,9 @@ impl Endpoint {
         check_path(path)?;
         let mut url = Url::parse(&format!("{}{}{path}", self.origin, self.prefix))
             .map_err(|error| Problem::new(format!("The request's URL is not valid: {error}")))?;
-        if !query.is_empty() {
-            url.query_pairs_mut().extend_pairs(query);
+        let usual = self.parameter.iter().filter(|(name, _)| query.iter().all(|(n, _)| n != name));
+        for (name, value) in usual.chain(query) {
+            url.query_pairs_mut().append_pair(name, value);
         }
         Ok(url)
     }

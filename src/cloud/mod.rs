@@ -4,6 +4,7 @@
 //! wraps one. Both go through a `Channel`, which paces, signs, sends and logs each attempt. What
 //! differs between clouds is behind the trait in `contract`, and only `registry` names them.
 
+mod azure;
 mod block;
 mod breaker;
 mod channel;

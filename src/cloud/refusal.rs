@@ -89,11 +89,13 @@ pub(super) struct Miss {
     pub cause: Cause,
     pub problem: Problem,
     pub retry_after: Option<Duration>,
+    /// Of the API's refusal.
+    pub status: Option<StatusCode>,
 }
 
 impl Miss {
     pub(super) fn new(cause: Cause, problem: Problem) -> Self {
-        Self { cause, problem, retry_after: None }
+        Self { cause, problem, retry_after: None, status: None }
     }
 
     pub(super) fn rejected(problem: Problem) -> Self {

@@ -1,12 +1,14 @@
 //! The clouds that tfmend knows. No other file outside a cloud's own folder names one.
 
+use super::azure::Azure;
 use super::contract::Cloud;
 use super::databricks::Databricks;
 use super::exchange::Api;
 use super::google::Google;
 use crate::problem::Problem;
 
-const CLOUDS: &[(&str, &dyn Cloud)] = &[("databricks", &Databricks), ("google", &Google)];
+const CLOUDS: &[(&str, &dyn Cloud)] =
+    &[("azure", &Azure), ("databricks", &Databricks), ("google", &Google)];
 
 /// Prefixes of the headers that name a host, carry a credential, replace the verb or frame the body.
 const RESERVED_HEADERS: &[&str] = &[

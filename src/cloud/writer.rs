@@ -23,6 +23,8 @@ pub struct Writer {
     reader: Reader,
     /// By link, operations that had already failed when their write was answered.
     stillborn: Arc<Mutex<HashMap<String, CloudError>>>,
+    /// By link, how long the reply to a write asked us to wait before polling.
+    first_pauses: Arc<Mutex<HashMap<String, Duration>>>,
 }
 
 /// Leave to send one write at once: a slot under the rate limit, and valid credentials.
@@ -33,7 +35,7 @@ pub struct Permit {
 
 impl Writer {
     pub fn new(reader: Reader) -> Self {
-        Self { reader, stillborn: Arc::default() }
+        Self { reader, stillborn: Arc::default(), first_pauses: Arc::default() }
     }
 
     /// Does all the waiting, so that the caller can read afresh and then send with no delay.
@@ -54,9 +56,13 @@ impl Writer {
         // The caller's read may have renewed the token.
         let ticket = channel.session.at_hand().unwrap_or(permit.ticket);
         let answer = channel.attempt(Access::Write, &ticket, request).await;
+        let asked = answer.as_ref().ok().and_then(|answer| retry_after(&answer.response));
         match answer.and_then(|answer| self.progress(answer)) {
             Ok(Progress::Untracked | Progress::Done) => Sent::Accepted(None),
-            Ok(Progress::Running(operation)) => Sent::Accepted(Some(operation)),
+            Ok(Progress::Running(operation)) => {
+                lock(&self.first_pauses).extend(asked.map(|pause| (operation.link.clone(), pause)));
+                Sent::Accepted(Some(operation))
+            }
             Ok(Progress::Failed(operation, why)) => {
                 lock(&self.stillborn).insert(operation.link.clone(), self.failed(&why));
                 Sent::Accepted(Some(operation))
@@ -74,19 +80,23 @@ impl Writer {
     }
 
     async fn follow(&self, operation: &Operation) -> Waited {
-        let request = self.channel().cloud.poll(operation);
-        let (mut pause, mut asked) = (FIRST_POLL, None);
+        let (cloud, mut operation) = (self.channel().cloud, operation.clone());
+        let (mut pause, mut asked) = (FIRST_POLL, lock(&self.first_pauses).remove(&operation.link));
         loop {
             sleep(pause.max(asked.unwrap_or_default())).await;
             pause = (pause * 2).min(SLOWEST_POLL);
-            let answer = self.reader.fetch(&request).await;
+            let answer = self.reader.fetch(&cloud.poll(&operation)).await;
             asked = answer.as_ref().ok().and_then(|answer| retry_after(&answer.response));
-            match answer.and_then(|answer| self.progress(answer)) {
-                Ok(Progress::Running(_)) => {}
+            match answer.and_then(|answer| self.polled(&operation, answer)) {
+                Ok(Progress::Running(next)) => operation = next,
                 Ok(Progress::Done) => return Waited::Done,
                 Ok(Progress::Failed(_, why)) => return Waited::Failed(self.failed(&why)),
                 Ok(Progress::Untracked) => {
                     return Waited::Lost(self.channel().garbled("it is not an operation").into());
+                }
+                Err(miss) if miss.status.is_some_and(|s| cloud.is_verdict(&operation, s)) => {
+                    let why = format!("an error: {}", miss.problem.message);
+                    return Waited::Failed(self.failed(&why));
                 }
                 Err(miss) => match miss.cause {
                     // The operation goes on through an outage, and may yet fail.
@@ -101,6 +111,11 @@ impl Writer {
 
     fn progress(&self, answer: Answer) -> Result<Progress, Miss> {
         let progress = self.channel().cloud.progress(&answer.response, answer.body);
+        progress.map_err(|why| self.channel().garbled(&why.message))
+    }
+
+    fn polled(&self, operation: &Operation, answer: Answer) -> Result<Progress, Miss> {
+        let progress = self.channel().cloud.polled(operation, &answer.response, answer.body);
         progress.map_err(|why| self.channel().garbled(&why.message))
     }
 

@@ -123,7 +123,7 @@ pub(super) fn raw(status: u16, body: &str) -> Outcome {
     Ok(http::Response::builder().status(status).body(Bytes::from(body.to_owned())).unwrap())
 }
 
-fn with_header(outcome: Outcome, name: &'static str, value: &str) -> Outcome {
+pub(super) fn with_header(outcome: Outcome, name: &'static str, value: &str) -> Outcome {
     let mut response = outcome?;
     response.headers_mut().insert(name, value.parse().unwrap());
     Ok(response)
@@ -209,7 +209,7 @@ fn an_api_needs_a_known_cloud_and_its_keys() {
         api
     };
     for (given, words) in [
-        (json!({ "cloud": "gcp" }), "Use one of: databricks, google"),
+        (json!({ "cloud": "gcp" }), "azure, databricks, google"),
         (json!({ "cloud": "databricks", "version": "2.1" }), "takes no service, version or base"),
         (json!({ "cloud": "google", "service": "compute" }), "needs a service and a version"),
         (google("service", "other.example/"), "only lower-case letters and digits"),

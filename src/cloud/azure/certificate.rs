@@ -1,0 +1,79 @@
+//! Proves an application's identity with a PKCS#12 bundle, by signing a client assertion.
+
+use std::path::PathBuf;
+
+use aws_lc_rs::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
+use aws_lc_rs::rand::SystemRandom;
+use aws_lc_rs::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use p12_keystore::{KeyStore, Pkcs12ImportPolicy};
+use serde_json::{Value as Json, json};
+
+use crate::problem::{Place, Problem};
+
+const VALID_SECONDS: i64 = 600;
+const EXPORT: &str = "Give a PKCS#12 (.pfx) bundle with an RSA key, and its password.";
+
+#[derive(Hash)]
+pub(in crate::cloud) struct Certificate {
+    pub(super) bundle: Bundle,
+    pub(super) password: String,
+}
+
+#[derive(Hash)]
+pub(super) enum Bundle {
+    Base64(String),
+    File(PathBuf),
+}
+
+impl Certificate {
+    pub(super) fn assertion(&self, client: &str, audience: &str) -> Result<String, Problem> {
+        let (key, certificate) = self.open()?;
+        // Entra finds the certificate by this thumbprint. The signature does not rest on it.
+        let thumbprint = URL_SAFE_NO_PAD.encode(digest(&SHA1_FOR_LEGACY_USE_ONLY, &certificate));
+        // The chain lets a tenant trust a subject and an issuer, in place of one certificate.
+        let chain = [STANDARD.encode(&certificate)];
+        let header = json!({ "alg": "RS256", "typ": "JWT", "x5t": thumbprint, "x5c": chain });
+        let now = jiff::Timestamp::now().as_second();
+        let claims = json!({
+            "aud": audience, "iss": client, "sub": client, "jti": uuid::Uuid::new_v4(),
+            "nbf": now, "exp": now + VALID_SECONDS,
+        });
+        let encoded = |part: Json| URL_SAFE_NO_PAD.encode(part.to_string());
+        let signed = format!("{}.{}", encoded(header), encoded(claims));
+        let mut signature = vec![0; key.public_modulus_len()];
+        key.sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), signed.as_bytes(), &mut signature)
+            .map_err(|_| Problem::new("its key cannot sign").hint(EXPORT))?;
+        Ok(format!("{signed}.{}", URL_SAFE_NO_PAD.encode(signature)))
+    }
+
+    /// The key, and its certificate as DER.
+    fn open(&self) -> Result<(RsaKeyPair, Vec<u8>), Problem> {
+        let fault = |message: &str| Problem::new(message).hint(EXPORT);
+        let bytes = self.bundle.bytes()?;
+        let store = KeyStore::from_pkcs12(&bytes, &self.password, Pkcs12ImportPolicy::Strict)
+            .map_err(|_| fault("it is not PKCS#12, or the password is wrong"))?;
+        let (key, certificate) = (store.private_key_chain())
+            .and_then(|(_, chain)| Some((chain.key(), chain.certs().first()?)))
+            .ok_or_else(|| fault("it holds no private key with a certificate"))?;
+        let key = RsaKeyPair::from_pkcs8(key.as_der())
+            .map_err(|_| fault("its key is not RSA of 2048 bits or more"))?;
+        Ok((key, certificate.as_der().into()))
+    }
+}
+
+impl Bundle {
+    fn bytes(&self) -> Result<Vec<u8>, Problem> {
+        match self {
+            Self::Base64(text) => STANDARD
+                .decode(text.split_whitespace().collect::<String>())
+                .map_err(|_| Problem::new("it is not base64").hint(EXPORT)),
+            Self::File(path) => std::fs::read(path).map_err(|error| {
+                Problem::new(format!("cannot read the file: {error}"))
+                    .at(Place::file(path.display()))
+                    .hint("Check the path, which starts at the root's directory.")
+            }),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! What Resource Manager's errors mean.
+
+use serde_json::Value as Json;
+
+use crate::cloud::refusal::{Cause, Refusal};
+use crate::cloud::rest::{error_body, text_at};
+use crate::cloud::transport::HttpResponse;
+
+/// `SubscriptionNotFound` is not here: it is also what credentials of another tenant are told.
+const GONE: [&str; 4] =
+    ["ResourceNotFound", "ResourceGroupNotFound", "ParentResourceNotFound", "NotFound"];
+/// `ScopeLocked` is not here: a management lock stays until someone removes it.
+const BUSY: [&str; 5] = [
+    "ServiceLocked",
+    "AnotherOperationInProgress",
+    "OperationInProgress",
+    "ConflictingOperation",
+    "RetryableError",
+];
+
+pub(super) fn refusal(response: &HttpResponse) -> Refusal {
+    let body = error_body(response);
+    let error = body.get("error").unwrap_or(&body);
+    let code = text_at(error, "/code");
+    let is_among = |codes: &[&str]| {
+        code.is_some_and(|code| codes.iter().any(|known| known.eq_ignore_ascii_case(code)))
+    };
+    let cause = match response.status().as_u16() {
+        404 if is_among(&GONE) => Cause::NotFound,
+        // A 429 with such a code is about one object, and should not slow the subscription.
+        409 | 429 if is_among(&BUSY) => Cause::Busy,
+        _ => Cause::of(response.status()),
+    };
+    Refusal { cause, code: code.map(Into::into), message: message(error) }
+}
+
+/// An error's message and those of its details, where the cause of a `ValidationError` is.
+pub(super) fn message(error: &Json) -> Option<String> {
+    let details = error.get("details").and_then(Json::as_array).into_iter().flatten();
+    let all = std::iter::once(error).chain(details);
+    let said: Vec<_> = all.filter_map(|error| text_at(error, "/message")).collect();
+    (!said.is_empty()).then(|| said.join(" "))
+}
