@@ -12,6 +12,7 @@
 //! assert_eq!((workspace.writes().len(), workspace.restarts(&id)), (1, 1));
 //! ```
 
+mod azure;
 mod cloud;
 mod databricks;
 mod demo;
@@ -25,8 +26,10 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod tls;
 mod tokens;
 
+pub use azure::{Azure, Polling};
 pub use cloud::{Cloud, Twist};
 pub use databricks::{Databricks, ZoneReadBack};
 pub use demo::Demo;

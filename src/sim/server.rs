@@ -1,4 +1,4 @@
-//! Serves a simulated origin over HTTP on a loopback port.
+//! Serves a simulated origin over HTTP or HTTPS on a loopback port.
 
 use std::io;
 use std::net::Ipv4Addr;
@@ -11,10 +11,12 @@ use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
+use tokio_rustls::TlsAcceptor;
 
-use super::{Cloud, Request, Response, Sim};
+use super::{Cloud, Request, Response, Sim, tls};
 
 /// A running server, which stops when dropped. It dereferences to its [`Sim`].
 ///
@@ -22,30 +24,47 @@ use super::{Cloud, Request, Response, Sim};
 pub struct Server<C> {
     sim: Sim<C>,
     url: String,
+    authority: String,
     running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
 impl<C: Cloud> Server<C> {
     /// Starts serving on a free port.
     pub fn start(cloud: C) -> io::Result<Self> {
+        Self::listen(cloud, None, String::new())
+    }
+
+    /// Starts serving HTTPS on a free port. Clients must trust [`Self::authority`].
+    pub fn start_tls(cloud: C) -> io::Result<Self> {
+        let (acceptor, authority) = tls::loopback().map_err(io::Error::other)?;
+        Self::listen(cloud, Some(acceptor), authority)
+    }
+
+    fn listen(cloud: C, tls: Option<TlsAcceptor>, authority: String) -> io::Result<Self> {
         let socket = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         socket.set_nonblocking(true)?;
-        let url = format!("http://{}", socket.local_addr()?);
+        let scheme = if tls.is_some() { "https" } else { "http" };
+        let url = format!("{scheme}://{}", socket.local_addr()?);
 
         let (stop, stopped) = oneshot::channel();
         let (report, started) = std::sync::mpsc::channel();
         let thread = thread::Builder::new().name("sim".to_owned()).spawn(move || {
-            if let Err(error) = run(cloud, socket, &report, stopped) {
+            if let Err(error) = run(cloud, socket, tls, &report, stopped) {
                 report.send(Err(error)).ok();
             }
         })?;
         let sim = started.recv().map_err(io::Error::other)??;
-        Ok(Self { sim, url, running: Some((stop, thread)) })
+        Ok(Self { sim, url, authority, running: Some((stop, thread)) })
     }
 
     /// The origin, such as `http://127.0.0.1:8471`.
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    /// The PEM certificate for `SSL_CERT_FILE`. It is empty without TLS.
+    pub fn authority(&self) -> &str {
+        &self.authority
     }
 }
 
@@ -70,6 +89,7 @@ impl<C> Drop for Server<C> {
 fn run<C: Cloud>(
     cloud: C,
     socket: std::net::TcpListener,
+    tls: Option<TlsAcceptor>,
     report: &std::sync::mpsc::Sender<io::Result<Sim<C>>>,
     stopped: oneshot::Receiver<()>,
 ) -> io::Result<()> {
@@ -77,23 +97,31 @@ fn run<C: Cloud>(
         let listener = TcpListener::from_std(socket)?;
         let sim = Sim::new(cloud);
         report.send(Ok(sim.clone())).ok();
-        tokio::spawn(accept(listener, sim));
+        tokio::spawn(accept(listener, tls, sim));
         stopped.await.ok();
         Ok(())
     })
 }
 
-async fn accept<C: Cloud>(listener: TcpListener, sim: Sim<C>) {
+async fn accept<C: Cloud>(listener: TcpListener, tls: Option<TlsAcceptor>, sim: Sim<C>) {
     loop {
         match listener.accept().await {
-            Ok((stream, _)) => drop(tokio::spawn(converse(stream, sim.clone()))),
+            Ok((stream, _)) => drop(tokio::spawn(greet(stream, tls.clone(), sim.clone()))),
             Err(error) => log::debug!("the simulator could not accept a connection: {error}"),
         }
     }
 }
 
-async fn converse<C: Cloud>(stream: TcpStream, sim: Sim<C>) {
+async fn greet<C: Cloud>(stream: TcpStream, tls: Option<TlsAcceptor>, sim: Sim<C>) {
     stream.set_nodelay(true).ok();
+    let Some(tls) = tls else { return converse(stream, sim).await };
+    match tls.accept(stream).await {
+        Ok(stream) => converse(stream, sim).await,
+        Err(error) => log::debug!("a TLS handshake with the simulator failed: {error}"),
+    }
+}
+
+async fn converse<C: Cloud>(stream: impl AsyncRead + AsyncWrite + Unpin, sim: Sim<C>) {
     let service = service_fn(|request| respond(request, sim.clone()));
     // A request that has arrived takes effect even if its client hangs up, as on a real server.
     let connection =

@@ -1,0 +1,30 @@
+//! A throwaway certificate for a loopback server.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::crypto::aws_lc_rs;
+use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
+
+/// An acceptor for 127.0.0.1, and the PEM certificate of the authority that vouches for it.
+///
+/// The authority's key is dropped here, so trusting it means trusting this one server.
+pub fn loopback() -> Result<(TlsAcceptor, String), Box<dyn Error + Send + Sync>> {
+    let mut authority = CertificateParams::default();
+    authority.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
+    let name = format!("tfmend simulator {}", uuid::Uuid::new_v4());
+    authority.distinguished_name.push(DnType::CommonName, name);
+    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+
+    let key = KeyPair::generate()?;
+    let leaf = CertificateParams::new(["127.0.0.1".to_owned()])?.signed_by(&key, &authority)?;
+    let key = PrivatePkcs8KeyDer::from(key.serialize_der());
+    let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
+        .with_safe_default_protocol_versions()?
+        .with_no_client_auth()
+        .with_single_cert(vec![leaf.der().clone()], key.into())?;
+    Ok((Arc::new(config).into(), authority.pem()))
+}
