@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::contract::{Access, Cloud};
 use super::endpoint::Endpoint;
-use super::exchange::{Account, Request};
+use super::exchange::{Account, Api, Request};
 use super::limiter::Limiter;
 use super::login::Context;
 use super::refusal::{Cause, Miss, retry_after};
@@ -25,6 +25,7 @@ const WARNING_INTERVAL: Duration = Duration::from_secs(60);
 /// One API, in one account, with one login.
 pub(super) struct Channel {
     pub cloud: &'static dyn Cloud,
+    pub api: Api,
     pub endpoint: Endpoint,
     pub headers: HeaderMap,
     pub account: Arc<Account>,
@@ -95,7 +96,7 @@ impl Channel {
         request: &Request,
     ) -> Result<transport::HttpRequest, Problem> {
         request.headers.iter().try_for_each(|(name, _)| registry::check_header(name))?;
-        let mut outgoing = self.cloud.encode(&self.endpoint, request)?;
+        let mut outgoing = self.cloud.encode(&self.api, &self.endpoint, request)?;
         outgoing.headers_mut().extend(self.headers.clone());
         ticket.signer.sign(&mut outgoing)?;
         Ok(outgoing)

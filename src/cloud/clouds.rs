@@ -31,15 +31,18 @@ pub struct Clouds {
     context: Arc<Context>,
     readers: Shared<(SameProvider, Api, Recorded), OnceCell<Result<Reader, Problem>>>,
     origins: Shared<String, Origin>,
-    /// By origin and scope.
-    limiters: Shared<(String, Option<String>), Limiter>,
+    limiters: Shared<Account, Limiter>,
     /// By origin, and the fingerprints of the login and its fallback.
     sessions: Shared<(String, u64, Option<u64>), Session>,
 }
 
 impl Clouds {
     pub fn new(options: Options) -> Self {
-        let context = Context { transport: options.transport, secrets: Secrets::default() };
+        let context = Context {
+            transport: options.transport,
+            secrets: Secrets::default(),
+            kept: Mutex::default(),
+        };
         Self {
             rate: options.rate,
             context: Arc::new(context),
@@ -51,7 +54,7 @@ impl Clouds {
     }
 
     /// The reader for an instance with these attributes in state. It is cached, and signs in only
-    /// when a request needs it to.
+    /// when a request needs it to, or to learn which account the credentials are for.
     pub async fn reader(
         &self,
         api: &Api,
@@ -73,35 +76,40 @@ impl Clouds {
         recorded: &Recorded,
     ) -> Result<Reader, Problem> {
         self.context.secrets.add_marked(&provider.settings);
-        let connection = cloud.connect(api, provider, recorded).await.map_err(|problem| {
+        let placed = |problem: Problem| {
             let place = problem.place.clone().or_else(|| provider.place.clone());
             self.context.secrets.clean(Problem { place, ..problem })
-        })?;
+        };
+        let connection = cloud.connect(api, provider, recorded).await.map_err(placed)?;
+        let owner = connection.login.owner(&self.context).await.map_err(placed)?;
         let origin = connection.endpoint.origin().to_owned();
         let (login, fallback) = (connection.login, connection.fallback);
         let signed_in = login.label().into();
         let key = (origin.clone(), login.fingerprint(), fallback.as_ref().map(|f| f.fingerprint()));
         let session =
             self.sessions.get(key, || Session::new(self.context.clone(), login, fallback));
-        let (rate, rate_scope) = match self.rate {
-            Some(rate) => (rate, None),
-            None => (connection.rate, connection.scope.clone()),
+        let account = Account {
+            cloud: api.cloud.clone(),
+            origin: origin.clone(),
+            scope: connection.scope,
+            owner,
+        };
+        let (rate, limited) = match self.rate {
+            Some(rate) => (rate, Account { scope: None, owner: None, ..account.clone() }),
+            None => (connection.rate, account.clone()),
         };
         let channel = Channel {
             cloud,
+            api: api.clone(),
             endpoint: connection.endpoint,
             headers: connection.headers,
             signed_in,
             confirmed: connection.confirmed,
             context: self.context.clone(),
             session,
-            limiter: self.limiters.get((origin.clone(), rate_scope), || Limiter::new(rate)),
-            origin: self.origins.get(origin.clone(), Origin::new),
-            account: Arc::new(Account {
-                cloud: api.cloud.clone(),
-                origin,
-                scope: connection.scope,
-            }),
+            limiter: self.limiters.get(limited, || Limiter::new(rate)),
+            origin: self.origins.get(origin, Origin::new),
+            account: Arc::new(account),
         };
         Ok(Reader { channel: Arc::new(channel) })
     }

@@ -32,7 +32,12 @@ pub(super) trait Cloud: Send + Sync {
         recorded: &Recorded,
     ) -> Result<Connection, Problem>;
 
-    fn encode(&self, endpoint: &Endpoint, request: &Request) -> Result<HttpRequest, Problem> {
+    fn encode(
+        &self,
+        _api: &Api,
+        endpoint: &Endpoint,
+        request: &Request,
+    ) -> Result<HttpRequest, Problem> {
         rest::encode(endpoint, request)
     }
 
@@ -81,7 +86,7 @@ pub(super) enum Access {
 /// What state says about an object's whereabouts.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Recorded {
-    /// As state spells it, so not yet checked.
+    /// The host, or the account where all share one. As state spells it, so not yet checked.
     pub host: Option<String>,
     pub scope: Option<String>,
 }

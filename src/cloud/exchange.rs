@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use super::action::Action;
 use crate::problem::Problem;
 
 /// The API that a kind belongs to.
@@ -16,6 +17,22 @@ pub struct Api {
     pub version: Option<String>,
     /// The path prefix that a custom endpoint replaces.
     pub base: Option<String>,
+    /// The name under which the service's endpoint is configured, where that is not `service`.
+    pub service_id: Option<String>,
+    pub protocol: Option<Protocol>,
+}
+
+/// How calls are put on the wire, in a cloud that has several ways.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    Ec2,
+    Query,
+    #[serde(rename = "json1.0")]
+    Json10,
+    #[serde(rename = "json1.1")]
+    Json11,
+    Rest,
 }
 
 /// Where an object lives. Equal accounts hold the same objects.
@@ -26,6 +43,9 @@ pub struct Account {
     pub origin: String,
     /// The project, subscription or region; none where the origin says it all.
     pub scope: Option<String>,
+    /// The account's id, where the credentials choose it and no request names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
 }
 
 /// A request relative to its API. It cannot name a host or a credential.
@@ -44,6 +64,16 @@ pub struct Request {
 pub enum Call {
     /// A verb, and a percent-encoded path that starts with `/`.
     Path(Verb, String),
+    Action(Action),
+}
+
+impl Call {
+    pub(super) fn only_reads(&self) -> bool {
+        match self {
+            Self::Path(verb, _) => *verb == Verb::Get,
+            Self::Action(action) => action.only_reads(),
+        }
+    }
 }
 
 /// There is no `Delete`: tfmend never removes a resource.

@@ -1,7 +1,7 @@
 //! One way of signing in, and what it yields.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -27,6 +27,12 @@ pub(super) trait Login: Send + Sync {
 
     /// What to do when the API refuses these credentials.
     fn advice(&self) -> String;
+
+    /// The account that these credentials act in, where only signing in can tell. An error says
+    /// that it is not the account that they must be for.
+    async fn owner(&self, _context: &Context) -> Result<Option<String>, Problem> {
+        Ok(None)
+    }
 
     /// Signs in. `refused` says that the last grant was, so no cached copy of it will do.
     async fn grant(&self, context: &Context, refused: bool) -> Result<Grant, Problem>;
@@ -66,6 +72,8 @@ pub(super) fn time_until(expiry: &str) -> Option<Duration> {
 pub(super) struct Context {
     pub transport: Arc<dyn Transport>,
     pub secrets: Secrets,
+    /// What clouds keep between connections, by type.
+    pub kept: Mutex<http::Extensions>,
 }
 
 impl Context {

@@ -4,6 +4,8 @@
 //! wraps one. Both go through a `Channel`, which paces, signs, sends and logs each attempt. What
 //! differs between clouds is behind the trait in `contract`, and only `registry` names them.
 
+mod action;
+mod aws;
 mod azure;
 mod block;
 mod breaker;
@@ -29,6 +31,7 @@ mod tests;
 mod transport;
 mod writer;
 
+pub use action::Action;
 pub use clouds::{Clouds, Options};
 pub use exchange::{
     Account, Api, Call, CloudError, Failure, Operation, Paging, Request, Sent, Verb, Waited,

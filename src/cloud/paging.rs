@@ -17,6 +17,14 @@ pub(super) fn by_token(
         Some(paging) => (paging.send.as_str(), paging.from.as_str()),
         None => (usual_send, usual_from),
     };
+    let Some(token) = take_token(page, from)? else { return Ok(None) };
+    let mut next = request.clone();
+    next.query.retain(|(name, _)| name != send);
+    next.query.push((send.into(), token));
+    Ok(Some(next))
+}
+
+pub(super) fn take_token(page: &mut Json, from: &str) -> Result<Option<String>, Problem> {
     let token = match page.as_object_mut().and_then(|page| page.remove(from)) {
         None | Some(Json::Null) => return Ok(None),
         Some(Json::String(token)) if token.is_empty() => return Ok(None),
@@ -27,10 +35,7 @@ pub(super) fn by_token(
                 .hint("Check the kind's page."));
         }
     };
-    let mut next = request.clone();
-    next.query.retain(|(name, _)| name != send);
-    next.query.push((send.into(), token));
-    Ok(Some(next))
+    Ok(Some(token))
 }
 
 /// Lists are appended, at any depth. Elsewhere the first page to give a value wins.
@@ -38,6 +43,8 @@ pub(super) fn join(whole: &mut Json, page: Json) {
     match (whole, page) {
         (whole @ Json::Null, page) => *whole = page,
         (Json::Array(whole), Json::Array(page)) => whole.extend(page),
+        // XML cannot tell an empty list from empty text.
+        (whole, page @ Json::Array(_)) if whole == "" => *whole = page,
         (Json::Object(whole), Json::Object(page)) => {
             for (key, value) in page {
                 join(whole.entry(key).or_insert(Json::Null), value);

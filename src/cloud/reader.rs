@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 
 use super::channel::{Answer, Channel};
 use super::contract::Access;
-use super::exchange::{Account, Call, CloudError, Reply, Request, Verb};
+use super::exchange::{Account, CloudError, Reply, Request};
 use super::login::fingerprint;
 use super::paging;
 use super::refusal::{Cause, Miss, PATIENCE};
@@ -104,8 +104,9 @@ impl Reader {
 
     /// One page, with retries.
     pub(super) async fn fetch(&self, request: &Request) -> Result<Answer, Miss> {
-        if !matches!(request.call, Call::Path(Verb::Get, _)) {
-            let problem = Problem::new("A read must be a GET").hint("Correct the kind.");
+        if !request.call.only_reads() {
+            let problem = Problem::new("A read must be a GET, or a Describe, Get or List action")
+                .hint("Correct the kind.");
             return Err(Miss::rejected(problem));
         }
         let breaker = &self.channel.session.breaker;

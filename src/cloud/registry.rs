@@ -1,5 +1,6 @@
 //! The clouds that tfmend knows. No other file outside a cloud's own folder names one.
 
+use super::aws::Aws;
 use super::azure::Azure;
 use super::contract::Cloud;
 use super::databricks::Databricks;
@@ -8,7 +9,7 @@ use super::google::Google;
 use crate::problem::Problem;
 
 const CLOUDS: &[(&str, &dyn Cloud)] =
-    &[("azure", &Azure), ("databricks", &Databricks), ("google", &Google)];
+    &[("aws", &Aws), ("azure", &Azure), ("databricks", &Databricks), ("google", &Google)];
 
 /// Prefixes of the headers that name a host, carry a credential, replace the verb or frame the body.
 const RESERVED_HEADERS: &[&str] = &[
@@ -35,6 +36,11 @@ pub(super) fn find(api: &Api) -> Result<&'static dyn Cloud, Problem> {
         return Err(Problem::new(format!("There is no cloud named {:?}", api.cloud))
             .hint(format!("Use one of: {}.", names.join(", "))));
     };
+    if api.cloud != "aws" && (api.protocol.is_some() || api.service_id.is_some()) {
+        return Err(
+            Problem::new("Only an aws api has a protocol or a service_id").hint("Remove it.")
+        );
+    }
     cloud.check(api)?;
     Ok(*cloud)
 }

@@ -20,7 +20,9 @@ pub(super) fn get(path: &str) -> Request {
 }
 
 pub(super) fn encode(endpoint: &Endpoint, request: &Request) -> Result<HttpRequest, Problem> {
-    let Call::Path(verb, path) = &request.call;
+    let Call::Path(verb, path) = &request.call else {
+        return Err(Problem::new("This api has no actions").hint("Give the request a path."));
+    };
     let reserved = |name: &str| RESERVED_PARAMETERS.iter().any(|r| r.eq_ignore_ascii_case(name));
     if let Some((name, _)) = request.query.iter().find(|(name, _)| reserved(name)) {
         return Err(Problem::new(format!("A request cannot set the parameter {name}"))

@@ -12,14 +12,14 @@ use super::breaker::Breaker;
 use super::login::{Context, Grant, Login, Signer};
 use crate::problem::Problem;
 
-const SIGN_IN_TIMEOUT: Duration = Duration::from_secs(120);
+pub(super) const SIGN_IN_TIMEOUT: Duration = Duration::from_secs(120);
 /// A wait longer than this is explained.
 pub(super) const LONG_WAIT: Duration = Duration::from_secs(10);
-const RENEW_EARLY: Duration = Duration::from_secs(300);
+pub(super) const RENEW_EARLY: Duration = Duration::from_secs(300);
 /// A grant is used for at least this long, whatever it claims, and for at most a day.
 const LIFETIMES: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(86_400));
 /// How long a failed sign-in stands, so that a fleet does not repeat it for each object.
-const FAILURE_STANDS: Duration = Duration::from_secs(30);
+pub(super) const FAILURE_STANDS: Duration = Duration::from_secs(30);
 
 pub(super) struct Session {
     context: Arc<Context>,

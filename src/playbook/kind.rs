@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use super::request::{RequestTemplate, with_request};
 use super::spec::Format;
 use super::{Condition, Path, Pattern, Rule, Template, Vars};
-use crate::cloud::{self, Api, Verb};
+use crate::cloud::{self, Api};
 use crate::problem::Problem;
 
 #[derive(Debug, Deserialize)]
@@ -82,13 +82,13 @@ impl Kind {
         cloud::check(&self.api)?;
         let reads = [Some(&self.read.request), self.list.as_ref().map(|list| &list.request)];
         for read in reads.into_iter().flatten() {
-            read.check()?;
-            if read.verb != Verb::Get {
+            read.check(&self.api)?;
+            if !read.only_reads() {
                 return Err(Problem::new("`read` and `list` must not be able to change anything")
-                    .hint("Use get."));
+                    .hint("Use get, or an action named Describe*, Get* or List*."));
             }
         }
-        self.write.iter().try_for_each(|step| step.request.check())
+        self.write.iter().try_for_each(|step| step.request.check(&self.api))
     }
 
     /// Turns a response, or an item of a list, into the document.

@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value as Json;
 
 use super::{Template, Vars, scalar_text};
-use crate::cloud::{self, Call, Paging, Request, Verb};
+use crate::cloud::{self, Action, Api, Call, Paging, Request, Verb};
 use crate::problem::Problem;
 
 /// Everything but the unreserved characters, and `/` since ids are often paths.
@@ -15,41 +15,60 @@ const ESCAPED: &AsciiSet =
 
 #[derive(Clone, Debug)]
 pub struct RequestTemplate {
-    pub verb: Verb,
-    pub path: Template,
+    pub call: CallTemplate,
     pub query: BTreeMap<String, Template>,
     pub headers: BTreeMap<String, Template>,
     pub body: Option<Template>,
     pub page: Option<Paging>,
 }
 
+#[derive(Clone, Debug)]
+pub enum CallTemplate {
+    Path(Verb, Template),
+    /// Never a template, so that what a kind can do is known when it loads.
+    Action(Action),
+}
+
 impl RequestTemplate {
-    pub fn check(&self) -> Result<(), Problem> {
+    pub fn only_reads(&self) -> bool {
+        match &self.call {
+            CallTemplate::Path(verb, _) => *verb == Verb::Get,
+            CallTemplate::Action(action) => action.only_reads(),
+        }
+    }
+
+    pub fn check(&self, api: &Api) -> Result<(), Problem> {
+        api.check_call(match &self.call {
+            CallTemplate::Path(..) => None,
+            CallTemplate::Action(action) => Some(action),
+        })?;
         self.headers.keys().try_for_each(|name| cloud::check_header(name))
     }
 
     pub fn render(&self, vars: &Vars) -> Result<Request, Problem> {
         Ok(Request {
-            call: Call::Path(self.verb, self.render_path(vars)?),
+            call: match &self.call {
+                CallTemplate::Path(verb, path) => Call::Path(*verb, render_path(path, vars)?),
+                CallTemplate::Action(action) => Call::Action(action.clone()),
+            },
             query: pairs(&self.query, vars)?,
             headers: pairs(&self.headers, vars)?,
             body: self.body.as_ref().map(|body| body.render(vars)).transpose()?,
             page: self.page.clone(),
         })
     }
+}
 
-    /// An id comes from state, which anyone may have edited, so it must not steer the request.
-    fn render_path(&self, vars: &Vars) -> Result<String, Problem> {
-        let path = self
-            .path
-            .escaped_text(vars, |value| Ok(utf8_percent_encode(&value, ESCAPED).to_string()))?;
-        let is_plain = |segment| !matches!(segment, "" | "." | "..");
-        if path.strip_prefix('/').is_some_and(|rest| rest.split('/').all(is_plain)) {
-            return Ok(path);
-        }
-        Err(Problem::new(format!("Refusing to call the path {path:?}"))
-            .hint("It must start with / and have no empty or dot segment. Check the id in state."))
+/// An id comes from state, which anyone may have edited, so it must not steer the request.
+fn render_path(path: &Template, vars: &Vars) -> Result<String, Problem> {
+    let path =
+        path.escaped_text(vars, |value| Ok(utf8_percent_encode(&value, ESCAPED).to_string()))?;
+    let is_plain = |segment| !matches!(segment, "" | "." | "..");
+    if path.strip_prefix('/').is_some_and(|rest| rest.split('/').all(is_plain)) {
+        return Ok(path);
     }
+    Err(Problem::new(format!("Refusing to call the path {path:?}"))
+        .hint("It must start with / and have no empty or dot segment. Check the id in state."))
 }
 
 /// A list repeats its name, and null is left out.
@@ -84,7 +103,8 @@ macro_rules! with_request {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                use crate::cloud::{Paging, Verb};
+                use crate::cloud::{Action, Paging, Verb};
+                use crate::playbook::request::CallTemplate;
 
                 #[derive(serde::Deserialize)]
                 #[serde(deny_unknown_fields)]
@@ -93,6 +113,7 @@ macro_rules! with_request {
                     post: Option<Template>,
                     put: Option<Template>,
                     patch: Option<Template>,
+                    action: Option<Action>,
                     #[serde(default)]
                     query: BTreeMap<String, Template>,
                     #[serde(default)]
@@ -102,16 +123,19 @@ macro_rules! with_request {
                     $($(#[$meta])* $key: $type,)*
                 }
 
-                let Keys { get, post, put, patch, query, headers, body, page, $($key,)* } =
+                let Keys { get, post, put, patch, action, query, headers, body, page, $($key,)* } =
                     Keys::deserialize(input)?;
                 let calls = [(Verb::Get, get), (Verb::Post, post), (Verb::Put, put), (Verb::Patch, patch)];
-                let mut calls = calls.into_iter().filter_map(|(verb, path)| Some((verb, path?)));
-                let (Some((verb, path)), None) = (calls.next(), calls.next()) else {
+                let mut calls = calls
+                    .into_iter()
+                    .filter_map(|(verb, path)| Some(CallTemplate::Path(verb, path?)))
+                    .chain(action.map(CallTemplate::Action));
+                let (Some(call), None) = (calls.next(), calls.next()) else {
                     return Err(serde::de::Error::custom(
-                        "A request needs exactly one of get, post, put and patch",
+                        "A request needs exactly one of get, post, put, patch and action",
                     ));
                 };
-                let request = RequestTemplate { verb, path, query, headers, body, page };
+                let request = RequestTemplate { call, query, headers, body, page };
                 Ok(Self { request, $($key,)* })
             }
         }

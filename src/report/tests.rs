@@ -40,7 +40,7 @@ fn change(path: &str, live: Option<Json>, wanted: Json) -> ShownChange {
 
 fn cluster(root: &str, name: &str, verdict: Verdict) -> Finding {
     let origin = format!("https://dbc-{root}.cloud.databricks.com");
-    let account = Account { cloud: "databricks".into(), origin, scope: None };
+    let account = Account { cloud: "databricks".into(), origin, scope: None, owner: None };
     let title = "A change of zone to \"auto\" never reaches the cluster".into();
     let zone = change("aws_attributes.zone_id", Some(json!("us-east-1a")), json!("auto"));
     let mut finding = Finding {

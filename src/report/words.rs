@@ -101,9 +101,10 @@ pub fn place(finding: &Finding) -> String {
 
 pub fn account(account: &Account) -> String {
     let host = account.origin.strip_prefix("https://").unwrap_or(&account.origin);
-    match &account.scope {
-        Some(scope) => format!("{scope} at {host}"),
-        None => host.to_owned(),
+    match (&account.owner, &account.scope) {
+        (Some(owner), Some(scope)) => format!("{owner} in {scope} at {host}"),
+        (Some(name), None) | (None, Some(name)) => format!("{name} at {host}"),
+        (None, None) => host.to_owned(),
     }
 }
 

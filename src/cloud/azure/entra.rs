@@ -81,7 +81,11 @@ impl Application {
         };
         context.secrets.add(&secret);
         let bridge = Arc::new(Bridge {
-            context: Context { transport: context.transport.clone(), secrets: Secrets::default() },
+            context: Context {
+                transport: context.transport.clone(),
+                secrets: Secrets::default(),
+                kept: Mutex::default(),
+            },
             authority,
             failure: Mutex::default(),
         });

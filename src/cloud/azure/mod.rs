@@ -74,7 +74,12 @@ impl Cloud for Azure {
         })
     }
 
-    fn encode(&self, endpoint: &Endpoint, request: &Request) -> Result<HttpRequest, Problem> {
+    fn encode(
+        &self,
+        _api: &Api,
+        endpoint: &Endpoint,
+        request: &Request,
+    ) -> Result<HttpRequest, Problem> {
         link::encode(endpoint, request)
     }
 

@@ -1,0 +1,152 @@
+//! Regions, partitions, and where a service is.
+
+use std::fmt;
+use std::str::FromStr;
+
+use url::Url;
+
+use super::settings::{Settings, is_true};
+use crate::cloud::block::{self, Value};
+use crate::cloud::endpoint;
+use crate::problem::Problem;
+
+/// A partition: how its regions start, its domain, and where its global services are signed.
+type Partition = (&'static str, &'static str, &'static str);
+
+const COMMERCIAL: Partition = ("", "amazonaws.com", "us-east-1");
+const GOVCLOUD: Partition = ("us-gov-", "amazonaws.com", "us-gov-west-1");
+const CHINA: Partition = ("cn-", "amazonaws.com.cn", "cn-north-1");
+
+/// Names in an `endpoints` block, beyond a service's id and name. Old providers have only `elb`.
+const ALIASES: &[(&str, &[&str])] = &[
+    ("elasticloadbalancingv2", &["elbv2", "elb"]),
+    ("elasticloadbalancing", &["elb"]),
+    ("eventbridge", &["cloudwatchevents"]),
+    ("cloudwatchlogs", &["cloudwatchlog"]),
+    ("sfn", &["stepfunctions"]),
+];
+
+/// Their usual GovCloud hosts are the FIPS ones.
+const ALWAYS_FIPS_IN_GOVCLOUD: [&str; 6] =
+    ["autoscaling", "ec2", "elasticloadbalancing", "sns", "sqs", "sts"];
+
+/// Safe to put in a host name.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Region(String);
+
+impl Region {
+    fn partition(&self) -> Partition {
+        [GOVCLOUD, CHINA]
+            .into_iter()
+            .find(|(start, ..)| self.0.starts_with(start))
+            .unwrap_or(COMMERCIAL)
+    }
+
+    pub(super) fn shares_partition(&self, other: &Self) -> bool {
+        self.partition() == other.partition()
+    }
+}
+
+impl FromStr for Region {
+    type Err = Problem;
+
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        // Anything looser could spell a host that a customer controls, such as a bucket's.
+        let is_word =
+            |word: &&str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase());
+        if let [words @ .., number] = text.split('-').collect::<Vec<_>>().as_slice()
+            && words.len() >= 2
+            && words.iter().all(is_word)
+            && is_label(number)
+            && number.parse::<u8>().is_ok()
+        {
+            return Ok(Self(text.into()));
+        }
+        Err(Problem::new(format!("{text:?} is not an AWS region"))
+            .hint("Check the region in state and in the provider's settings."))
+    }
+}
+
+impl fmt::Display for Region {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Service<'a> {
+    /// In hosts and signatures: `elasticloadbalancing`.
+    pub name: &'a str,
+    /// In settings: `Elastic Load Balancing v2`.
+    pub id: &'a str,
+}
+
+/// Where a service's requests go, and what they are signed for.
+#[derive(Clone, Hash)]
+pub(super) struct Target {
+    pub url: Url,
+    pub service: String,
+    pub region: Region,
+    /// One host serves the whole partition.
+    pub is_global: bool,
+}
+
+pub(super) fn find(
+    settings: &Settings,
+    service: Service,
+    region: &Region,
+) -> Result<Target, Problem> {
+    let is_global = matches!(service.name, "iam" | "route53" | "cloudfront");
+    let region = if is_global { Region(region.partition().2.into()) } else { region.clone() };
+    let url = match configured(settings, service)? {
+        Some(custom) => custom.url()?,
+        None => {
+            let fips = block::stated(settings.provider, "use_fips_endpoint")?
+                .or_else(|| settings.ambient(&["AWS_USE_FIPS_ENDPOINT"], "use_fips_endpoint"));
+            let host = usual_host(service.name, &region, is_global, is_true(fips));
+            endpoint::parse(&host).map_err(|fault| Problem::new(format!("{host} {fault}")))?
+        }
+    };
+    Ok(Target { url, service: service.name.into(), region, is_global })
+}
+
+fn usual_host(name: &str, region: &Region, is_global: bool, fips: bool) -> String {
+    let partition @ (_, domain, _) = region.partition();
+    let built_in = partition == GOVCLOUD && ALWAYS_FIPS_IN_GOVCLOUD.contains(&name);
+    let suffix = if fips && !built_in { "-fips" } else { "" };
+    match partition {
+        COMMERCIAL if is_global => format!("{name}{suffix}.{domain}"),
+        GOVCLOUD if is_global => format!("{name}.us-gov.{domain}"),
+        _ => format!("{name}{suffix}.{region}.{domain}"),
+    }
+}
+
+fn configured(settings: &Settings, service: Service) -> Result<Option<Value>, Problem> {
+    let id = service.id.to_lowercase();
+    let squeezed = id.replace([' ', '-'], "");
+    let aliases = ALIASES.iter().filter(|(id, _)| *id == squeezed).flat_map(|(_, names)| *names);
+    let blocks = settings.blocks("endpoints")?;
+    for name in [&*squeezed].into_iter().chain(aliases.copied()).chain([service.name]) {
+        for endpoints in &blocks {
+            if let Some(url) = block::stated(endpoints, name)? {
+                return Ok(Some(url));
+            }
+        }
+    }
+    if is_true(
+        settings
+            .ambient(&["AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"], "ignore_configured_endpoint_urls"),
+    ) {
+        return Ok(None);
+    }
+    let key = id.replace([' ', '-'], "_");
+    let variable = format!("AWS_ENDPOINT_URL_{}", key.to_uppercase());
+    Ok(block::exported(settings.provider, &[&variable, "AWS_ENDPOINT_URL"])
+        .or_else(|| settings.of_service(&key, "endpoint_url"))
+        .or_else(|| settings.ambient(&[], "endpoint_url")))
+}
+
+pub(super) fn is_label(text: &str) -> bool {
+    !text.is_empty()
+        && text.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
+}

@@ -1,0 +1,80 @@
+//! What an error means. Its code says far more than its status, which is usually 400.
+
+use super::xml;
+use crate::cloud::contract::Access;
+use crate::cloud::refusal::{Cause, Refusal};
+use crate::cloud::rest::{error_body, text_at};
+use crate::cloud::transport::HttpResponse;
+
+pub(super) fn refusal(access: Access, response: &HttpResponse) -> Refusal {
+    let body = xml::parse(response.body()).map_or_else(|_| error_body(response), |(_, body)| body);
+    let first = |pointers: &[&str]| pointers.iter().find_map(|at| text_at(&body, at));
+    let header = response.headers().get("x-amzn-errortype").and_then(|value| value.to_str().ok());
+    let code = header
+        .or_else(|| {
+            first(&[
+                "/Errors/Error/Code",
+                "/Errors/Error/0/Code",
+                "/Error/Code",
+                "/__type",
+                "/Code",
+                "/code",
+            ])
+        })
+        // It may come as `namespace#Code` or as `Code:link`.
+        .and_then(|code| code.split(':').next()?.rsplit('#').next());
+    let message = first(&[
+        "/Errors/Error/Message",
+        "/Errors/Error/0/Message",
+        "/Error/Message",
+        "/message",
+        "/Message",
+    ]);
+    let status = response.status();
+    let cause = code.and_then(|code| cause(access, status.as_u16(), code));
+    Refusal {
+        cause: cause.unwrap_or_else(|| Cause::of(status)),
+        code: code.map(Into::into),
+        message: message.map(Into::into),
+    }
+}
+
+fn cause(access: Access, status: u16, code: &str) -> Option<Cause> {
+    let stem = code.trim_end_matches("Exception").trim_end_matches("Fault");
+    Some(match stem {
+        "Throttling"
+        | "Throttled"
+        | "RequestThrottled"
+        | "RequestLimitExceeded"
+        | "TooManyRequests"
+        | "ProvisionedThroughputExceeded"
+        | "BandwidthLimitExceeded"
+        | "SlowDown"
+        | "EC2Throttled" => Cause::Throttled,
+        // Whatever else a server error says, the call may have had its effect.
+        _ if !(400..500).contains(&status) => return None,
+        // A write gets this code for a quota, which waiting does not lift.
+        "LimitExceeded" if access == Access::Read => Cause::Throttled,
+        "RequestTimeout" => Cause::Server,
+        "PriorRequestNotComplete"
+        | "TransactionInProgress"
+        | "ConcurrentModification"
+        | "OperationAborted" => Cause::Busy,
+        "ExpiredToken"
+        | "RequestExpired"
+        | "TokenRefreshRequired"
+        | "InvalidClientTokenId"
+        | "UnrecognizedClient"
+        | "InvalidAccessKeyId"
+        | "AuthFailure"
+        | "InvalidSignature"
+        | "SignatureDoesNotMatch" => Cause::Unauthenticated,
+        _ if matches!(status, 400 | 404) && says_missing(stem) => Cause::NotFound,
+        _ => return None,
+    })
+}
+
+fn says_missing(stem: &str) -> bool {
+    stem.starts_with("NoSuch")
+        || ["NotFound", "DoesNotExist", "NonExistentQueue"].iter().any(|end| stem.ends_with(end))
+}

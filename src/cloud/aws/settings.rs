@@ -1,0 +1,129 @@
+//! A block, the environment and the shared config and credentials files, read as one.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use aws_config::profile::{self, ProfileSet};
+use aws_runtime::env_config::file::{EnvConfigFileKind as FileKind, EnvConfigFiles};
+use aws_runtime::env_config::property::PropertiesKey;
+use aws_types::os_shim_internal::{Env, Fs};
+
+use super::endpoints::Region;
+use crate::cloud::block::{self, Value};
+use crate::problem::Problem;
+use crate::provider::Provider;
+use crate::setting::Data;
+use crate::text;
+
+const LARGEST_FILE: u64 = 64 << 20;
+
+pub(super) struct Settings<'a> {
+    pub provider: &'a Provider,
+    /// The profile that `--profile` or the block names. It wins over keys in the environment.
+    pub chosen: Option<Value>,
+    pub profiles: ProfileSet,
+    /// The block names a shared file other than the user's own.
+    pub has_foreign_files: bool,
+}
+
+impl<'a> Settings<'a> {
+    pub(super) async fn load(provider: &'a Provider) -> Result<Self, Problem> {
+        let chosen = match &provider.profile {
+            Some(name) => Value::new(name, "--profile"),
+            None => block::stated(provider, "profile").map_err(or_profile)?,
+        };
+        let exported = || block::exported(provider, &["AWS_PROFILE", "AWS_DEFAULT_PROFILE"]);
+        let name = chosen.clone().or_else(exported).map(|name| name.text.into());
+        let (mut files, mut has_foreign_files) = (EnvConfigFiles::builder(), false);
+        for kind in [FileKind::Config, FileKind::Credentials] {
+            let (paths, are_foreign) = paths(provider, kind)?;
+            has_foreign_files |= are_foreign;
+            // The builder insists on at least one file.
+            files = files.with_contents(kind, "");
+            for path in paths.iter().filter(|path| path.is_file()) {
+                files = files.with_contents(kind, text::read(path, LARGEST_FILE)?);
+            }
+        }
+        let no_env = Env::from(HashMap::new());
+        // The parser's own message may quote a line.
+        let profiles =
+            profile::load(&Fs::real(), &no_env, &files.build(), name).await.map_err(|_| {
+                Problem::new("The AWS config file or credentials file is not valid")
+                    .hint("Run `aws configure list` to find the fault.")
+            })?;
+        Ok(Self { provider, chosen, profiles, has_foreign_files })
+    }
+
+    /// The first of these variables that is set, or else the selected profile's key.
+    pub(super) fn ambient(&self, variables: &[&str], key: &str) -> Option<Value> {
+        block::exported(self.provider, variables)
+            .or_else(|| self.in_profile(key, self.profiles.get(key)?))
+    }
+
+    /// A key of one service, in the `services` section that the selected profile names.
+    pub(super) fn of_service(&self, service: &str, key: &str) -> Option<Value> {
+        let at = PropertiesKey::builder()
+            .section_key("services")
+            .section_name(self.profiles.get("services")?)
+            .property_name(service)
+            .sub_property_name(key);
+        self.in_profile(key, self.profiles.other_sections().get(&at.build().ok()?)?)
+    }
+
+    fn in_profile(&self, key: &str, text: &str) -> Option<Value> {
+        Value::new(text, format!("{key} in profile {}", self.profiles.selected_profile()))
+    }
+
+    pub(super) fn region(&self) -> Result<Region, Problem> {
+        let region = block::stated(self.provider, "region")?
+            .or_else(|| self.ambient(&["AWS_REGION", "AWS_DEFAULT_REGION"], "region"));
+        let missing = || {
+            Problem::new(format!("Neither state nor provider {} has a region", self.provider.label))
+                .hint("Set AWS_REGION.")
+        };
+        region.ok_or_else(missing)?.text.parse()
+    }
+
+    /// The nested blocks of one type, each in a form that `block` reads.
+    pub(super) fn blocks(&self, name: &str) -> Result<Vec<Provider>, Problem> {
+        let Some(setting) = self.provider.settings.get(name)? else { return Ok(Vec::new()) };
+        let bodies = match &setting.data {
+            Data::List(bodies) if setting.marks.doubt.is_none() => bodies.as_slice(),
+            Data::Map(_) => std::slice::from_ref(setting),
+            // Null is no block. For anything else this says what is wrong.
+            _ => return block::stated(self.provider, name).map(|_| Vec::new()),
+        };
+        Ok(bodies
+            .iter()
+            .map(|body| Provider { settings: body.clone(), ..self.provider.clone() })
+            .collect())
+    }
+}
+
+/// The shared files of one kind, and whether the block names any but the user's own.
+fn paths(provider: &Provider, kind: FileKind) -> Result<(Vec<PathBuf>, bool), Problem> {
+    let (name, variable) = match kind {
+        FileKind::Config => ("config", "AWS_CONFIG_FILE"),
+        FileKind::Credentials => ("credentials", "AWS_SHARED_CREDENTIALS_FILE"),
+    };
+    let own = match provider.env.get(variable) {
+        Some(path) => Some(block::path(provider, path)),
+        None => provider.env.home().map(|home| home.join(".aws").join(name)),
+    };
+    let mut stated = block::stated_list(provider, &format!("shared_{name}_files"))?;
+    stated.extend(block::stated_list(provider, &format!("shared_{name}_file"))?);
+    if stated.is_empty() {
+        return Ok((own.into_iter().collect(), false));
+    }
+    let stated: Vec<_> = stated.iter().map(|path| block::path(provider, path)).collect();
+    let are_foreign = stated.iter().any(|path| Some(path) != own.as_ref());
+    Ok((stated, are_foreign))
+}
+
+pub(super) fn is_true(flag: Option<Value>) -> bool {
+    flag.is_some_and(|flag| flag.text.eq_ignore_ascii_case("true") || flag.text == "1")
+}
+
+pub(super) fn or_profile(problem: Problem) -> Problem {
+    block::or_else(problem, "pass --profile")
+}

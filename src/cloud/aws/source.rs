@@ -1,0 +1,134 @@
+//! Where credentials come from, and fetching them.
+
+use std::path::PathBuf;
+
+use aws_config::credential_process::CredentialProcessProvider;
+use aws_config::ecs::EcsCredentialsProvider;
+use aws_config::imds::credentials::ImdsCredentialsProvider;
+use aws_config::provider_config::ProviderConfig;
+use aws_config::sso::SsoCredentialsProvider;
+use aws_config::{BehaviorVersion, Region, imds};
+use aws_credential_types::Credentials;
+use aws_credential_types::provider::ProvideCredentials;
+
+use super::endpoints::Target;
+use super::sts::{self, Role};
+use crate::cloud::login::Context;
+use crate::cloud::transport::root_cause;
+use crate::problem::Problem;
+use crate::text;
+
+const LARGEST_TOKEN: u64 = 1 << 20;
+
+/// It holds secrets, so it has no `Debug`.
+#[derive(Hash)]
+pub(super) enum Source {
+    Keys { id: String, secret: String, token: Option<String> },
+    WebIdentity(Role, WebToken),
+    Assumed(Role, Box<Source>),
+    Sso(Sso),
+    Process(String),
+    Container,
+    Instance { endpoint: Option<String> },
+}
+
+#[derive(Hash)]
+pub(super) enum WebToken {
+    Given(String),
+    /// Read anew each time, since whoever writes it also rotates it.
+    File(PathBuf),
+}
+
+#[derive(Hash)]
+pub(super) struct Sso {
+    pub account: String,
+    pub role: String,
+    pub region: String,
+    pub start_url: String,
+    pub session: Option<String>,
+}
+
+impl Source {
+    /// The credentials are masked from here on.
+    pub(super) async fn fetch(
+        &self,
+        sts: &Target,
+        context: &Context,
+    ) -> Result<Credentials, Problem> {
+        let credentials = match self {
+            Self::Keys { id, secret, token } => {
+                Credentials::new(id, secret, token.clone(), None, "keys")
+            }
+            Self::WebIdentity(role, token) => {
+                sts::assume_with_token(sts, context, role, token.read()?.trim()).await?
+            }
+            Self::Assumed(role, base) => {
+                let base = Box::pin(base.fetch(sts, context)).await?;
+                sts::assume(sts, context, role, &base).await?
+            }
+            Self::Sso(sso) => ask(sso.provider()).await?,
+            Self::Process(command) => ask(CredentialProcessProvider::new(command.clone())).await?,
+            Self::Container => {
+                ask(EcsCredentialsProvider::builder().configure(&config()).build()).await?
+            }
+            Self::Instance { endpoint } => {
+                ask(instance(endpoint.as_deref())?).await.map_err(|why| {
+                    Problem::new(format!(
+                        "no credentials are set, and there is no instance role ({})",
+                        why.message
+                    ))
+                })?
+            }
+        };
+        let token = credentials.session_token().unwrap_or_default();
+        context.secrets.add(credentials.secret_access_key());
+        context.secrets.add(token);
+        // The signer would panic on what a header cannot hold.
+        if !credentials.access_key_id().chars().chain(token.chars()).all(|c| c.is_ascii_graphic()) {
+            return Err(Problem::new(
+                "the key id or session token holds a space or a stray character",
+            ));
+        }
+        Ok(credentials)
+    }
+}
+
+impl WebToken {
+    fn read(&self) -> Result<String, Problem> {
+        match self {
+            Self::Given(token) => Ok(token.clone()),
+            Self::File(path) => text::read(path, LARGEST_TOKEN),
+        }
+    }
+}
+
+impl Sso {
+    fn provider(&self) -> SsoCredentialsProvider {
+        let mut builder = SsoCredentialsProvider::builder()
+            .configure(&config())
+            .account_id(&self.account)
+            .role_name(&self.role)
+            .region(Region::new(self.region.clone()))
+            .start_url(&self.start_url);
+        builder.set_session_name(self.session.clone());
+        builder.build()
+    }
+}
+
+fn instance(endpoint: Option<&str>) -> Result<ImdsCredentialsProvider, Problem> {
+    let mut client = imds::Client::builder().configure(&config());
+    if let Some(endpoint) = endpoint {
+        client = client
+            .endpoint(endpoint)
+            .map_err(|_| Problem::new("the metadata endpoint is not a URL"))?;
+    }
+    Ok(ImdsCredentialsProvider::builder().configure(&config()).imds_client(client.build()).build())
+}
+
+fn config() -> ProviderConfig {
+    ProviderConfig::without_region().with_behavior_version(Some(BehaviorVersion::latest()))
+}
+
+async fn ask(provider: impl ProvideCredentials) -> Result<Credentials, Problem> {
+    provider.provide_credentials().await.map_err(|error| Problem::new(root_cause(&error)))
+}

@@ -1,0 +1,172 @@
+//! The protocols: how a request is put on the wire, and how a reply is read.
+
+use bytes::Bytes;
+use http::header::CONTENT_TYPE;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value as Json;
+
+use super::xml;
+use crate::cloud::action::Action;
+use crate::cloud::endpoint::Endpoint;
+use crate::cloud::exchange::{Api, Call, Protocol, Request, Verb};
+use crate::cloud::rest;
+use crate::cloud::transport::{HttpRequest, HttpResponse};
+use crate::problem::Problem;
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// In lower case, the parameters by which some service chooses what to do.
+const STEERING: [&str; 4] = ["action", "operation", "delete", "x-id"];
+
+pub(super) type Pairs = Vec<(String, String)>;
+
+pub(super) fn encode(
+    api: &Api,
+    endpoint: &Endpoint,
+    request: &Request,
+) -> Result<HttpRequest, Problem> {
+    // Under another type, a service would find parameters inside a JSON body's strings.
+    if request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("content-type")) {
+        return Err(refuse("set the header Content-Type"));
+    }
+    match &request.call {
+        Call::Path(verb, _) => {
+            api.check_call(None)?;
+            with_path(*verb, endpoint, request)
+        }
+        Call::Action(action) => {
+            api.check_call(Some(action))?;
+            with_action(api, action, endpoint, request)
+        }
+    }
+}
+
+fn with_path(verb: Verb, endpoint: &Endpoint, request: &Request) -> Result<HttpRequest, Problem> {
+    check_names(&request.query)?;
+    if verb == Verb::Get && request.body.is_some() {
+        return Err(refuse("give a GET a body"));
+    }
+    let mut encoded = rest::encode(endpoint, request)?;
+    // A signature spells a space %20, and not every service reads + as one.
+    if let Some((start, query)) = encoded.uri().to_string().split_once('?') {
+        *encoded.uri_mut() =
+            format!("{start}?{}", query.replace('+', "%20")).parse().map_err(invalid)?;
+    }
+    Ok(encoded)
+}
+
+fn with_action(
+    api: &Api,
+    action: &Action,
+    endpoint: &Endpoint,
+    request: &Request,
+) -> Result<HttpRequest, Problem> {
+    if !request.query.is_empty() {
+        return Err(refuse("give an action a query"));
+    }
+    let empty = Json::Object(serde_json::Map::new());
+    let body = request.body.as_ref().unwrap_or(&empty);
+    if !body.is_object() {
+        return Err(refuse("give an action a body that is not a map"));
+    }
+    let mut builder = http::Request::post(endpoint.url("/", &[])?.as_str());
+    for (name, value) in &request.headers {
+        builder = builder.header(name, value);
+    }
+    let json_version = match api.protocol {
+        Some(Protocol::Json10) => "1.0",
+        Some(Protocol::Json11) => "1.1",
+        protocol => {
+            let mut pairs = Pairs::new();
+            flatten(protocol == Some(Protocol::Query), String::new(), body, &mut pairs);
+            check_names(&pairs)?;
+            if pairs.iter().any(|(name, _)| name.eq_ignore_ascii_case("version")) {
+                return Err(refuse("set the parameter Version"));
+            }
+            return form(
+                builder,
+                action.as_str(),
+                api.version.as_deref().unwrap_or_default(),
+                &pairs,
+            );
+        }
+    };
+    builder
+        .header(CONTENT_TYPE, format!("application/x-amz-json-{json_version}"))
+        .header("x-amz-target", action.as_str())
+        .body(body.to_string().into())
+        .map_err(invalid)
+}
+
+/// Finishes a request of the ec2 or the query protocol.
+pub(super) fn form(
+    builder: http::request::Builder,
+    action: &str,
+    version: &str,
+    pairs: &Pairs,
+) -> Result<HttpRequest, Problem> {
+    let given = pairs.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let escape = |text| utf8_percent_encode(text, ESCAPED);
+    let fields: Vec<_> = [("Action", action), ("Version", version)]
+        .into_iter()
+        .chain(given)
+        .map(|(name, value)| format!("{}={}", escape(name), escape(value)))
+        .collect();
+    builder
+        .header(CONTENT_TYPE, "application/x-www-form-urlencoded; charset=utf-8")
+        .body(Bytes::from(fields.join("&")))
+        .map_err(invalid)
+}
+
+/// A list's entries are `Name.1`, or with `members`, `Name.member.1`. Null is left out.
+fn flatten(members: bool, name: String, value: &Json, pairs: &mut Pairs) {
+    match value {
+        Json::Null => {}
+        Json::Object(map) => {
+            for (key, value) in map {
+                let name = if name.is_empty() { key.clone() } else { format!("{name}.{key}") };
+                flatten(members, name, value, pairs);
+            }
+        }
+        Json::Array(items) if members && items.is_empty() => pairs.push((name, String::new())),
+        Json::Array(items) => {
+            let infix = if members { ".member" } else { "" };
+            for (number, item) in (1..).zip(items) {
+                flatten(members, format!("{name}{infix}.{number}"), item, pairs);
+            }
+        }
+        Json::String(text) => pairs.push((name, text.clone())),
+        Json::Bool(_) | Json::Number(_) => pairs.push((name, value.to_string())),
+    }
+}
+
+fn check_names(pairs: &Pairs) -> Result<(), Problem> {
+    for (name, _) in pairs {
+        let plain = name.trim().to_ascii_lowercase();
+        if STEERING.contains(&plain.as_str()) || plain.starts_with("x-amz-") {
+            return Err(refuse(&format!("set the parameter {name}")));
+        }
+    }
+    Ok(())
+}
+
+fn refuse(deed: &str) -> Problem {
+    Problem::new(format!("A request cannot {deed}")).hint("Remove it from the kind.")
+}
+
+fn invalid(error: impl std::fmt::Display) -> Problem {
+    Problem::new(format!("The request is not valid HTTP: {error}"))
+        .hint("Check the kind's request.")
+}
+
+pub(super) fn decode(response: &HttpResponse) -> Result<Json, Problem> {
+    if !response.body().trim_ascii_start().starts_with(b"<") {
+        return rest::decode(response);
+    }
+    let (root, document) = xml::parse(response.body())?;
+    // A proxy's page may be well formed, and some services report a late failure under a 200.
+    if root.eq_ignore_ascii_case("html") || matches!(&*root, "Error" | "ErrorResponse" | "Response")
+    {
+        return Err(Problem::new("the body is an error page"));
+    }
+    Ok(document)
+}
