@@ -34,8 +34,8 @@ const STEPS: [Step; 4] = [
         exit: Exit::Differences,
     },
     Step {
-        story: "When a restart is acceptable, allow it.",
-        arguments: "apply --yes --allow restart --parallelism 10",
+        story: "When restarts and a larger bill are acceptable, allow them.",
+        arguments: "apply --yes --allow restart,cost --parallelism 10",
         exit: Exit::Differences,
     },
     Step {

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod azure;
 mod confirm_each;
 #[cfg(unix)]
 mod demo;

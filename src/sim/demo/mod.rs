@@ -1,5 +1,6 @@
 //! The examples as one Terraform project, with the simulated clouds and the state to go with it.
 
+mod apim_zones;
 mod automatic_restart;
 mod local_ssd;
 mod stage;
@@ -18,8 +19,13 @@ use self::stage::Stage;
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
 
 /// Each becomes a module of the demo's root.
-const EXAMPLES: &[Example] =
-    &[zone_auto::EXAMPLE, local_ssd::EXAMPLE, target_shape::EXAMPLE, automatic_restart::EXAMPLE];
+const EXAMPLES: &[Example] = &[
+    zone_auto::EXAMPLE,
+    local_ssd::EXAMPLE,
+    target_shape::EXAMPLE,
+    automatic_restart::EXAMPLE,
+    apim_zones::EXAMPLE,
+];
 
 struct Example {
     /// Its directory in `examples/`.

@@ -68,6 +68,11 @@ impl Stage {
         }
     }
 
+    /// Holds a server or a temporary file until the demo ends.
+    pub fn keep(&mut self, resource: impl Send + Sync + 'static) {
+        self.servers.push(Arc::new(resource));
+    }
+
     /// Starts a workspace for the example alone, and passes it its URL and token.
     pub fn workspace(&mut self) -> io::Result<Arc<Server<Databricks>>> {
         let workspace = Arc::new(Server::start(Databricks::default())?);

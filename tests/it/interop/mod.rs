@@ -2,6 +2,7 @@
 //!
 //! Tests that need an installed tool are ignored by `cargo test`. `scripts/interop` runs them all.
 
+mod azurerm;
 mod databricks_sdk;
 mod google_client;
 mod google_provider;

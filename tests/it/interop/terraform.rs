@@ -28,6 +28,7 @@ impl Terraform {
     /// Runs a subcommand to its end. Arguments are split at spaces.
     pub fn run(&self, arguments: &str) -> Output {
         let mut command = tool::command("terraform", "terraform", &self.project);
+        command.envs(self.project.variables());
         command.args(arguments.split(' ')).arg("-no-color").envs([
             ("CHECKPOINT_DISABLE", "1"),
             ("TF_INPUT", "0"),

@@ -107,6 +107,11 @@ impl Project {
         self
     }
 
+    /// What [`Self::env`] has set.
+    pub fn variables(&self) -> &BTreeMap<String, String> {
+        &self.env
+    }
+
     /// The binary, with none of this process's environment. Arguments are split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tfmend"));

@@ -1,0 +1,67 @@
+format: 1
+kind: azure/api-management
+noun: API Management service
+api:
+  cloud: azure
+  version: "2024-05-01"
+
+# Azure ignores case in ids, and may spell one differently in state and in a list.
+id: "{{ state.id | lower }}"
+name: "{{ live.name }}"
+status: "{{ live | at('properties.targetProvisioningState') or live.properties.provisioningState }}"
+
+read:
+  get: "{{ id }}"
+
+list:
+  get: /subscriptions/{{ scope }}/providers/Microsoft.ApiManagement/service
+  items: value
+  id: "{{ it.id | lower }}"
+
+witness: [name, resource_group_name]
+
+readonly:
+  - etag
+  - systemData
+  - properties.provisioningState
+  - properties.targetProvisioningState
+  - "**.gatewayRegionalUrl"
+  - "**.outboundPublicIPAddresses"
+  - "**.platformVersion"
+  - "**.privateIPAddresses"
+  - "**.publicIPAddresses"
+  - "**.subnetname"
+  - "**.vnetid"
+
+secret: ["**.certificatePassword", "**.encodedCertificate"]
+
+guard:
+  - sku
+  - zones
+  - identity
+  - properties.additionalLocations
+  - properties.customProperties
+  - properties.publicNetworkAccess
+  - properties.virtualNetworkConfiguration
+  - properties.virtualNetworkType
+
+# An accepted update still shows Succeeded, with the old values. Only the target gives it away.
+busy: >-
+  live.properties.provisioningState != "Succeeded"
+  or (live | at("properties.targetProvisioningState") or "") != ""
+
+# A change of zones takes 15 to 45 minutes, and longer with more units.
+timeout: 3h
+
+rules:
+  - when: >-
+      (after | at("properties.additionalLocations") or []) | length
+      < (before | at("properties.additionalLocations") or []) | length
+    then: traffic
+    reason: A region is removed.
+
+write:
+  # Never a PUT: a read omits certificates, so sending it back would lose them.
+  # The path is Azure's own spelling, since a write may record the case that it was given.
+  - patch: "{{ live.id }}"
+    body: "{{ patch }}"
