@@ -1,5 +1,7 @@
 //! The write path against simulated clouds that misbehave, on a paused clock.
 
+mod azure;
+
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
