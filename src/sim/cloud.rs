@@ -28,6 +28,16 @@ pub trait Cloud: Send + 'static {
     /// The vendor's way of saying "slow down".
     fn throttled(&self) -> Response;
 
+    /// As `failure`, for a vendor whose format depends on the request.
+    fn failure_for(&self, _request: &Request, status: u16) -> Response {
+        self.failure(status)
+    }
+
+    /// As `throttled`, for a vendor whose format depends on the request.
+    fn throttled_for(&self, _request: &Request) -> Response {
+        self.throttled()
+    }
+
     /// The bearer tokens that the cloud accepts.
     fn tokens(&mut self) -> &mut Tokens;
 }

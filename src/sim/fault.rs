@@ -138,19 +138,22 @@ enum Delivery {
 }
 
 impl Mishap {
-    pub fn add(&mut self, fault: &Fault, cloud: &impl Cloud) {
+    pub fn add(&mut self, fault: &Fault, request: &Request, cloud: &impl Cloud) {
         use Delivery::{Dropped, Replaced};
         match fault.clone() {
-            Fault::Status(status) => self.intercept(Replaced(cloud.failure(status))),
-            Fault::StatusAfter(status) => self.delivery = Replaced(cloud.failure(status)),
+            Fault::Status(status) => self.intercept(Replaced(cloud.failure_for(request, status))),
+            Fault::StatusAfter(status) => {
+                self.delivery = Replaced(cloud.failure_for(request, status))
+            }
             Fault::Answer(response) => self.intercept(Replaced(response)),
             Fault::AnswerAfter(response) => self.delivery = Replaced(response),
             Fault::Drop => self.intercept(Dropped),
             Fault::DropAfter => self.delivery = Dropped,
             Fault::Stall(time) => self.stall = time,
-            Fault::Throttle(None) => self.intercept(Replaced(cloud.throttled())),
+            Fault::Throttle(None) => self.intercept(Replaced(cloud.throttled_for(request))),
             Fault::Throttle(Some(seconds)) => {
-                let response = cloud.throttled().with_header("retry-after", &seconds.to_string());
+                let response =
+                    cloud.throttled_for(request).with_header("retry-after", &seconds.to_string());
                 self.intercept(Replaced(response));
             }
             Fault::Garbage => self.delivery = Replaced(Response::text(200, "<html>Sign in</html>")),

@@ -12,6 +12,7 @@
 //! assert_eq!((workspace.writes().len(), workspace.restarts(&id)), (1, 1));
 //! ```
 
+mod aws;
 mod azure;
 mod cloud;
 mod databricks;
@@ -29,6 +30,7 @@ mod timeline;
 mod tls;
 mod tokens;
 
+pub use aws::Aws;
 pub use azure::{Azure, Polling};
 pub use cloud::{Cloud, Twist};
 pub use databricks::{Databricks, ZoneReadBack};

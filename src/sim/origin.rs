@@ -128,7 +128,7 @@ impl<C: Cloud> Sim<C> {
         let mut state = self.state();
         let mut mishap = Mishap::default();
         for fault in striking(&mut state.faults, &request, is_write) {
-            mishap.add(&fault, &state.cloud);
+            mishap.add(&fault, &request, &state.cloud);
         }
         let stall = mishap.stall;
         let response = mishap.play(&request, &mut state.cloud);
