@@ -34,8 +34,9 @@ const STEPS: [Step; 4] = [
         exit: Exit::Differences,
     },
     Step {
-        story: "When restarts and a larger bill are acceptable, allow them.",
-        arguments: "apply --yes --allow restart,cost --parallelism 10",
+        story: "When restarts, a larger bill and disks that cannot shrink again are acceptable, \
+                allow them.",
+        arguments: "apply --yes --allow restart,cost,irreversible --parallelism 10",
         exit: Exit::Differences,
     },
     Step {

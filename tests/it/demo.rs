@@ -11,7 +11,7 @@ use tfmend::sim::{Databricks, Server};
 
 use crate::support::{Output, Project};
 
-const WHEN_REPAIRED: &[(&str, usize)] = &[("in_sync", 91), ("blocked", 1), ("skipped", 1)];
+const WHEN_REPAIRED: &[(&str, usize)] = &[("in_sync", 95), ("blocked", 1), ("skipped", 1)];
 
 /// A running `tfmend demo`, which is killed if its test fails.
 struct Running {
@@ -75,7 +75,7 @@ fn the_demo_repairs_the_examples_whatever_the_environment_and_leaves_nothing() {
         .says("$ tfmend plan")
         .says("$ tfmend apply --yes")
         .says("59 repaired")
-        .says("30 repaired")
+        .says("32 repaired")
         .never_says("unknown")
         .never_says("\x1b");
     assert!(own.requests().is_empty());
@@ -112,10 +112,10 @@ fn a_served_demo_is_covered_by_a_bare_plan_and_repaired_once_risks_are_allowed()
 
     let plan = run("plan").exits(0).counts(&[
         ("repair", 59),
-        ("held", 30),
+        ("held", 32),
         ("blocked", 1),
         ("skipped", 1),
-        ("in_sync", 2),
+        ("in_sync", 4),
     ]);
     let found_by = |playbook: &str| {
         let changes = plan.findings().iter().filter(|it| it["changes"][0].is_object());
@@ -127,12 +127,15 @@ fn a_served_demo_is_covered_by_a_bare_plan_and_repaired_once_risks_are_allowed()
         ("databricks-cluster-local-ssd-zero", 2),
         ("databricks-job-local-ssd-zero", 1),
         ("azure-apim-location-zones", 1),
+        ("aws-instance-ebs-size", 2),
         ("google-mig-target-shape", 1),
         ("google-instance-automatic-restart", 3),
     ] {
         assert_eq!(found_by(playbook), count, "{playbook}");
     }
-    run("apply --yes --allow restart,cost --parallelism 30").exits(2).outcomes(&[("repaired", 89)]);
+    run("apply --yes --allow restart,cost,irreversible --parallelism 30")
+        .exits(2)
+        .outcomes(&[("repaired", 91)]);
     run("plan").exits(0).counts(WHEN_REPAIRED);
 
     assert_eq!(demo.stop(Signal::TERM), Some(0));

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod aws;
 mod azure;
 mod confirm_each;
 #[cfg(unix)]

@@ -2,6 +2,7 @@
 
 mod apim_zones;
 mod automatic_restart;
+mod disk_size;
 mod local_ssd;
 mod stage;
 mod target_shape;
@@ -25,6 +26,7 @@ const EXAMPLES: &[Example] = &[
     target_shape::EXAMPLE,
     automatic_restart::EXAMPLE,
     apim_zones::EXAMPLE,
+    disk_size::EXAMPLE,
 ];
 
 struct Example {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::Example;
-use crate::sim::{Databricks, Google, Server, State};
+use crate::sim::{Aws, Databricks, Google, Server, State};
 
 pub struct Stage {
     /// The Google examples share an endpoint, since it comes from the environment.
@@ -80,6 +80,20 @@ impl Stage {
         self.input("workspace_token", Databricks::TOKEN);
         self.servers.push(workspace.clone());
         Ok(workspace)
+    }
+
+    /// Starts AWS, and points the environment at it. Only one example can.
+    pub fn aws_account(&mut self) -> io::Result<Arc<Server<Aws>>> {
+        let aws = Arc::new(Server::start(Aws::default())?);
+        // A service's own endpoint, left over in the user's shell, would beat the general one.
+        self.export("AWS_ENDPOINT_URL_EC2", aws.url());
+        self.export("AWS_ENDPOINT_URL_STS", aws.url());
+        self.export("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", false);
+        self.export("AWS_ACCESS_KEY_ID", Aws::ACCESS_KEY);
+        self.export("AWS_SECRET_ACCESS_KEY", Aws::SECRET_KEY);
+        self.export("AWS_SESSION_TOKEN", "");
+        self.servers.push(aws.clone());
+        Ok(aws)
     }
 
     /// Creates and records the object at a path within [`Self::GOOGLE_PROJECT`].

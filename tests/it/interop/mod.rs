@@ -2,9 +2,12 @@
 //!
 //! Tests that need an installed tool are ignored by `cargo test`. `scripts/interop` runs them all.
 
+mod aws_moto;
+mod aws_provider;
 mod azurerm;
 mod databricks_sdk;
 mod google_client;
 mod google_provider;
+mod moto;
 mod terraform;
 mod tool;

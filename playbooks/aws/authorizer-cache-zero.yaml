@@ -1,0 +1,28 @@
+format: 1
+id: aws-authorizer-cache-zero
+title: An API Gateway authorizer caches for 300 seconds although the config says 0
+about: >-
+  The provider took `authorizer_result_ttl_in_seconds = 0` for unset when it created an authorizer,
+  which kept AWS's default. A second terraform apply also repairs it.
+references:
+  - https://github.com/hashicorp/terraform-provider-aws/issues/12633
+  - https://github.com/hashicorp/terraform-provider-aws/issues/705
+provider:
+  source: hashicorp/aws
+  # Seen up to 2.55.0, and right in 3.25.0. The release that fixed it is not known.
+  affected: "<3.25.0"
+lasts: true
+
+resource: aws_api_gateway_authorizer
+kind: aws/authorizer
+
+fields:
+  - config: authorizer_result_ttl_in_seconds
+    live: authorizerResultTtlInSeconds
+    type: number
+    when: want == 0
+
+rules:
+  - when: live | at("type") != "COGNITO_USER_POOLS"
+    then: cost
+    reason: Every request will invoke the authorizer's function.

@@ -1,0 +1,31 @@
+format: 1
+kind: aws/target-group
+noun: target group
+api:
+  cloud: aws
+  service: elasticloadbalancing
+  service_id: Elastic Load Balancing v2
+  protocol: query
+  version: "2015-12-01"
+
+id: "{{ state.id }}"
+
+# There is no `list`, since DescribeTargetGroups holds no attributes.
+read:
+  action: DescribeTargetGroupAttributes
+  body:
+    TargetGroupArn: "{{ id }}"
+document: "{{ it.DescribeTargetGroupAttributesResult }}"
+
+witness: [name, region]
+guard: [Attributes]
+
+# Attributes that a call leaves out keep their values.
+write:
+  - action: ModifyTargetGroupAttributes
+    covers: ['Attributes[Key="deregistration_delay.timeout_seconds"]']
+    body:
+      TargetGroupArn: "{{ id }}"
+      Attributes.member.1.Key: deregistration_delay.timeout_seconds
+      Attributes.member.1.Value: >-
+        {{ after | at('Attributes[Key="deregistration_delay.timeout_seconds"].Value') | string }}
