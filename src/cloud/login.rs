@@ -79,11 +79,17 @@ pub(super) struct Context {
 impl Context {
     /// The header for a token, which is masked from here on.
     pub(super) fn bearer(&self, token: &str) -> Result<HeaderMap, Problem> {
-        self.secrets.add(token);
-        let mut value = HeaderValue::try_from(format!("Bearer {}", token.trim()))
+        let value = self.secret_header(&format!("Bearer {}", token.trim()))?;
+        Ok(HeaderMap::from_iter([(AUTHORIZATION, value)]))
+    }
+
+    /// A header's value, which is masked from here on.
+    pub(super) fn secret_header(&self, text: &str) -> Result<HeaderValue, Problem> {
+        self.secrets.add(text.trim_start_matches("Bearer "));
+        let mut value = HeaderValue::try_from(text)
             .map_err(|_| Problem::new("the token holds a line break or a control character"))?;
         value.set_sensitive(true);
-        Ok(HeaderMap::from_iter([(AUTHORIZATION, value)]))
+        Ok(value)
     }
 
     /// Calls a sign-in service. Such a call changes nothing, so a passing failure is retried.

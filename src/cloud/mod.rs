@@ -16,6 +16,7 @@ mod databricks;
 mod endpoint;
 mod exchange;
 mod google;
+mod jwt;
 mod limiter;
 mod login;
 mod network;

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use aws_lc_rs::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
-use aws_lc_rs::rand::SystemRandom;
-use aws_lc_rs::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use p12_keystore::{KeyStore, Pkcs12ImportPolicy};
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
+use crate::cloud::jwt;
 use crate::problem::{Place, Problem};
 
 const VALID_SECONDS: i64 = 600;
@@ -40,16 +39,11 @@ impl Certificate {
             "aud": audience, "iss": client, "sub": client, "jti": uuid::Uuid::new_v4(),
             "nbf": now, "exp": now + VALID_SECONDS,
         });
-        let encoded = |part: Json| URL_SAFE_NO_PAD.encode(part.to_string());
-        let signed = format!("{}.{}", encoded(header), encoded(claims));
-        let mut signature = vec![0; key.public_modulus_len()];
-        key.sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), signed.as_bytes(), &mut signature)
-            .map_err(|_| Problem::new("its key cannot sign").hint(EXPORT))?;
-        Ok(format!("{signed}.{}", URL_SAFE_NO_PAD.encode(signature)))
+        jwt::sign(&key, &header, &claims).map_err(|problem| problem.hint(EXPORT))
     }
 
-    /// The key, and its certificate as DER.
-    fn open(&self) -> Result<(RsaKeyPair, Vec<u8>), Problem> {
+    /// The key and its certificate, as DER.
+    fn open(&self) -> Result<(Vec<u8>, Vec<u8>), Problem> {
         let fault = |message: &str| Problem::new(message).hint(EXPORT);
         let bytes = self.bundle.bytes()?;
         let store = KeyStore::from_pkcs12(&bytes, &self.password, Pkcs12ImportPolicy::Strict)
@@ -57,9 +51,7 @@ impl Certificate {
         let (key, certificate) = (store.private_key_chain())
             .and_then(|(_, chain)| Some((chain.key(), chain.certs().first()?)))
             .ok_or_else(|| fault("it holds no private key with a certificate"))?;
-        let key = RsaKeyPair::from_pkcs8(key.as_der())
-            .map_err(|_| fault("its key is not RSA of 2048 bits or more"))?;
-        Ok((key, certificate.as_der().into()))
+        Ok((key.as_der().into(), certificate.as_der().into()))
     }
 }
 

@@ -11,13 +11,20 @@ mod managed;
 mod oidc;
 mod operation;
 mod settings;
+#[cfg(test)]
+pub(super) mod tests;
 
 use async_trait::async_trait;
 use http::{HeaderMap, StatusCode};
 use serde_json::Value as Json;
 
-use self::credentials::Credentials;
-use self::environment::Environment;
+pub(super) use self::cli::Cli;
+pub(super) use self::credentials::{Credentials, Identity};
+pub(super) use self::entra::{Application, Proof};
+pub(super) use self::environment::Environment;
+pub(super) use self::managed::ManagedIdentity;
+pub(super) use self::oidc::Oidc;
+pub(super) use self::settings::is_true;
 use super::block;
 use super::contract::{Access, Cloud, Connection, Progress, Recorded};
 use super::endpoint::Endpoint;

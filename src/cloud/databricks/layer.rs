@@ -8,6 +8,16 @@ use crate::problem::Problem;
 use crate::provider::Provider;
 
 pub(super) const CREDENTIAL_KEYS: [&str; 4] = ["token", "client_id", "client_secret", "auth_type"];
+/// The settings of the hosting cloud's identities, and their variables.
+pub(super) const HOSTED_KEYS: [(&str, &str); 7] = [
+    ("azure_client_id", "ARM_CLIENT_ID"),
+    ("azure_client_secret", "ARM_CLIENT_SECRET"),
+    ("azure_tenant_id", "ARM_TENANT_ID"),
+    ("azure_use_msi", "ARM_USE_MSI"),
+    ("azure_workspace_resource_id", "DATABRICKS_AZURE_RESOURCE_ID"),
+    ("google_credentials", "GOOGLE_CREDENTIALS"),
+    ("google_service_account", "DATABRICKS_GOOGLE_SERVICE_ACCOUNT"),
+];
 const PLACE_KEYS: [&str; 2] = ["host", "workspace_id"];
 
 #[derive(Clone, Default)]
@@ -15,12 +25,15 @@ pub(super) struct Layer {
     values: BTreeMap<&'static str, Value>,
     /// The profile that these come from.
     pub profile: Option<String>,
+    is_environment: bool,
 }
 
 impl Layer {
     pub(super) fn new(profile: Option<String>, find: impl Fn(&str) -> Option<Value>) -> Self {
-        let keys = PLACE_KEYS.into_iter().chain(CREDENTIAL_KEYS);
-        Self { values: keys.filter_map(|key| Some((key, find(key)?))).collect(), profile }
+        let keys =
+            PLACE_KEYS.into_iter().chain(CREDENTIAL_KEYS).chain(HOSTED_KEYS.map(|(key, _)| key));
+        let values = keys.filter_map(|key| Some((key, find(key)?))).collect();
+        Self { values, profile, is_environment: false }
     }
 
     /// Those of the block's settings that are beyond doubt.
@@ -29,8 +42,8 @@ impl Layer {
     }
 
     pub(super) fn of_environment(provider: &Provider) -> Self {
-        let variable = |key: &str| format!("DATABRICKS_{}", key.to_uppercase());
-        Self::new(None, |key| block::exported(provider, &[&variable(key)]))
+        let layer = Self::new(None, |key| block::exported(provider, &[&variable(key)]));
+        Self { is_environment: true, ..layer }
     }
 
     pub(super) fn get(&self, key: &str) -> Option<&Value> {
@@ -39,6 +52,12 @@ impl Layer {
 
     pub(super) fn has_credentials(&self) -> bool {
         ["token", "client_id", "client_secret"].into_iter().any(|key| self.get(key).is_some())
+    }
+
+    /// Whether this layer asks for an identity of the hosting cloud. The environment's may be
+    /// there for another provider, so it does not ask: it only offers.
+    pub(super) fn names_identity(&self) -> bool {
+        !self.is_environment && HOSTED_KEYS.iter().any(|(key, _)| self.get(key).is_some())
     }
 
     pub(super) fn endpoint(&self) -> Result<Option<Endpoint>, Problem> {
@@ -58,6 +77,23 @@ impl Layer {
     pub(super) fn workspace_id(&self) -> Option<Value> {
         self.get("workspace_id").cloned().or_else(|| workspace_id_in(self.get("host")?))
     }
+}
+
+fn variable(key: &str) -> String {
+    let hosted = HOSTED_KEYS.into_iter().find(|(own, _)| *own == key);
+    hosted.map_or_else(|| format!("DATABRICKS_{}", key.to_uppercase()), |(_, name)| name.into())
+}
+
+/// A setting, from the first layer that has it.
+pub(super) fn find<'a>(layers: &[&'a Layer], key: &str) -> Option<&'a Value> {
+    layers.iter().find_map(|layer| layer.get(key))
+}
+
+pub(super) fn need<'a>(layers: &[&'a Layer], key: &str) -> Result<&'a Value, Problem> {
+    find(layers, key).ok_or_else(|| {
+        Problem::new(format!("The workspace's credentials lack {key}"))
+            .hint(format!("Set {key} or {}.", variable(key)))
+    })
 }
 
 /// The `?o=` of a workspace's address.

@@ -4,9 +4,11 @@ use async_trait::async_trait;
 
 use super::cli::Cli;
 use super::layer::Layer;
-use super::oauth;
+use super::on_azure::OnAzure;
+use super::{oauth, on_google};
 use crate::cloud::block::Value;
 use crate::cloud::endpoint::Endpoint;
+use crate::cloud::google::ServiceAccount;
 use crate::cloud::login::{Context, Grant, Login, fingerprint};
 use crate::problem::Problem;
 
@@ -18,12 +20,28 @@ pub(super) struct WorkspaceLogin {
 
 #[derive(Hash)]
 pub(super) enum Method {
-    Token { token: String, from_state: bool },
-    Client { id: String, secret: String },
+    Token {
+        token: String,
+        from_state: bool,
+    },
+    Client {
+        id: String,
+        secret: String,
+    },
     Cli(Cli),
+    Azure(Box<OnAzure>),
+    /// Either CLI may be installed and not signed in, so both are asked.
+    EitherCli(Cli, Box<OnAzure>),
+    Google(ServiceAccount),
 }
 
 impl Method {
+    /// With its label.
+    pub(super) fn on_azure(azure: OnAzure) -> (Self, String) {
+        let label = azure.credentials.label.clone();
+        (Self::Azure(Box::new(azure)), label)
+    }
+
     /// The token or client that these layers set, with its label. The first layer to set either
     /// decides which, unless `auth_type` does. None leaves it to the CLI.
     pub(super) fn configured(layers: &[&Layer]) -> Result<Option<(Self, String)>, Problem> {
@@ -50,7 +68,7 @@ impl Method {
                 "oauth-m2m" => client(auth_type),
                 "databricks-cli" => Ok(None),
                 _ => Err(auth_type
-                    .problem("is not pat, oauth-m2m or databricks-cli")
+                    .problem("is not pat, oauth-m2m or databricks-cli, nor one for Azure or Google")
                     .hint("Pass a --profile that uses one of those.")),
             };
         }
@@ -101,6 +119,14 @@ impl Login for WorkspaceLogin {
             Method::Cli(_) => {
                 format!("Run `databricks auth login --host {}`.", self.endpoint.origin())
             }
+            Method::EitherCli(..) => {
+                format!(
+                    "Run `databricks auth login --host {}`, or `az login`.",
+                    self.endpoint.origin()
+                )
+            }
+            Method::Azure(ref azure) => azure.credentials.advice().into(),
+            Method::Google(ref account) => account.advice().into(),
         }
     }
 
@@ -112,6 +138,18 @@ impl Login for WorkspaceLogin {
                 (token, Some(lifetime))
             }
             Method::Cli(cli) => cli.token().await.map(|(token, left)| (token, Some(left)))?,
+            Method::EitherCli(cli, azure) => match cli.token().await {
+                Ok((token, left)) => (token, Some(left)),
+                Err(first) => {
+                    return azure.grant(context, &self.endpoint).await.map_err(|second| {
+                        Problem::new(format!("{}; {}", first.message, second.message))
+                    });
+                }
+            },
+            Method::Azure(azure) => return azure.grant(context, &self.endpoint).await,
+            Method::Google(account) => {
+                return on_google::grant(account, context, &self.endpoint).await;
+            }
         };
         Ok(Grant { signer: Box::new(context.bearer(&token)?), lifetime })
     }

@@ -2,9 +2,14 @@
 
 mod cli;
 mod errors;
+mod hosted;
+#[cfg(test)]
+mod hosted_tests;
 mod layer;
 mod login;
 mod oauth;
+mod on_azure;
+mod on_google;
 mod profiles;
 #[cfg(test)]
 mod tests;

@@ -1,8 +1,10 @@
 //! Chooses a workspace, and credentials that were meant for it.
 
 use super::cli::Cli;
-use super::layer::{CREDENTIAL_KEYS, Layer, workspace_id_in};
+use super::hosted::{self, Hosted};
+use super::layer::{CREDENTIAL_KEYS, HOSTED_KEYS, Layer, find, workspace_id_in};
 use super::login::{Method, WorkspaceLogin};
+use super::on_azure::RESOURCE_ID;
 use super::profiles::Profiles;
 use crate::cloud::block::{self, Value};
 use crate::cloud::contract::Recorded;
@@ -71,12 +73,16 @@ impl Search<'_> {
             Ok(host) => host,
             Err(why) => return self.at_recorded_host(why),
         };
-        let unsure = (CREDENTIAL_KEYS.iter().chain(&["profile"]))
-            .find_map(|key| block::stated(self.provider, key).err());
+        let unsure = self.unsure();
         let profile = self.profile(stated_host.is_some())?.unwrap_or_default();
         let layers = [&self.block, &self.environment, &profile];
         let Some(host) = stated_host.or_else(|| layers.iter().find_map(|l| l.get("host")).cloned())
         else {
+            if unsure.is_none()
+                && let Some(workspace) = self.by_resource_id(&layers)?
+            {
+                return Ok(workspace);
+            }
             let none = Problem::new(format!("Provider {} has no host", self.provider.label))
                 .hint("Set host in its block, or DATABRICKS_HOST.");
             return self.at_recorded_host(unsure.unwrap_or(none));
@@ -84,8 +90,14 @@ impl Search<'_> {
         let endpoint = self.agreed(&host)?;
         // Credentials that were set beside another host are not for this one.
         let layers: Vec<_> = layers.into_iter().filter(|layer| layer.suits(&endpoint)).collect();
-        let configured = unsure.is_none()
-            && layers.iter().any(|layer| layer.has_credentials() || layer.profile.is_some());
+        let signs_in = |layer: &&Layer| {
+            let is_hosted = layer.get("auth_type").is_some_and(|name| hosted::is_named(&name.text));
+            layer.has_credentials()
+                || layer.names_identity()
+                || is_hosted
+                || layer.profile.is_some()
+        };
+        let configured = unsure.is_none() && layers.iter().any(signs_in);
         let login = if configured { self.login(&endpoint, &layers)? } else { None };
         let login = match login {
             Some(login) => login,
@@ -98,6 +110,33 @@ impl Search<'_> {
             .then(|| self.own_login(&endpoint, self.environment.suits(&endpoint)).ok()?)
             .flatten();
         self.workspace(endpoint, &layers, login, fallback)
+    }
+
+    /// Why the block's credentials cannot be told, if they cannot.
+    fn unsure(&self) -> Option<Problem> {
+        // Beside a token or a client, the hosting cloud's settings play no part.
+        let hosted =
+            HOSTED_KEYS.iter().map(|(key, _)| key).filter(|_| !self.block.has_credentials());
+        let mut keys = CREDENTIAL_KEYS.iter().chain(&["profile"]).chain(hosted);
+        keys.find_map(|key| block::stated(self.provider, key).err())
+    }
+
+    /// The config names the workspace by its id in Azure alone. The host is state's, and signing
+    /// in first checks that the id leads there.
+    fn by_resource_id(&self, layers: &[&Layer]) -> Result<Option<Workspace>, Problem> {
+        let (Some(endpoint), Some(_)) = (&self.recorded, find(layers, RESOURCE_ID)) else {
+            return Ok(None);
+        };
+        let hosted = Hosted { provider: self.provider, endpoint, layers };
+        let found = match hosted.chosen()?.or(hosted.implied()?) {
+            Some(found) => Some(found),
+            None => hosted.person()?.map(Method::on_azure),
+        };
+        let Some((Method::Azure(mut azure), label)) = found else { return Ok(None) };
+        azure.unconfirmed = true;
+        let login =
+            WorkspaceLogin { endpoint: endpoint.clone(), method: Method::Azure(azure), label };
+        self.workspace(endpoint.clone(), layers, login, None).map(Some)
     }
 
     /// The config does not say which host, so it is state's. Nothing shows that the block's
@@ -139,7 +178,10 @@ impl Search<'_> {
         else {
             return Ok(None);
         };
-        let is_set = |layer: &Layer| layer.get("host").is_some() || layer.has_credentials();
+        let is_set = |layer: &Layer| {
+            ["host", RESOURCE_ID].iter().any(|key| layer.get(key).is_some())
+                || layer.has_credentials()
+        };
         match name {
             Some(name) => Profiles::load(self.provider)?.named(&name.text).map(Some),
             None if host_is_stated || is_set(&self.block) || is_set(&self.environment) => Ok(None),
@@ -164,18 +206,38 @@ impl Search<'_> {
             Some(profile) => Some(profile),
             None => profiles.for_host(endpoint)?,
         };
-        self.login(endpoint, &[&profile.unwrap_or_default()])
+        // The environment may still hold an identity of the hosting cloud.
+        let layers: Vec<_> =
+            profile.iter().chain(trust_environment.then_some(&self.environment)).collect();
+        self.login(endpoint, &layers)
     }
 
-    /// The credentials in these layers. With none, the CLI's login, if it is installed.
+    /// The credentials in these layers. With none, the login of a CLI that is installed.
     fn login(
         &self,
         endpoint: &Endpoint,
         layers: &[&Layer],
     ) -> Result<Option<WorkspaceLogin>, Problem> {
-        if let Some((method, label)) = Method::configured(layers)? {
-            return Ok(Some(WorkspaceLogin { endpoint: endpoint.clone(), method, label }));
+        let hosted = Hosted { provider: self.provider, endpoint, layers };
+        let mut found = hosted.chosen()?;
+        if found.is_none() {
+            found = Method::configured(layers)?;
         }
+        if found.is_none() {
+            found = hosted.implied()?;
+        }
+        if found.is_none() {
+            found = self.person(&hosted)?;
+        }
+        Ok(found.map(|(method, label)| WorkspaceLogin {
+            endpoint: endpoint.clone(),
+            method,
+            label,
+        }))
+    }
+
+    fn person(&self, hosted: &Hosted<'_>) -> Result<Option<(Method, String)>, Problem> {
+        let Hosted { endpoint, layers, .. } = *hosted;
         // The CLI gives a profile's token for the profile's host, so it must be this one.
         let mut profiles = layers.iter().filter(|layer| layer.is_for(endpoint));
         let profile = profiles.find_map(|layer| layer.profile.as_deref());
@@ -183,8 +245,13 @@ impl Search<'_> {
             Some(name) => format!("the Databricks CLI, profile {name}"),
             None => "the Databricks CLI".into(),
         };
-        let method = Cli::find(self.provider, endpoint, profile).map(Method::Cli);
-        Ok(method.map(|method| WorkspaceLogin { endpoint: endpoint.clone(), method, label }))
+        Ok(match (Cli::find(self.provider, endpoint, profile), hosted.person()?) {
+            (Some(cli), Some(azure)) => {
+                Some((Method::EitherCli(cli, Box::new(azure)), format!("{label}, or the az CLI")))
+            }
+            (Some(cli), None) => Some((Method::Cli(cli), label)),
+            (None, azure) => azure.map(Method::on_azure),
+        })
     }
 
     fn workspace(

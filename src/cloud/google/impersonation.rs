@@ -6,10 +6,10 @@
 use std::time::Duration;
 
 use http::HeaderMap;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::{DOMAIN, endpoint_of};
-use crate::cloud::block;
+use crate::cloud::block::{self, Value};
 use crate::cloud::endpoint::Endpoint;
 use crate::cloud::exchange::{Call, Request, Verb};
 use crate::cloud::login::{Context, answer, time_until};
@@ -17,7 +17,7 @@ use crate::cloud::rest::{self, text_at};
 use crate::problem::Problem;
 use crate::provider::Provider;
 
-const SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
+pub(super) const SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
 const USUAL_LIFETIME: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Hash)]
@@ -34,15 +34,21 @@ impl Impersonation {
         else {
             return Ok(None);
         };
+        let delegates = block::stated_list(provider, "impersonate_service_account_delegates")?;
+        Self::new(provider, &account, delegates).map(Some)
+    }
+
+    pub(super) fn new(
+        provider: &Provider,
+        account: &Value,
+        delegates: Vec<String>,
+    ) -> Result<Self, Problem> {
         if !account.text.bytes().all(|b| b.is_ascii_alphanumeric() || b"@.-_".contains(&b)) {
             return Err(account.problem("is not a service account's email address"));
         }
         let usual = format!("iamcredentials.{DOMAIN}/v1");
-        Ok(Some(Self {
-            account: account.text,
-            delegates: block::stated_list(provider, "impersonate_service_account_delegates")?,
-            endpoint: endpoint_of(provider, "iam_credentials", &usual)?,
-        }))
+        let endpoint = endpoint_of(provider, "iam_credentials", &usual)?;
+        Ok(Self { account: account.text.clone(), delegates, endpoint })
     }
 
     pub(super) async fn token(
@@ -50,25 +56,45 @@ impl Impersonation {
         context: &Context,
         caller: HeaderMap,
     ) -> Result<(String, Duration), Problem> {
-        let resource = |account: &str| match account.starts_with("projects/") {
-            true => account.to_owned(),
-            false => format!("projects/-/serviceAccounts/{account}"),
-        };
         let delegates: Vec<_> = self.delegates.iter().map(|account| resource(account)).collect();
-        let path = format!("/{}:generateAccessToken", resource(&self.account));
-        let request = Request {
-            call: Call::Path(Verb::Post, path),
-            query: Vec::new(),
-            headers: Vec::new(),
-            body: Some(json!({ "scope": [SCOPE], "delegates": delegates })),
-            page: None,
-        };
-        let mut request = rest::encode(&self.endpoint, &request)?;
-        request.headers_mut().extend(caller);
-        let reply = answer(&context.call(request).await?)?;
+        let body = json!({ "scope": [SCOPE], "delegates": delegates });
+        let reply = self.call(context, caller, "generateAccessToken", body).await?;
         let token = text_at(&reply, "/accessToken")
             .ok_or_else(|| Problem::new("the answer holds no accessToken"))?;
         let lifetime = text_at(&reply, "/expireTime").and_then(time_until);
         Ok((token.into(), lifetime.unwrap_or(USUAL_LIFETIME)))
+    }
+
+    pub(super) async fn id_token(
+        &self,
+        context: &Context,
+        caller: HeaderMap,
+        audience: &str,
+    ) -> Result<String, Problem> {
+        let body = json!({ "audience": audience, "includeEmail": true });
+        let reply = self.call(context, caller, "generateIdToken", body).await?;
+        let token = text_at(&reply, "/token");
+        token.map(Into::into).ok_or_else(|| Problem::new("the answer holds no token"))
+    }
+
+    async fn call(
+        &self,
+        context: &Context,
+        caller: HeaderMap,
+        method: &str,
+        body: Json,
+    ) -> Result<Json, Problem> {
+        let call = Call::Path(Verb::Post, format!("/{}:{method}", resource(&self.account)));
+        let request = Request { call, body: Some(body), ..rest::get("/") };
+        let mut request = rest::encode(&self.endpoint, &request)?;
+        request.headers_mut().extend(caller);
+        answer(&context.call(request).await?)
+    }
+}
+
+fn resource(account: &str) -> String {
+    match account.starts_with("projects/") {
+        true => account.to_owned(),
+        false => format!("projects/-/serviceAccounts/{account}"),
     }
 }

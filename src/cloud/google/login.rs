@@ -45,7 +45,7 @@ pub(super) fn choose(provider: &Provider) -> Result<Chosen, Problem> {
     Ok((login(found), fallback.map(login)))
 }
 
-struct GoogleLogin {
+pub(super) struct GoogleLogin {
     found: Found,
     impersonation: Option<Impersonation>,
     loaded: Mutex<Option<Loaded>>,
@@ -58,7 +58,28 @@ struct Caller {
     quota_project: Option<String>,
 }
 
+impl Caller {
+    fn headers(&self, context: &Context) -> Result<HeaderMap, Problem> {
+        let mut headers = context.bearer(&self.token)?;
+        if let Some(project) = self.quota_project.as_ref().and_then(|project| project.parse().ok())
+        {
+            headers.insert(QUOTA_PROJECT, project);
+        }
+        Ok(headers)
+    }
+}
+
 impl GoogleLogin {
+    /// The headers that sign one call with these credentials.
+    pub(super) async fn headers_of(
+        source: &Source,
+        context: &Context,
+    ) -> Result<HeaderMap, Problem> {
+        let found = Found::new(source.clone(), "");
+        let login = Self { found, impersonation: None, loaded: Mutex::new(None) };
+        login.caller(context, false).await?.headers(context)
+    }
+
     async fn caller(&self, context: &Context, refused: bool) -> Result<Caller, Problem> {
         // Put back only on success: the library would repeat a failure, or a refused token.
         let kept = lock(&self.loaded).take().filter(|_| !refused);
@@ -136,10 +157,7 @@ impl Login for GoogleLogin {
 
     async fn grant(&self, context: &Context, refused: bool) -> Result<Grant, Problem> {
         let caller = self.caller(context, refused).await?;
-        let mut headers = context.bearer(&caller.token)?;
-        if let Some(project) = caller.quota_project.and_then(|project| project.parse().ok()) {
-            headers.insert(QUOTA_PROJECT, project);
-        }
+        let headers = caller.headers(context)?;
         let Some(target) = &self.impersonation else {
             return Ok(Grant { signer: Box::new(Headers(headers)), lifetime: caller.lifetime });
         };

@@ -1,6 +1,7 @@
 //! Google Cloud.
 
 mod errors;
+mod identity;
 mod impersonation;
 mod login;
 mod operation;
@@ -12,6 +13,7 @@ use async_trait::async_trait;
 use http::HeaderMap;
 use serde_json::Value as Json;
 
+pub(super) use self::identity::ServiceAccount;
 use super::block;
 use super::contract::{Access, Cloud, Connection, Progress, Recorded};
 use super::endpoint::{self, Endpoint};

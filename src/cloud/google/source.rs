@@ -19,7 +19,7 @@ const KEY_VARIABLES: [&str; 3] =
     ["GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON"];
 const SECRET_KEYS: [&str; 3] = ["private_key", "client_secret", "refresh_token"];
 
-#[derive(Hash)]
+#[derive(Clone, Hash)]
 pub(super) enum Source {
     Token(String),
     /// A credentials file's contents, given in place of its path.
@@ -37,7 +37,7 @@ pub(super) struct Found {
 }
 
 impl Found {
-    fn new(source: Source, label: impl Into<String>) -> Self {
+    pub(super) fn new(source: Source, label: impl Into<String>) -> Self {
         Self { source, label: label.into(), from_state: false }
     }
 
@@ -47,7 +47,7 @@ impl Found {
     }
 
     /// The setting is JSON or a path. Damaged JSON must not be shown as a path that is missing.
-    fn key(provider: &Provider, value: Value) -> Self {
+    pub(super) fn key(provider: &Provider, value: Value) -> Self {
         let path = block::path(provider, &value.text);
         let source = if path.is_file() { Source::File(path) } else { Source::Inline(value.text) };
         Self::new(source, value.source)

@@ -1,0 +1,135 @@
+//! A service account's ID token, for services outside Google that take one.
+
+use std::time::Duration;
+
+use http::header::CONTENT_TYPE;
+use serde_json::{Value as Json, json};
+use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use url::form_urlencoded::Serializer;
+
+use super::impersonation::{Impersonation, SCOPE};
+use super::login::GoogleLogin;
+use super::source::{Found, Source};
+use crate::cloud::block::Value;
+use crate::cloud::login::{Context, answer};
+use crate::cloud::rest::text_at;
+use crate::cloud::{endpoint, jwt};
+use crate::problem::Problem;
+use crate::provider::Provider;
+use crate::text;
+
+/// Google gives an ID token an hour, and does not say so.
+const LIFETIME: Duration = Duration::from_secs(3600);
+const TOKEN_ENDPOINT: &str = "https://oauth2.googleapis.com/token";
+
+#[derive(Hash)]
+pub(in crate::cloud) struct ServiceAccount(Proof);
+
+#[derive(Hash)]
+enum Proof {
+    Key(Source),
+    Impersonated { caller: Source, target: Impersonation },
+}
+
+pub(in crate::cloud) struct Tokens {
+    pub id: String,
+    /// An access token of the same account, if it could be had.
+    pub access: Option<String>,
+    pub lifetime: Duration,
+}
+
+impl ServiceAccount {
+    /// `key` is a path or the JSON itself.
+    pub(in crate::cloud) fn with_key(provider: &Provider, key: &Value) -> Self {
+        Self(Proof::Key(Found::key(provider, key.clone()).source))
+    }
+
+    /// The caller is the user, or else the machine.
+    pub(in crate::cloud) fn impersonated(
+        provider: &Provider,
+        account: &Value,
+    ) -> Result<Self, Problem> {
+        let caller = Found::of_user(provider).unwrap_or_else(|| Found::of_machine(provider));
+        let target = Impersonation::new(provider, account, Vec::new())?;
+        Ok(Self(Proof::Impersonated { caller: caller.source, target }))
+    }
+
+    pub(in crate::cloud) fn advice(&self) -> &'static str {
+        match self.0 {
+            Proof::Key(_) => "Check that the key is current, and that its account has access.",
+            Proof::Impersonated { .. } => {
+                "Check that your Google credentials are current and have \
+                 roles/iam.serviceAccountTokenCreator on the account, and that it has access."
+            }
+        }
+    }
+
+    pub(in crate::cloud) async fn tokens(
+        &self,
+        context: &Context,
+        audience: &str,
+    ) -> Result<Tokens, Problem> {
+        match &self.0 {
+            Proof::Key(source) => {
+                let key = read_key(source)?;
+                let id = exchange(context, &key, ("target_audience", audience), "id_token").await?;
+                let access = exchange(context, &key, ("scope", SCOPE), "access_token").await.ok();
+                Ok(Tokens { id, access, lifetime: LIFETIME })
+            }
+            Proof::Impersonated { caller, target } => {
+                let caller = GoogleLogin::headers_of(caller, context).await?;
+                let id = target.id_token(context, caller.clone(), audience).await?;
+                let (access, left) = target.token(context, caller).await.ok().unzip();
+                Ok(Tokens { id, access, lifetime: left.unwrap_or(LIFETIME).min(LIFETIME) })
+            }
+        }
+    }
+}
+
+fn read_key(source: &Source) -> Result<Json, Problem> {
+    let text = match source {
+        Source::File(path) => text::read(path, text::MIB)?,
+        Source::Inline(text) => text.trim_start_matches('\u{feff}').into(),
+        Source::Token(_) | Source::Metadata(_) => return Err(not_a_key()),
+    };
+    serde_json::from_str(&text).map_err(|_| not_a_key())
+}
+
+fn not_a_key() -> Problem {
+    Problem::new("it is not a service account's key, as JSON or as the path of a file")
+        .hint("Check the path, or download the key again.")
+}
+
+/// Trades a signed claim for a token. google-cloud-auth does this only with a further JWT library.
+async fn exchange(
+    context: &Context,
+    key: &Json,
+    (claim, value): (&str, &str),
+    wanted: &str,
+) -> Result<String, Problem> {
+    let field = |pointer| text_at(key, pointer).ok_or_else(not_a_key);
+    let der = PrivatePkcs8KeyDer::from_pem_slice(field("/private_key")?.as_bytes())
+        .map_err(|_| not_a_key())?;
+    let url = endpoint::parse(text_at(key, "/token_uri").unwrap_or(TOKEN_ENDPOINT))
+        .map_err(|fault| Problem::new(format!("its token_uri {fault}")))?;
+    let now = jiff::Timestamp::now().as_second();
+    let header = json!({ "alg": "RS256", "typ": "JWT", "kid": field("/private_key_id")? });
+    let claims = json!({
+        "iss": field("/client_email")?, "aud": url.as_str(), "iat": now, "exp": now + 600,
+        claim: value,
+    });
+    let assertion = jwt::sign(der.secret_pkcs8_der(), &header, &claims)?;
+    context.secrets.add(&assertion);
+    let form = Serializer::new(String::new())
+        .append_pair("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer")
+        .append_pair("assertion", &assertion)
+        .finish();
+    let request = http::Request::post(url.as_str())
+        .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
+        .body(form.into())
+        .map_err(|error| Problem::new(format!("its token_uri is not valid: {error}")))?;
+    let reply = answer(&context.call(request).await?)?;
+    let token = text_at(&reply, &format!("/{wanted}"));
+    token.map(Into::into).ok_or_else(|| Problem::new(format!("the answer holds no {wanted}")))
+}
