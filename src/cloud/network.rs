@@ -20,6 +20,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Below what servers keep, so that a write is not put on a connection that is being closed.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
 const REPLY_LIMIT_MIB: usize = 128;
+/// Where a machine asks for its own identity. It has no TLS, and a proxy must not answer for it.
+const METADATA_HOST: &str = "169.254.169.254";
 
 /// The transport that reaches the clouds. Proxies and `SSL_CERT_FILE` belong to the process,
 /// not to a root, so they come from its environment.
@@ -53,6 +55,7 @@ impl Network {
                 self.loopback_tls.get_or_init(|| self.with_tls(builder().no_proxy()))
             }
             (_, true) => return Ok(&self.plain),
+            (_, false) if url.host_str() == Some(METADATA_HOST) => return Ok(&self.plain),
             (_, false) => return Err("plain http:// is for loopback only".into()),
         };
         client.as_ref().map_err(Clone::clone)
