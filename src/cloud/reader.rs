@@ -74,7 +74,7 @@ impl Reader {
         request: &Request,
         each: &mut (dyn FnMut(Json) + Send),
     ) -> Result<Option<String>, Miss> {
-        let first = self.fetch(request).await?;
+        let first = self.page(request).await?;
         let etag = first.response.headers().get(ETAG).and_then(|etag| etag.to_str().ok());
         let mut page = first.body;
         let mut asked = HashSet::new();
@@ -89,7 +89,7 @@ impl Reader {
                 return Err(self.endless(&format!("has over the limit of {MOST_PAGES} pages")));
             }
             // A missing page does not prove that the object is missing.
-            page = match self.fetch(&next).await {
+            page = match self.page(&next).await {
                 Err(miss) if miss.cause == Cause::NotFound => Err(Miss::rejected(miss.problem)),
                 other => other,
             }?
@@ -102,7 +102,15 @@ impl Reader {
         Miss::rejected(Problem::new(message).hint("Try again, or check the kind's page."))
     }
 
-    /// One page, with retries.
+    async fn page(&self, request: &Request) -> Result<Answer, Miss> {
+        let answer = self.fetch(request).await?;
+        match answer.body {
+            Json::Object(_) | Json::Array(_) => Ok(answer),
+            _ => Err(self.channel.garbled("it holds no document")),
+        }
+    }
+
+    /// One answer, with retries. That to a poll may be empty.
     pub(super) async fn fetch(&self, request: &Request) -> Result<Answer, Miss> {
         if !request.call.only_reads() {
             let problem = Problem::new("A read must be a GET, or a Describe, Get or List action")
@@ -137,11 +145,7 @@ impl Reader {
     async fn attempt(&self, request: &Request) -> Result<Answer, Miss> {
         let ticket = self.channel.admit().await?;
         let _in_flight = self.channel.origin.reads.acquire().await;
-        let answer = self.channel.attempt(Access::Read, &ticket, request).await?;
-        match answer.body {
-            Json::Object(_) | Json::Array(_) => Ok(answer),
-            _ => Err(self.channel.garbled("it holds no document")),
-        }
+        self.channel.attempt(Access::Read, &ticket, request).await
     }
 }
 
