@@ -14,6 +14,8 @@ mod settings;
 mod signer;
 mod source;
 mod sts;
+#[cfg(test)]
+mod tests;
 mod wire;
 mod xml;
 
