@@ -86,8 +86,10 @@ pub(super) enum Access {
 /// What state says about an object's whereabouts.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Recorded {
-    /// The host, or the account where all share one. As state spells it, so not yet checked.
+    /// As state spells it, so not yet checked.
     pub host: Option<String>,
+    /// The owner, where neither the host nor the scope implies one.
+    pub account: Option<String>,
     pub scope: Option<String>,
 }
 

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod aws;
+mod aws_credentials;
 mod azure;
 mod confirm_each;
 #[cfg(unix)]

@@ -5,12 +5,14 @@
 
 use aws_config::profile::Profile;
 
-use super::settings::{Settings, is_true, or_profile};
+use super::settings::{Settings, is_true, or_profile, plain, value_in};
 use super::source::{Source, Sso, WebToken};
 use super::sts::Role;
 use crate::cloud::block;
 use crate::problem::Problem;
 use crate::provider::Provider;
+
+const EXPORT: &str = "Export its credentials with `aws configure export-credentials`.";
 
 /// A source, and what messages call it.
 type Choice = (Source, String);
@@ -136,7 +138,7 @@ fn required(settings: &Settings, name: &str, above: &[&str]) -> Result<Source, P
 fn of_profile(settings: &Settings, name: &str, above: &[&str]) -> Result<Option<Source>, Problem> {
     let profile =
         settings.profiles.get_profile(name).ok_or_else(|| faulty(name, "does not exist"))?;
-    let get = |key| profile.get(key).filter(|text| !text.is_empty()).map(String::from);
+    let get = |key| value_in(profile, key).map(String::from);
     let label = format!("profile {name}");
     let own = keys(
         get("aws_access_key_id"),
@@ -157,7 +159,12 @@ fn of_profile(settings: &Settings, name: &str, above: &[&str]) -> Result<Option<
     if get("sso_session").or_else(|| get("sso_start_url")).is_some() {
         return sso(settings, profile).map(Some);
     }
-    match get("credential_process") {
+    // Passing over it would lead to the machine's role, which is not whom Terraform acts as.
+    if get("login_session").is_some() {
+        return Err(faulty(name, "signs in with `aws login`").hint(EXPORT));
+    }
+    // The shell needs a command's quotes.
+    match profile.get("credential_process").filter(|text| !text.is_empty()).map(String::from) {
         // Reading a config must not run a program that the config chose.
         Some(_) if settings.has_foreign_files => Err(faulty(
             name,
@@ -177,14 +184,14 @@ fn role_of(
     above: &[&str],
 ) -> Result<Source, Problem> {
     let (name, provider) = (profile.name(), settings.provider);
-    if profile.get("mfa_serial").is_some() {
-        return Err(faulty(name, "needs an MFA code")
-            .hint("Export its credentials with `aws configure export-credentials`."));
+    let get = |key| value_in(profile, key);
+    if get("mfa_serial").is_some() {
+        return Err(faulty(name, "needs an MFA code").hint(EXPORT));
     }
-    if let Some(file) = profile.get("web_identity_token_file") {
+    if let Some(file) = get("web_identity_token_file") {
         return Ok(Source::WebIdentity(role, WebToken::File(block::path(provider, file))));
     }
-    let base = match (profile.get("source_profile"), profile.get("credential_source")) {
+    let base = match (get("source_profile"), get("credential_source")) {
         (Some(source), None) => Some(required(settings, source, &[above, &[name]].concat())?),
         (None, Some("Environment")) => exported_keys(provider)?,
         (None, Some("EcsContainer")) => container(provider),
@@ -196,16 +203,16 @@ fn role_of(
 }
 
 fn sso(settings: &Settings, profile: &Profile) -> Result<Source, Problem> {
-    let session = profile.get("sso_session");
+    let session = value_in(profile, "sso_session");
     let get = |key: &str| {
         let shared = session.and_then(|name| settings.profiles.sso_session(name)?.get(key));
-        let text = shared.or_else(|| profile.get(key)).map(String::from);
+        let text = shared.and_then(plain).or_else(|| value_in(profile, key)).map(String::from);
         text.ok_or_else(|| faulty(profile.name(), &format!("has no {key}")))
     };
     Ok(Source::Sso(Sso {
         account: get("sso_account_id")?,
         role: get("sso_role_name")?,
-        region: get("sso_region")?,
+        region: get("sso_region")?.parse()?,
         start_url: get("sso_start_url")?,
         session: session.map(Into::into),
     }))

@@ -61,7 +61,7 @@ impl Cloud for Aws {
             .flatten()
             .find(|id| is_account(id));
         let region = text_at(state, "/region").or_else(|| in_arn(2));
-        Recorded { host: account.map(Into::into), scope: region.map(Into::into) }
+        Recorded { host: None, account: account.map(Into::into), scope: region.map(Into::into) }
     }
 
     async fn connect(
@@ -76,10 +76,10 @@ impl Cloud for Aws {
             None => settings.region()?,
         };
         let target = endpoints::find(&settings, service_of(api)?, &region)?;
-        let login = AwsLogin::new(&settings, &target, recorded.host.clone())?;
+        let login = AwsLogin::new(&settings, &target, recorded.account.clone())?;
         Ok(Connection {
             // No reader is handed out until the login's account has been compared with state's.
-            confirmed: recorded.host.is_some() && (recorded.scope.is_some() || target.is_global),
+            confirmed: recorded.account.is_some() && (recorded.scope.is_some() || target.is_global),
             endpoint: Endpoint::new(&target.url),
             scope: Some(target.region.to_string()),
             rate: USUAL_RATE,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use aws_config::profile::{self, ProfileSet};
+use aws_config::profile::{self, Profile, ProfileSet};
 use aws_runtime::env_config::file::{EnvConfigFileKind as FileKind, EnvConfigFiles};
 use aws_runtime::env_config::property::PropertiesKey;
 use aws_types::os_shim_internal::{Env, Fs};
@@ -64,14 +64,14 @@ impl<'a> Settings<'a> {
     pub(super) fn of_service(&self, service: &str, key: &str) -> Option<Value> {
         let at = PropertiesKey::builder()
             .section_key("services")
-            .section_name(self.profiles.get("services")?)
+            .section_name(plain(self.profiles.get("services")?)?)
             .property_name(service)
             .sub_property_name(key);
         self.in_profile(key, self.profiles.other_sections().get(&at.build().ok()?)?)
     }
 
     fn in_profile(&self, key: &str, text: &str) -> Option<Value> {
-        Value::new(text, format!("{key} in profile {}", self.profiles.selected_profile()))
+        Value::new(plain(text)?, format!("{key} in profile {}", self.profiles.selected_profile()))
     }
 
     pub(super) fn region(&self) -> Result<Region, Problem> {
@@ -118,6 +118,16 @@ fn paths(provider: &Provider, kind: FileKind) -> Result<(Vec<PathBuf>, bool), Pr
     let stated: Vec<_> = stated.iter().map(|path| block::path(provider, path)).collect();
     let are_foreign = stated.iter().any(|path| Some(path) != own.as_ref());
     Ok((stated, are_foreign))
+}
+
+pub(super) fn value_in<'a>(profile: &'a Profile, key: &str) -> Option<&'a str> {
+    plain(profile.get(key)?)
+}
+
+/// A shared file's value as the provider reads it: without quotes round it, and unset if empty.
+pub(super) fn plain(text: &str) -> Option<&str> {
+    let unquoted = ['"', '\''].into_iter().find_map(|q| text.strip_prefix(q)?.strip_suffix(q));
+    Some(unquoted.unwrap_or(text)).filter(|text| !text.is_empty())
 }
 
 pub(super) fn is_true(flag: Option<Value>) -> bool {

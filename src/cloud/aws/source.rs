@@ -7,11 +7,11 @@ use aws_config::ecs::EcsCredentialsProvider;
 use aws_config::imds::credentials::ImdsCredentialsProvider;
 use aws_config::provider_config::ProviderConfig;
 use aws_config::sso::SsoCredentialsProvider;
-use aws_config::{BehaviorVersion, Region, imds};
+use aws_config::{BehaviorVersion, imds};
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::ProvideCredentials;
 
-use super::endpoints::Target;
+use super::endpoints::{Region, Target};
 use super::sts::{self, Role};
 use crate::cloud::login::Context;
 use crate::cloud::transport::root_cause;
@@ -43,7 +43,8 @@ pub(super) enum WebToken {
 pub(super) struct Sso {
     pub account: String,
     pub role: String,
-    pub region: String,
+    /// It becomes part of the host that gets the cached token.
+    pub region: Region,
     pub start_url: String,
     pub session: Option<String>,
 }
@@ -66,8 +67,13 @@ impl Source {
                 let base = Box::pin(base.fetch(sts, context)).await?;
                 sts::assume(sts, context, role, &base).await?
             }
-            Self::Sso(sso) => ask(sso.provider()).await?,
-            Self::Process(command) => ask(CredentialProcessProvider::new(command.clone())).await?,
+            Self::Sso(sso) => ask(sso.provider()).await.map_err(|why| {
+                Problem::new(format!(
+                    "its SSO login is missing, expired or refused ({})",
+                    why.message
+                ))
+            })?,
+            Self::Process(command) => run(command).await?,
             Self::Container => {
                 ask(EcsCredentialsProvider::builder().configure(&config()).build()).await?
             }
@@ -108,11 +114,21 @@ impl Sso {
             .configure(&config())
             .account_id(&self.account)
             .role_name(&self.role)
-            .region(Region::new(self.region.clone()))
+            .region(aws_config::Region::new(self.region.to_string()))
             .start_url(&self.start_url);
         builder.set_session_name(self.session.clone());
         builder.build()
     }
+}
+
+/// A failure quotes all that the program logged, and a script's trace may hold secrets. The cause
+/// is usually last.
+async fn run(command: &str) -> Result<Credentials, Problem> {
+    ask(CredentialProcessProvider::new(command.into())).await.map_err(|why| {
+        let last = why.message.trim_end().lines().last().unwrap_or_default();
+        Problem::new(format!("its credential_process failed: {last}"))
+            .hint("Run the command yourself to see more.")
+    })
 }
 
 fn instance(endpoint: Option<&str>) -> Result<ImdsCredentialsProvider, Problem> {

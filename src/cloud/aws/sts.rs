@@ -7,6 +7,7 @@ use aws_credential_types::Credentials;
 use serde_json::Value as Json;
 
 use super::endpoints::Target;
+use super::settings::value_in;
 use super::signer::SigV4;
 use super::wire::{self, Pairs};
 use super::{errors, is_account};
@@ -37,10 +38,10 @@ impl Role {
     pub(super) fn of_profile(arn: String, profile: &Profile) -> Self {
         let options = [("external_id", "ExternalId"), ("duration_seconds", "DurationSeconds")]
             .into_iter()
-            .filter_map(|(key, name)| Some((name.into(), profile.get(key)?.into())));
+            .filter_map(|(key, name)| Some((name.into(), value_in(profile, key)?.into())));
         Self {
             arn,
-            session: profile.get("role_session_name").map(Into::into),
+            session: value_in(profile, "role_session_name").map(Into::into),
             options: options.collect(),
         }
     }

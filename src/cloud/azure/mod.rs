@@ -56,7 +56,8 @@ impl Cloud for Azure {
     fn recorded(&self, state: &Json) -> Recorded {
         let id = text_at(state, "/id").unwrap_or_default().to_lowercase();
         let subscription = id.strip_prefix("/subscriptions/").and_then(|id| id.split('/').next());
-        Recorded { host: None, scope: subscription.filter(|id| !id.is_empty()).map(Into::into) }
+        let scope = subscription.filter(|id| !id.is_empty()).map(Into::into);
+        Recorded { scope, ..Recorded::default() }
     }
 
     async fn connect(

@@ -54,6 +54,7 @@ impl Cloud for Databricks {
         let host = text_at(state, "/url").and_then(|url| url.split('#').next());
         Recorded {
             host: host.filter(|host| !matches!(*host, "" | "/")).map(Into::into),
+            account: None,
             scope: text_at(state, "/provider_config/0/workspace_id").map(Into::into),
         }
     }

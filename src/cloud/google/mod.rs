@@ -49,7 +49,7 @@ impl Cloud for Google {
         let in_path = |pointer| from_projects(text_at(state, pointer)?)?.split('/').nth(1);
         let project =
             in_path("/self_link").or_else(|| text_at(state, "/project")).or_else(|| in_path("/id"));
-        Recorded { host: None, scope: project.map(Into::into) }
+        Recorded { scope: project.map(Into::into), ..Recorded::default() }
     }
 
     async fn connect(
