@@ -9,6 +9,7 @@ mod hcl;
 mod plan;
 mod playbook;
 mod problem;
+mod program;
 mod provider;
 mod report;
 mod run;

@@ -1,18 +1,16 @@
 //! The login that the Databricks CLI keeps.
 
 use std::path::PathBuf;
-use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::Value as Json;
-use tokio::process::Command;
 
 use crate::cloud::block;
 use crate::cloud::endpoint::Endpoint;
 use crate::cloud::login::time_until;
 use crate::cloud::rest::text_at;
-use crate::env::Env;
 use crate::problem::Problem;
+use crate::program::Program;
 use crate::provider::Provider;
 
 /// For a token that gives no expiry.
@@ -20,10 +18,9 @@ const ASK_AGAIN: Duration = Duration::from_secs(600);
 
 #[derive(Hash)]
 pub(super) struct Cli {
-    program: PathBuf,
+    program: Program,
     /// `--profile NAME` or `--host ORIGIN`.
     selector: [String; 2],
-    env: Env,
 }
 
 impl Cli {
@@ -34,11 +31,9 @@ impl Cli {
         endpoint: &Endpoint,
         profile: Option<&str>,
     ) -> Option<Self> {
-        let program = match provider.env.get("DATABRICKS_CLI_PATH") {
+        let path = match provider.env.get("DATABRICKS_CLI_PATH") {
             Some(path) => PathBuf::from(path),
-            None => std::env::split_paths(provider.env.get("PATH")?)
-                .map(|dir| dir.join(format!("databricks{}", std::env::consts::EXE_SUFFIX)))
-                .find(|path| path.is_absolute() && path.is_file())?,
+            None => Program::find("databricks", &provider.env)?.path,
         };
         let selector = match profile {
             Some(name) => ["--profile".into(), name.into()],
@@ -52,30 +47,14 @@ impl Cli {
             .map(|file| block::path(provider, &file.text).display().to_string());
         let file = file.map(|file| ("DATABRICKS_CONFIG_FILE", file));
         let env = inherited.map(|(name, value)| (name, value.to_owned())).chain(file).collect();
-        Some(Self { program, selector, env })
+        Some(Self { program: Program { path, env }, selector })
     }
 
     /// The caller sets the deadline. Dropping the future ends the process.
     pub(super) async fn token(&self) -> Result<(String, Duration), Problem> {
-        let output = Command::new(&self.program)
-            .args(["auth", "token"])
-            .args(&self.selector)
-            .env_clear()
-            .envs(self.env.iter())
-            .stdin(Stdio::null())
-            .kill_on_drop(true)
-            .output()
-            .await
-            .map_err(|error| {
-                Problem::new(format!("cannot run {}: {error}", self.program.display()))
-                    .hint("Check DATABRICKS_CLI_PATH, or install the Databricks CLI.")
-            })?;
-        if !output.status.success() {
-            let stderr = String::from_utf8_lossy(&output.stderr);
-            let said = stderr.lines().find(|line| !line.trim().is_empty());
-            return Err(Problem::new(said.map_or_else(|| output.status.to_string(), Into::into)));
-        }
-        let reply: Json = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        let [flag, value] = &self.selector;
+        let output = self.program.output(&["auth", "token", flag, value]).await?;
+        let reply: Json = serde_json::from_slice(&output).unwrap_or_default();
         let token = text_at(&reply, "/access_token")
             .ok_or_else(|| Problem::new("it printed no access_token"))?;
         Ok((token.into(), text_at(&reply, "/expiry").and_then(time_until).unwrap_or(ASK_AGAIN)))
