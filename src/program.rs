@@ -1,10 +1,12 @@
 //! Runs the other programs that tfmend relies on, such as a cloud's CLI.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
-use std::process::Stdio;
+use std::path::{Path, PathBuf};
+use std::process::{Output, Stdio};
+use std::time::Duration;
 
 use tokio::process::Command;
+use tokio::time::timeout;
 
 use crate::env::Env;
 use crate::problem::Problem;
@@ -29,18 +31,7 @@ impl Program {
     /// What it prints, with nothing to read. The caller sets the deadline: dropping the future
     /// ends the process.
     pub async fn output(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>, Problem> {
-        let output = Command::new(&self.path)
-            .args(arguments)
-            .env_clear()
-            .envs(self.env.iter())
-            .stdin(Stdio::null())
-            .kill_on_drop(true)
-            .output()
-            .await
-            .map_err(|error| {
-                Problem::new(format!("cannot run {}: {error}", self.path.display()))
-                    .hint("Check that it is installed.")
-            })?;
+        let output = self.run(Path::new("."), arguments).await?;
         if output.status.success() {
             return Ok(output.stdout);
         }
@@ -48,5 +39,41 @@ impl Program {
         let is_cause = |line: &&str| !line.trim().is_empty() && !line.starts_with("WARNING");
         let said = stderr.lines().find(is_cause);
         Err(Problem::new(said.map_or_else(|| output.status.to_string(), Into::into)))
+    }
+
+    /// Runs it in `dir` to its end, whether or not that is a success. It blocks, so it is for
+    /// threads that run no tasks.
+    pub fn capture(
+        &self,
+        dir: &Path,
+        arguments: &[impl AsRef<OsStr>],
+        limit: Duration,
+    ) -> Result<Output, Problem> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        runtime.map_err(|error| self.cannot_run(&error))?.block_on(async {
+            timeout(limit, self.run(dir, arguments)).await.map_err(|_| {
+                let (program, limit) = (self.path.display(), humantime::format_duration(limit));
+                Problem::new(format!("{program} did not finish in {limit}"))
+                    .hint("Run it by hand to see what it waits for.")
+            })?
+        })
+    }
+
+    async fn run(&self, dir: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<Output, Problem> {
+        Command::new(&self.path)
+            .args(arguments)
+            .current_dir(dir)
+            .env_clear()
+            .envs(self.env.iter())
+            .stdin(Stdio::null())
+            .kill_on_drop(true)
+            .output()
+            .await
+            .map_err(|error| self.cannot_run(&error))
+    }
+
+    fn cannot_run(&self, error: &std::io::Error) -> Problem {
+        Problem::new(format!("cannot run {}: {error}", self.path.display()))
+            .hint("Check that it is installed.")
     }
 }

@@ -5,7 +5,6 @@ use std::fmt;
 use std::sync::Arc;
 
 use bigdecimal::BigDecimal;
-#[cfg(test)]
 use serde_json::Value as Json;
 
 use crate::problem::{Place, Problem};
@@ -42,7 +41,6 @@ impl Setting {
         Self::new(Data::Unknown(Arc::new(problem)))
     }
 
-    #[cfg(test)]
     pub fn from_json(json: &Json, origin: &Origin) -> Self {
         let child = |json| Self::from_json(json, origin);
         let data = match json {

@@ -12,7 +12,7 @@ use crate::playbook::Catalog;
 use crate::provider::Provider;
 use crate::setting::{Origin, Setting};
 use crate::sim::{self, Cloud, Sim};
-use crate::source::{Attributes, Instance, Root, RootInfo, Standing};
+use crate::source::{Attributes, Instance, Root, RootInfo, Spelling, Standing};
 
 /// Never dialled: requests go straight to the transport.
 pub const HOST: &str = "http://127.0.0.1:9";
@@ -73,6 +73,7 @@ pub fn instance(address: &str, config: &Json, state: &Json, provider: &Arc<Provi
         address: address.to_owned(),
         resource_type: address.split('.').next().unwrap().to_owned(),
         config: setting(config),
+        spelling: Spelling::Terraform,
         ignored: Arc::default(),
         standing: Standing::Created(Attributes(state.into())),
         provider: Arc::clone(provider),

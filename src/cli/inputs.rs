@@ -19,6 +19,12 @@ pub struct InputArgs {
     /// Read this state file instead of the root's backend; takes one root only
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
+    /// Complete or replace the backend's settings, as terraform init does
+    #[arg(long, value_name = "FILE|KEY=VALUE")]
+    backend_config: Vec<String>,
+    /// Read this target of a Databricks Asset Bundle
+    #[arg(long, value_name = "NAME")]
+    bundle_target: Option<String>,
     /// Sign in with this profile, for every provider block or for the one with ALIAS
     #[arg(long = "profile", value_name = "[ALIAS=]NAME", value_parser = profile)]
     profiles: Vec<(Option<String>, String)>,
@@ -33,6 +39,8 @@ impl InputArgs {
             variables: self.variables.0.clone(),
             workspace: self.workspace.clone(),
             state: self.state.clone(),
+            backend_config: self.backend_config.clone(),
+            bundle_target: self.bundle_target.clone(),
             profiles: self.profiles.clone(),
             trust_defaults: self.trust_defaults,
             env: env.clone(),
@@ -52,6 +60,8 @@ impl InputArgs {
         }
         self.workspace.iter().for_each(|name| line.flag("--workspace", name));
         self.state.iter().for_each(|path| line.flag("--state", path.display()));
+        self.backend_config.iter().for_each(|setting| line.flag("--backend-config", setting));
+        self.bundle_target.iter().for_each(|name| line.flag("--bundle-target", name));
         for (alias, name) in &self.profiles {
             match alias {
                 Some(alias) => line.flag("--profile", format!("{alias}={name}")),

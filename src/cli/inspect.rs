@@ -24,8 +24,10 @@ pub struct InspectArgs {
 pub async fn run(args: InspectArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
     // The playbooks say where state may be wrong, so that references read as they do in a plan.
     let (inputs, demand) = (args.inputs.inputs(env), plan::demand(&Catalog::builtin()?));
-    let reading =
-        tokio::task::spawn_blocking(move || source::inspect(&args.root, &inputs, &demand));
+    let Ok([target]) = <[_; 1]>::try_from(source::targets(&[args.root], &inputs)?) else {
+        return Err(Problem::new("inspect shows one root at a time").hint("Name one of them."));
+    };
+    let reading = tokio::task::spawn_blocking(move || source::inspect(&target, &inputs, &demand));
     let root = terminal
         .unless_interrupted(reading)
         .await?

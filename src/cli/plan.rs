@@ -140,9 +140,9 @@ pub async fn make(args: &PlanArgs, env: &Env, terminal: &Terminal) -> Result<Pla
 
 async fn read(args: &PlanArgs, env: &Env, meter: &Meter) -> Result<Plan, Problem> {
     let catalog = Catalog::builtin()?.select(&args.choice.playbooks)?;
-    let paths = if args.roots.is_empty() { vec![PathBuf::from(".")] } else { args.roots.clone() };
     let (inputs, demand) = (args.inputs.inputs(env), plan::demand(&catalog));
-    let roots = tokio::task::spawn_blocking(move || source::load(&paths, &inputs, &demand))
+    let targets = source::targets(&args.roots, &inputs)?;
+    let roots = tokio::task::spawn_blocking(move || source::load(&targets, &inputs, &demand))
         .await
         .map_err(|_| Problem::new("Reading the config stopped on an internal error"))?;
 

@@ -5,8 +5,12 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::config::{Module, invalid};
+use super::address::Mode;
+use super::config::{Module, Tree, invalid};
 use super::layout::{DEFAULT_WORKSPACE, Layout, read_optional, shown};
+use super::root::Purpose;
+use super::state::State;
+use super::{Inputs, RootInfo};
 use crate::hcl::Block;
 use crate::problem::{Place, Problem};
 
@@ -31,8 +35,46 @@ pub fn is_hcp(root: &Module) -> bool {
     matches!(root.backend.as_ref().map(kind), Some("cloud" | "remote"))
 }
 
+/// The state that the flags or the backend name. A root that needs one and has none is refused.
+pub fn read_state(
+    tree: &Tree,
+    layout: &Layout,
+    inputs: &Inputs,
+    purpose: Purpose<'_>,
+    info: &mut RootInfo,
+) -> Result<State, Problem> {
+    let mut declared = tree.all().into_iter().flat_map(|tree| tree.module.resources.keys());
+    let is_needed = !purpose.everything && declared.any(|name| purpose.wants_resource(name));
+    let path = match inputs.state.clone().map_or_else(|| state_path(&tree.module, layout), Ok) {
+        Ok(path) => path,
+        Err(problem) if purpose.everything => {
+            info.warnings.push(problem.to_string());
+            return Ok(State::default());
+        }
+        Err(problem) => return Err(problem),
+    };
+    let refuse = |message: &str| {
+        Err(Problem::new(format!("{message}, though the config declares resources to check"))
+            .at(Place::file(shown(&path)))
+            .hint("Check the directory and --workspace, or pass --state FILE."))
+    };
+    if inputs.state.is_some() {
+        info.warnings
+            .push(format!("State comes from --state {}, not from the backend.", shown(&path)));
+    } else if matches!(path.try_exists(), Ok(false)) {
+        return if is_needed { refuse("There is no state") } else { Ok(State::default()) };
+    }
+    let state = State::read(&path)?;
+    if is_needed && !state.resources.keys().any(|address| address.resource.mode == Mode::Managed) {
+        return refuse("The state is empty");
+    }
+    (info.state, info.serial, info.lineage) =
+        (Some(shown(&path)), state.serial, state.lineage.clone());
+    Ok(state)
+}
+
 /// Where the state is, or would be. No other file may stand in for it.
-pub fn state_path(root: &Module, layout: &Layout) -> Result<PathBuf, Problem> {
+fn state_path(root: &Module, layout: &Layout) -> Result<PathBuf, Problem> {
     let block = root.backend.as_ref();
     if let Some(remote) = block.filter(|block| kind(block) != "local") {
         return Err(Problem::new(format!(

@@ -12,6 +12,9 @@ pub struct Inputs {
     pub variables: Vec<VariableInput>,
     pub workspace: Option<String>,
     pub state: Option<PathBuf>,
+    /// Each a file's path or `KEY=VALUE`, as typed.
+    pub backend_config: Vec<String>,
+    pub bundle_target: Option<String>,
     /// Each profile's name, after the provider alias that it is for.
     pub profiles: Vec<(Option<String>, String)>,
     pub trust_defaults: bool,

@@ -17,9 +17,18 @@ pub struct Instance {
     /// The demanded attributes and blocks that the config sets. It is unknown as a whole
     /// when `count` or `for_each` is, or when only state still has the instance.
     pub config: Setting,
+    pub spelling: Spelling,
     pub ignored: Arc<Ignored>,
     pub standing: Standing,
     pub provider: Arc<Provider>,
+}
+
+/// Whose names and shapes a config uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    Terraform,
+    /// The API's own, as in a bundle.
+    Api,
 }
 
 /// Whether an instance stands for a live object.

@@ -16,12 +16,15 @@ mod pairing;
 mod root;
 mod selector;
 mod state;
+mod target;
+mod terraform;
 #[cfg(test)]
 mod tests;
 mod variables;
 
 pub use inputs::{Inputs, VariableInput};
-pub use instance::{Attributes, Ignored, Instance, Standing};
+pub use instance::{Attributes, Ignored, Instance, Spelling, Standing};
 pub use load::{inspect, load};
 pub use root::{Demand, Root, RootError, RootInfo};
 pub use selector::Selector;
+pub use target::{Target, targets};

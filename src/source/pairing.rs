@@ -7,7 +7,7 @@ use super::address::{Address, Key, ModulePath, ResourceName};
 use super::config::{ProviderName, Resource, Tree};
 use super::eval::{Context, Evaluator, ModuleScope, mark_sensitive};
 use super::state::Entry;
-use super::{Instance, Standing};
+use super::{Instance, Spelling, Standing};
 use crate::hcl::Budget;
 use crate::problem::Problem;
 use crate::setting::Setting;
@@ -119,6 +119,7 @@ impl<'a> Pairing<'a> {
                 address: format!("{address}{key}"),
                 resource_type: name.resource_type.to_string(),
                 config: config.to_setting(),
+                spelling: Spelling::Terraform,
                 ignored: resource.ignored.clone(),
                 standing: stored.map_or(Standing::NotCreated, |(_, entry)| standing(entry)),
                 provider: scope.provider(&resource.provider, &resource.place),
@@ -217,6 +218,7 @@ impl<'a> Pairing<'a> {
             address: format!("{address}{key}"),
             resource_type: address.resource.resource_type.to_string(),
             config: Setting::unknown(reason.clone()),
+            spelling: Spelling::Terraform,
             ignored: Arc::default(),
             standing,
             provider: root.unknown_provider(&provider, reason),

@@ -55,7 +55,8 @@ impl Project {
     }
 
     fn inspect(&self) -> Root {
-        inspect(&self.root, &self.inputs, &Demand::default()).unwrap()
+        let target = targets(std::slice::from_ref(&self.root), &self.inputs).unwrap().remove(0);
+        inspect(&target, &self.inputs, &Demand::default()).unwrap()
     }
 
     /// Demands `v` and `gap` of the type `t`.
@@ -64,7 +65,8 @@ impl Project {
             BTreeMap::from([("t".to_owned(), names.iter().map(|&name| name.to_owned()).collect())])
         };
         let demand = Demand { attributes: of_t(&["v", "gap"]), gaps: of_t(&["gap"]) };
-        let loaded = load(std::slice::from_ref(&self.root), &self.inputs, &demand).remove(0);
+        let targets = targets(std::slice::from_ref(&self.root), &self.inputs).unwrap();
+        let loaded = load(&targets, &self.inputs, &demand).remove(0);
         loaded.map_err(|error| self.relative(&error.problem))
     }
 

@@ -107,13 +107,10 @@ fn a_root_without_covered_resources_needs_no_state() {
 fn one_bad_root_does_not_stop_the_others() {
     let mut good = backend("");
     let paths = [good.root.join("absent"), good.root.clone()];
-    let loaded = |inputs| {
-        load(&paths, inputs, &Demand::default()).iter().map(Result::is_ok).collect::<Vec<_>>()
-    };
-    let plain = good.inputs.clone();
-    assert_eq!(loaded(&plain), [false, true]);
+    let loaded = load(&targets(&paths, &good.inputs).unwrap(), &good.inputs, &Demand::default());
+    assert_eq!(loaded.iter().map(Result::is_ok).collect::<Vec<_>>(), [false, true]);
     good.inputs.state = Some(good.root.join("terraform.tfstate"));
-    assert_eq!(loaded(&good.inputs), [false, false]);
+    assert_eq!(targets(&paths, &good.inputs).err().unwrap().message, "--state takes one root only");
 }
 
 #[test]

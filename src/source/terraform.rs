@@ -1,0 +1,111 @@
+//! Loads a Terraform directory.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use super::config::{ProviderName, Tree, parse_hcl, without_host};
+use super::eval::Context;
+use super::layout::{Layout, shown};
+use super::root::Purpose;
+use super::variables::{self, Repositories, split_assignment};
+use super::{Inputs, Root, RootInfo, Target, VariableInput, backend, pairing};
+use crate::problem::{Place, Problem};
+
+/// What the Terraform roots of one run share.
+pub struct Terraform<'a> {
+    purpose: Purpose<'a>,
+    repositories: Repositories,
+    declared: Mutex<Declared>,
+}
+
+/// What the roots declare between them. A flag may be meant for only some.
+#[derive(Default)]
+struct Declared {
+    variables: BTreeSet<String>,
+    providers: BTreeSet<ProviderName>,
+}
+
+impl<'a> Terraform<'a> {
+    pub fn new(purpose: Purpose<'a>) -> Self {
+        Self { purpose, repositories: Repositories::default(), declared: Mutex::default() }
+    }
+
+    pub fn load(&self, target: &Target) -> Result<Root, Problem> {
+        let Target { name, path, inputs } = target;
+        let terragrunt = path.join("terragrunt.hcl");
+        if terragrunt.exists() {
+            return Err(Problem::new(
+                "Terragrunt supplies this root's inputs, and they cannot be read",
+            )
+            .at(Place::file(shown(&terragrunt)))
+            .hint("Name the module's own directory, with --var-file and --state."));
+        }
+        let layout = Layout::find(path, inputs)?;
+        let tree = Tree::load(&layout)?;
+        self.note_declarations(&tree);
+        let mut info = RootInfo {
+            name: name.clone(),
+            workspace: layout.workspace.clone(),
+            ..RootInfo::default()
+        };
+        match locked_versions(path) {
+            Ok(versions) => info.provider_versions = versions,
+            Err(problem) => info.warnings.push(problem.to_string()),
+        }
+        let variables =
+            variables::resolve(&tree.module, &layout, inputs, &self.repositories, &mut info)?;
+        let state = backend::read_state(&tree, &layout, inputs, self.purpose, &mut info)?;
+        let context = Context {
+            layout: &layout,
+            inputs,
+            purpose: self.purpose,
+            state: &state,
+            variables: &variables,
+        };
+        let (instances, problems) = pairing::pair(&tree, context);
+        Ok(Root { info, instances, problems })
+    }
+
+    fn note_declarations(&self, root: &Tree) {
+        let mut declared = self.declared.lock().unwrap_or_else(PoisonError::into_inner);
+        declared.variables.extend(root.module.variables.keys().cloned());
+        for tree in root.all() {
+            declared.providers.extend(tree.module.providers.keys().cloned());
+        }
+    }
+
+    /// A mistyped name would leave the default, or the block's own credentials, in force.
+    pub fn check_flags(&self, inputs: &Inputs) -> Result<(), Problem> {
+        let declared = self.declared.lock().unwrap_or_else(PoisonError::into_inner);
+        for input in &inputs.variables {
+            let VariableInput::Assignment(assignment) = input else { continue };
+            let (name, _) = split_assignment(assignment)?;
+            if !declared.variables.contains(name) {
+                return Err(Problem::new(format!("--var sets {name}, which no root declares"))
+                    .hint("Check its spelling."));
+            }
+        }
+        for alias in inputs.profiles.iter().filter_map(|(alias, _)| alias.as_ref()) {
+            if !declared.providers.iter().any(|provider| provider.answers_to(alias)) {
+                let message =
+                    format!("--profile names the alias {alias}, which no provider block has");
+                return Err(Problem::new(message).hint("Check its spelling."));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn locked_versions(root: &Path) -> Result<BTreeMap<String, String>, Problem> {
+    let path = root.join(".terraform.lock.hcl");
+    if !path.exists() {
+        return Ok(BTreeMap::new());
+    }
+    let lock = parse_hcl(&path)?;
+    let versions = lock.blocks_of("provider").filter_map(|provider| {
+        let version = provider.body.attribute("version")?.expr.as_str()?;
+        Some((without_host(provider.labels.first()?), version.to_owned()))
+    });
+    Ok(versions.collect())
+}
