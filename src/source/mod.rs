@@ -18,6 +18,7 @@ mod selector;
 mod state;
 mod target;
 mod terraform;
+mod terragrunt;
 #[cfg(test)]
 mod tests;
 mod variables;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::Inputs;
 use super::layout::shown;
+use super::{Inputs, terragrunt};
 use crate::problem::Problem;
 
 const ROOT_LIMIT: usize = 10_000;
@@ -22,7 +22,11 @@ pub fn targets(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>, Proble
     let paths = if paths.is_empty() { &here } else { paths };
     let target =
         |path: &PathBuf| Target { name: shown(path), path: path.clone(), inputs: inputs.clone() };
-    let targets: Vec<Target> = paths.iter().map(target).collect();
+    let roots = |path: &PathBuf| match terragrunt::units(path) {
+        units if units.is_empty() => vec![target(path)],
+        units => units.iter().map(target).collect(),
+    };
+    let targets: Vec<Target> = paths.iter().flat_map(roots).collect();
     if targets.len() > ROOT_LIMIT {
         return Err(Problem::new("The run passes the limit of 10,000 roots").hint("Split it."));
     }

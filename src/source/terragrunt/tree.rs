@@ -1,0 +1,52 @@
+//! Finds the units of a Terragrunt tree, without running anything.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::{CONFIG, is_unit};
+use crate::source::config::{is_config, parse_hcl};
+use crate::source::layout::file_names;
+
+/// The units below `dir`, sorted. There are none if `dir` is a root itself.
+pub fn units(dir: &Path) -> Vec<PathBuf> {
+    if holds_config(dir) || dir.join("databricks.yml").exists() {
+        return Vec::new();
+    }
+    let entries = WalkDir::new(dir).sort_by_file_name().into_iter();
+    let searched = entries.filter_entry(|entry| entry.depth() == 0 || is_searched(entry));
+    let found: Vec<_> =
+        searched.flatten().map(DirEntry::into_path).filter(|it| is_unit(it)).collect();
+    let units: Vec<_> = found.iter().filter(|it| !is_parent(it, &found)).cloned().collect();
+    if units.iter().any(|unit| unit == dir) { Vec::new() } else { units }
+}
+
+/// Hidden directories hold copies, except the one where a stack's units are generated.
+fn is_searched(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let is_hidden = name.starts_with('.') && name != ".terragrunt-stack";
+    entry.file_type().is_dir() && !is_hidden && name != "node_modules"
+}
+
+/// Whether its `terragrunt.hcl` is only there for those below to include. Includes do not nest.
+fn is_parent(dir: &Path, found: &[PathBuf]) -> bool {
+    let mut below = found.iter().filter(|other| *other != dir && other.starts_with(dir)).peekable();
+    below.peek().is_some()
+        && !holds_config(dir)
+        && !includes(dir)
+        && (!has_source(dir) || below.any(|unit| includes(unit)))
+}
+
+fn includes(dir: &Path) -> bool {
+    parse_hcl(&dir.join(CONFIG)).is_ok_and(|body| body.blocks_of("include").next().is_some())
+}
+
+fn has_source(dir: &Path) -> bool {
+    parse_hcl(&dir.join(CONFIG)).is_ok_and(|body| {
+        body.blocks_of("terraform").any(|block| block.body.attribute("source").is_some())
+    })
+}
+
+fn holds_config(dir: &Path) -> bool {
+    file_names(dir).is_ok_and(|names| names.iter().any(|name| is_config(name)))
+}
