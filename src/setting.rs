@@ -59,6 +59,10 @@ impl Setting {
         Self { data, origin: origin.clone(), marks: Marks::default() }
     }
 
+    pub fn is_null(&self) -> bool {
+        matches!(self.data, Data::Null)
+    }
+
     /// An attribute of a map or of a single block. `None` means provably omitted.
     pub fn get(&self, name: &str) -> Result<Option<&Setting>, Problem> {
         match &self.data {

@@ -4,6 +4,7 @@
 mod apply;
 mod confirm;
 mod demo;
+mod direct;
 mod inputs;
 mod inspect;
 mod logger;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Args, Parser};
 
+use super::direct::DirectArgs;
 use super::inputs::InputArgs;
 use super::progress::Meter;
 use super::terminal::Terminal;
@@ -16,6 +17,7 @@ use crate::problem::Problem;
 use crate::report::{CommandLine, Exit, Subject, text};
 use crate::source::{self, Selector};
 
+const READING_CLOUD: &str = "Reading from the cloud";
 const MAX_RATE: f64 = 100_000.0;
 
 #[derive(Parser)]
@@ -36,6 +38,8 @@ pub struct PlanArgs {
     /// Accept that this resource's name differs between config and state
     #[arg(long, value_name = "ADDR", help_heading = "Inputs")]
     renamed: Vec<Selector>,
+    #[command(flatten)]
+    direct: DirectArgs,
     #[command(flatten)]
     pub acting: ActingArgs,
 }
@@ -100,6 +104,7 @@ impl PlanArgs {
         choice.excludes.iter().for_each(|address| line.flag("--exclude", address));
         self.inputs.repeat(&mut line);
         self.renamed.iter().for_each(|address| line.flag("--renamed", address));
+        self.direct.repeat(&mut line);
         acting.parallelism.iter().for_each(|number| line.flag("--parallelism", number));
         acting.rate.iter().for_each(|number| line.flag("--rate", number));
         acting.max_failures.iter().for_each(|number| line.flag("--max-failures", number));
@@ -112,6 +117,7 @@ impl PlanArgs {
             targets: self.choice.targets.clone(),
             excludes: self.choice.excludes.clone(),
             renamed: self.renamed.clone(),
+            wants: self.direct.wants.clone(),
             allow: self.acting.allow.iter().copied().collect(),
             named_playbooks: self.choice.playbooks.clone(),
         }
@@ -140,17 +146,21 @@ pub async fn make(args: &PlanArgs, env: &Env, terminal: &Terminal) -> Result<Pla
 
 async fn read(args: &PlanArgs, env: &Env, meter: &Meter) -> Result<Plan, Problem> {
     let catalog = Catalog::builtin()?.select(&args.choice.playbooks)?;
-    let (inputs, demand) = (args.inputs.inputs(env), plan::demand(&catalog));
-    let targets = source::targets(&args.roots, &inputs)?;
-    let roots = tokio::task::spawn_blocking(move || source::load(&targets, &inputs, &demand))
-        .await
-        .map_err(|_| Problem::new("Reading the config stopped on an internal error"))?;
-
-    meter.say("Reading from the cloud");
+    let (inputs, options) = (args.inputs.inputs(env), args.options());
     let transport = cloud::network()?;
     let clouds = Clouds::new(cloud::Options { rate: args.acting.rate, transport });
     let progress = |read, of| meter.count(read, of);
-    plan::make(roots, &catalog, &clouds, &args.options(), &progress).await
+    if let Some(pick) = args.direct.pick(&inputs)? {
+        meter.say(READING_CLOUD);
+        return plan::make_for(&pick, &catalog, &clouds, &options, &progress).await;
+    }
+
+    let (targets, demand) = (source::targets(&args.roots, &inputs)?, plan::demand(&catalog));
+    let roots = tokio::task::spawn_blocking(move || source::load(&targets, &inputs, &demand))
+        .await
+        .map_err(|_| Problem::new("Reading the config stopped on an internal error"))?;
+    meter.say(READING_CLOUD);
+    plan::make(roots, &catalog, &clouds, &options, &progress).await
 }
 
 /// Prints the diff, the errors and the summary.

@@ -21,6 +21,11 @@ pub(super) trait Cloud: Send + Sync {
     /// Prefixes, in lower case, of the headers that choose an identity or an account.
     fn reserved_headers(&self) -> &'static [&'static str];
 
+    /// The provider's setting that names the project, subscription or region, if it has one.
+    fn scope_setting(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Where an instance's attributes say that it lives. This runs for every instance.
     fn recorded(&self, state: &Json) -> Recorded;
 

@@ -39,7 +39,7 @@ pub use exchange::{
 };
 pub use network::network;
 pub use reader::Reader;
-pub use registry::{check, check_header};
+pub use registry::{check, check_header, scope_setting};
 #[cfg(test)]
 pub use transport::{Transport, TransportError};
 pub use writer::Writer;

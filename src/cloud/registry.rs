@@ -50,6 +50,14 @@ pub fn check(api: &Api) -> Result<(), Problem> {
     find(api).map(drop)
 }
 
+/// The provider's setting that `--scope` stands for.
+pub fn scope_setting(api: &Api) -> Result<&'static str, Problem> {
+    find(api)?.scope_setting().ok_or_else(|| {
+        Problem::new(format!("--scope means nothing to {}", api.cloud))
+            .hint("Choose where to look with --profile or the provider's environment variables.")
+    })
+}
+
 /// Checks that a kind may set this header.
 pub fn check_header(name: &str) -> Result<(), Problem> {
     let Ok(parsed) = http::HeaderName::try_from(name) else {

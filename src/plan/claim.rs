@@ -4,19 +4,14 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::wish::{Bases, Listener, Wish, keyed_blocks, look_up};
-use super::{Gap, Skip};
-use crate::playbook::{FieldType, Kind, Path, Playbook, Selector, Vars, scalar_text};
+use super::Skip;
+use super::cover::Cover;
+use super::look_up::{keyed_blocks, look_up};
+use super::wish::{Bases, Listener, Voice, Wish};
+use crate::playbook::{FieldType, Kind, Path, Selector, Vars, scalar_text};
 use crate::problem::Problem;
-use crate::setting::{Data, Marks, Setting};
-use crate::source::Instance;
-
-/// A playbook that covers a resource type.
-pub struct Cover {
-    pub playbook: Arc<Playbook>,
-    pub kind: Arc<Kind>,
-    pub gap: Arc<Gap>,
-}
+use crate::setting::{Marks, Setting};
+use crate::source::{Instance, Spelling};
 
 /// What one instance wants of one object.
 pub struct Claim {
@@ -41,11 +36,12 @@ pub fn stated(
     instance: &Instance,
     state: &Arc<Json>,
     covers: &[Arc<Cover>],
+    voice: Voice<'_>,
 ) -> Result<Result<Vec<Stated>, Skip>, Problem> {
     let mut all: Vec<Stated> = Vec::new();
     let mut skip = Skip::NotSet;
     for cover in covers {
-        for (id, wishes) in by_object(instance, state, cover, &mut skip)? {
+        for (id, wishes) in by_object(instance, state, cover, voice, &mut skip)? {
             let request = (Arc::clone(cover), wishes);
             match all.iter_mut().find(|known| known.kind.name == cover.kind.name && known.id == id)
             {
@@ -63,23 +59,34 @@ fn by_object(
     instance: &Instance,
     state: &Arc<Json>,
     Cover { playbook, kind, .. }: &Cover,
+    voice: Voice<'_>,
     skip: &mut Skip,
 ) -> Result<Vec<(Json, Vec<Wish>)>, Problem> {
     let whole = Vars::default().with("state", Arc::clone(state));
-    let listener = |vars| Listener { kind, ignored: &instance.ignored, vars, skip: Skip::NotSet };
-    let id = |vars: &Vars| object_id(playbook.object.as_ref().unwrap_or(&kind.id).render(vars));
+    let Instance { ignored, spelling, .. } = instance;
+    let mut listener = Listener {
+        kind,
+        ignored,
+        spelling: *spelling,
+        voice,
+        vars: whole.clone(),
+        skip: Skip::NotSet,
+    };
+    let id = |vars: &Vars| match voice.has_config {
+        true => object_id(playbook.object.as_ref().unwrap_or(&kind.id).render(vars)),
+        false => Ok(state["id"].clone()),
+    };
+    let at = Bases { config: playbook.start(), live: Path::default() };
 
-    let Some(each) = &playbook.each else {
-        let mut listener = listener(whole.clone());
-        let wishes = listener.wishes(&playbook.fields, &instance.config, &Bases::default())?;
+    // In the API's spelling, what would be an entry is the instance itself.
+    let Some(each) = playbook.each.as_ref().filter(|_| *spelling == Spelling::Terraform) else {
+        let wishes = listener.wishes(&playbook.fields, &instance.config, &at)?;
         *skip = listener.skip.max(*skip);
         return Ok(if wishes.is_empty() { Vec::new() } else { vec![(id(&whole)?, wishes)] });
     };
 
     let mut objects = Vec::new();
-    let mut listener = listener(whole);
     let by = Selector::exact(&each.key);
-    let at = Bases { config: each.list.join(&each.within), live: Path::default() };
     let blocks = listener.open(look_up(&instance.config, &each.list), &each.list)?;
     for (key, block) in
         blocks.map(|blocks| keyed_blocks(blocks, &each.key, &by)).transpose()?.into_iter().flatten()
@@ -152,7 +159,7 @@ fn setting_at<'a>(mut block: &'a Setting, name: &[&str]) -> Result<Option<&'a Se
         let Some(next) = block.get(key)? else { return Ok(None) };
         block = next;
     }
-    Ok(Some(block).filter(|setting| !matches!(setting.data, Data::Null)))
+    Ok(Some(block).filter(|setting| !setting.is_null()))
 }
 
 /// What the document must hold to be the object in state. Two accounts may use the same id, so

@@ -96,7 +96,7 @@ impl Subject {
         let compared = judge.compare()?;
         // A withdrawal changes `after`, which every rule may read, so they all run again.
         loop {
-            let mut judgement = Judgement { edit: judge.edit()?, ..Judgement::default() };
+            let mut judgement = Judgement { edit: judge.edit(), ..Judgement::default() };
             match judge.weigh(&mut judgement)? {
                 Some(refusal) => judge.withdraw(&refusal),
                 None => {
@@ -171,7 +171,7 @@ impl Judge<'_> {
         self.written(0..self.lines.len())
     }
 
-    fn edit(&self) -> Result<Edit, Problem> {
+    fn edit(&self) -> Edit {
         let mut edit = Edit::default();
         for (_, change) in self.all_written() {
             if !edit.changes.contains(change) {
@@ -179,11 +179,23 @@ impl Judge<'_> {
             }
         }
         for (lines, path, value) in &self.carried {
-            if self.written(lines.clone()).next().is_some() {
-                edit.carried.push(((*path).clone(), (*value).clone()?));
+            if let (Ok(value), Some(_)) = (value, self.written(lines.clone()).next()) {
+                edit.carried.push(((*path).clone(), value.clone()));
             }
         }
-        Ok(edit)
+        edit
+    }
+
+    /// A write would erase what the API never returns, unless its value is known.
+    fn uncarried(&self) -> Option<Refusal> {
+        self.carried.iter().find_map(|(lines, path, value)| {
+            let problem = value.as_ref().err()?;
+            let lines: Vec<usize> = self.written(lines.clone()).map(|(at, _)| at).collect();
+            let name = path.keys().last()?;
+            let reason =
+                format!("The write would erase {name}, which the API never returns. {problem}");
+            (!lines.is_empty()).then_some((lines, reason))
+        })
     }
 
     /// Fills in the judgement of its edit, or stops at the first part that may not be written.
@@ -197,7 +209,8 @@ impl Judge<'_> {
             return Ok(None);
         }
         let draft = judgement.edit.draft(kind, document, vars)?;
-        if let Some(refusal) = self.contradiction(&draft)?.or_else(|| self.secret()) {
+        let unfit = || self.secret().or_else(|| self.uncarried());
+        if let Some(refusal) = self.contradiction(&draft)?.or_else(unfit) {
             return Ok(Some(refusal));
         }
         for scope in &self.scopes {

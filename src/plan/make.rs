@@ -5,25 +5,16 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::claim::{self, Claim, Cover, Stated};
+use super::claim::{self, Claim, Stated};
+use super::cover::{Cover, Covers, covers};
 use super::object::{Object, Subject};
-use super::survey::{Sighting, survey};
-use super::{Change, Finding, Gap, Live, Skip, Verdict};
+use super::survey::{Sighting, not_found, survey};
+use super::wish::Voice;
+use super::{Change, Finding, Live, Options, Pick, Skip, Verdict, Want};
 use crate::cloud::{Account, Clouds};
 use crate::playbook::{Catalog, Kind, Risk};
 use crate::problem::Problem;
-use crate::source::{Demand, Instance, Root, RootError, RootInfo, Selector, Standing};
-
-#[derive(Clone, Default)]
-pub struct Options {
-    pub targets: Vec<Selector>,
-    pub excludes: Vec<Selector>,
-    /// Instances whose witnesses may differ from state.
-    pub renamed: Vec<Selector>,
-    pub allow: BTreeSet<Risk>,
-    /// The playbooks that the user asked for by name. Each must find something to look at.
-    pub named_playbooks: Vec<String>,
-}
+use crate::source::{Instance, Root, RootError, RootInfo, Selector, Standing};
 
 #[derive(Default)]
 pub struct Plan {
@@ -44,25 +35,6 @@ pub struct Repair {
     pub risks: BTreeSet<Risk>,
 }
 
-/// The parts of a config that these playbooks need.
-pub fn demand(catalog: &Catalog) -> Demand {
-    let mut demand = Demand::default();
-    for (playbook, kind) in catalog.entries() {
-        let gaps = || playbook.attributes().into_iter().map(str::to_owned);
-        let witnesses =
-            || kind.witness.iter().filter_map(|path| path.keys().next()).map(str::to_owned);
-        for resource in playbook.resources() {
-            demand.gaps.entry(resource.clone()).or_default().extend(gaps());
-            demand
-                .attributes
-                .entry(resource.clone())
-                .or_default()
-                .extend(gaps().chain(witnesses()));
-        }
-    }
-    demand
-}
-
 /// Fails only if the options select nothing. Any other trouble is part of the plan.
 pub async fn make(
     roots: Vec<Result<Root, RootError>>,
@@ -71,121 +43,83 @@ pub async fn make(
     options: &Options,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Plan, Problem> {
+    Want::check_all(&options.wants, catalog)?;
+    options
+        .targets
+        .iter()
+        .chain(&options.excludes)
+        .chain(&options.renamed)
+        .try_for_each(Selector::check)?;
+    let covers = covers(catalog);
     // What a selector names may be in the part that could not be read, which is an error already.
     if roots.iter().all(|root| root.as_ref().is_ok_and(|root| root.problems.is_empty())) {
         let instances: Vec<&Instance> =
             roots.iter().flatten().flat_map(|root| &root.instances).collect();
-        options.check(catalog, &instances)?;
+        options.check(&covers, &instances)?;
     }
-
-    let covers = covers(catalog);
-    let mut planner = Planner {
-        clouds,
-        options,
-        plan: Plan::default(),
-        objects: Vec::new(),
-        by_key: HashMap::new(),
-    };
+    let mut planner = Planner::new(clouds, options, true);
     for root in roots {
-        let Root { info, instances, problems } = match root {
-            Ok(root) => root,
-            Err(error) => {
-                planner.plan.problems.push(error);
-                continue;
-            }
-        };
-        let name: Arc<str> = info.name.as_str().into();
-        let problems =
-            problems.into_iter().map(|problem| RootError { name: info.name.clone(), problem });
-        planner.plan.problems.extend(problems);
-        planner.plan.roots.push(info);
-        for instance in instances {
-            if let Some(covers) = covers.get(instance.resource_type.as_str()) {
-                planner.add(&name, &instance, covers).await;
-            }
+        match root {
+            Ok(root) => planner.add_root(root, &covers).await,
+            Err(error) => planner.plan.problems.push(error),
         }
     }
     Ok(planner.finish(progress).await)
 }
 
-fn covers(catalog: &Catalog) -> HashMap<&str, Vec<Arc<Cover>>> {
-    let mut covers: HashMap<&str, Vec<_>> = HashMap::new();
-    for (playbook, kind) in catalog.entries() {
-        let gap = Gap {
-            id: playbook.id.clone(),
-            title: playbook.title.clone(),
-            about: playbook.about.clone(),
-            references: playbook.references.clone(),
-            affected: playbook.provider.as_ref().map(|it| format!("{} {}", it.source, it.affected)),
-            undone_by: playbook.undone_by(),
-        };
-        let cover = Arc::new(Cover {
-            playbook: Arc::clone(playbook),
-            kind: Arc::clone(kind),
-            gap: Arc::new(gap),
-        });
-        for resource in playbook.resources() {
-            covers.entry(resource).or_default().push(Arc::clone(&cover));
-        }
-    }
-    covers
-}
-
-impl Options {
-    fn selects(&self, address: &str) -> bool {
-        let any =
-            |selectors: &[Selector]| selectors.iter().any(|selector| selector.matches(address));
-        (self.targets.is_empty() || any(&self.targets)) && !any(&self.excludes)
-    }
-
-    /// A mistyped selector must not pass for a clean result.
-    fn check(&self, catalog: &Catalog, instances: &[&Instance]) -> Result<(), Problem> {
-        for (flag, selectors) in [
-            ("--target", &self.targets),
-            ("--exclude", &self.excludes),
-            ("--renamed", &self.renamed),
-        ] {
-            if let Some(idle) =
-                selectors.iter().find(|s| !instances.iter().any(|i| s.matches(&i.address)))
-            {
-                return Err(Problem::new(format!(
-                    "{flag} {idle} matches no resource that a playbook covers"
-                ))
-                .hint("tfmend inspect lists the addresses."));
-            }
-        }
-        if !self.excludes.is_empty() && !instances.iter().any(|i| self.selects(&i.address)) {
-            return Err(Problem::new("--exclude leaves no resource to check")
-                .hint("Exclude less. tfmend inspect lists the addresses."));
-        }
-        for (playbook, _) in catalog.entries().filter(|(p, _)| self.named_playbooks.contains(&p.id))
-        {
-            if !instances
-                .iter()
-                .any(|instance| playbook.resources().contains(&instance.resource_type))
-            {
-                let types = playbook.resources().join(" or ");
-                return Err(Problem::new(format!(
-                    "--playbook {} matches nothing: there is no {types}",
-                    playbook.id
-                ))
-                .hint("Check the directory and the workspace."));
-            }
-        }
-        Ok(())
-    }
+/// A plan with no config, in which `--want` states everything.
+pub async fn make_for(
+    pick: &Pick,
+    catalog: &Catalog,
+    clouds: &Clouds,
+    options: &Options,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> Result<Plan, Problem> {
+    Want::check_all(&options.wants, catalog)?;
+    let root = pick.root(catalog, clouds, options).await?;
+    // The selectors have had their say, on names.
+    let options = Options { targets: Vec::new(), excludes: Vec::new(), ..options.clone() };
+    let mut planner = Planner::new(clouds, &options, false);
+    planner.add_root(root, &covers(catalog)).await;
+    Ok(planner.finish(progress).await)
 }
 
 struct Planner<'a> {
     clouds: &'a Clouds,
     options: &'a Options,
+    voice: Voice<'a>,
     plan: Plan,
     /// Each with the finding of each of its claims; an unselected claim has none.
     objects: Vec<(Object, Vec<Option<usize>>)>,
     by_key: HashMap<(Arc<Account>, String, Json), usize>,
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    fn new(clouds: &'a Clouds, options: &'a Options, has_config: bool) -> Self {
+        let voice = Voice { wants: &options.wants, has_config };
+        Self {
+            clouds,
+            options,
+            voice,
+            plan: Plan::default(),
+            objects: Vec::new(),
+            by_key: HashMap::new(),
+        }
+    }
+
+    async fn add_root(&mut self, Root { info, instances, problems }: Root, covers: &Covers) {
+        let name: Arc<str> = info.name.as_str().into();
+        let problems =
+            problems.into_iter().map(|problem| RootError { name: info.name.clone(), problem });
+        self.plan.problems.extend(problems);
+        self.plan.roots.push(info);
+        for instance in instances {
+            if let Some(covers) = covers.get(&instance.resource_type) {
+                self.add(&name, &instance, covers).await;
+            }
+        }
+    }
+
     async fn add(&mut self, root: &Arc<str>, instance: &Instance, covers: &[Arc<Cover>]) {
         let selected = self.options.selects(&instance.address);
         let blank = |kind: &Kind, verdict| Finding {
@@ -217,7 +151,11 @@ impl Planner<'_> {
             finding.id = Some(subject.label());
             let reader = self.clouds.reader(&subject.kind.api, &instance.provider, &state).await;
             let opened = reader.and_then(|reader| {
-                Ok((claim::identity(&subject.kind, &state, reader.confirmed())?, reader))
+                let identity = self
+                    .voice
+                    .has_config
+                    .then(|| claim::identity(&subject.kind, &state, reader.confirmed()));
+                Ok((identity.transpose()?.unwrap_or_default(), reader))
             });
             match opened {
                 Ok((identity, reader)) => {
@@ -249,10 +187,11 @@ impl Planner<'_> {
             Standing::Tainted => return Err(Verdict::Skipped(Skip::Tainted)),
             Standing::Removed => return Err(Verdict::Skipped(Skip::Removed)),
         };
-        let all = claim::stated(instance, &state, covers)
+        let all = claim::stated(instance, &state, covers, self.voice)
             .map_err(Verdict::Unknown)?
             .map_err(Verdict::Skipped)?;
-        if !self.options.renamed.iter().any(|selector| selector.matches(&instance.address)) {
+        let is_renamed = self.options.renamed.iter().any(|it| it.matches(&instance.address));
+        if self.voice.has_config && !is_renamed {
             for stated in &all {
                 claim::check_witnesses(&stated.kind, instance, &state).map_err(Verdict::Unknown)?;
             }
@@ -278,7 +217,7 @@ impl Planner<'_> {
     }
 
     async fn finish(self, progress: &(dyn Fn(usize, usize) + Sync)) -> Plan {
-        let Self { mut plan, objects, options, .. } = self;
+        let Self { mut plan, objects, options, voice, .. } = self;
         let wanted =
             objects.into_iter().filter(|(_, findings)| findings.iter().any(Option::is_some));
         let (objects, findings): (Vec<_>, Vec<_>) = wanted.unzip();
@@ -290,7 +229,11 @@ impl Planner<'_> {
             {
                 let finding = &mut plan.findings[at];
                 match &sighting {
-                    Sighting::Deleted => finding.verdict = Verdict::Skipped(Skip::Deleted),
+                    // Only state can vouch that an id ever named something. Any other may be a typo.
+                    Sighting::Missing if voice.has_config && object.reader.confirmed() => {
+                        finding.verdict = Verdict::Skipped(Skip::Deleted);
+                    }
+                    Sighting::Missing => finding.verdict = Verdict::Unknown(not_found(&object)),
                     Sighting::Unknown(problem) => {
                         finding.verdict = Verdict::Unknown(problem.clone())
                     }

@@ -7,20 +7,29 @@
 mod change;
 mod claim;
 mod compare;
+mod cover;
 mod edit;
 mod finding;
 mod judge;
+mod look_up;
 mod make;
 mod object;
+mod options;
+mod pick;
 mod survey;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod want;
 mod wish;
 
 pub use change::Change;
+pub use cover::demand;
 pub use edit::{Draft, Edit};
 pub use finding::{Finding, Gap, Hazard, Live, ShownChange, Skip, Status, Verdict};
 pub use judge::Judgement;
-pub use make::{Options, Plan, Repair, demand, make};
+pub use make::{Plan, Repair, make, make_for};
 pub use object::{Object, Snapshot};
+pub use options::Options;
+pub use pick::Pick;
+pub use want::Want;

@@ -22,11 +22,11 @@ use crate::problem::Problem;
 /// With fewer objects than this, their own reads cost no more than a list might.
 const WORTH_LISTING: usize = 4;
 /// The clouds set the real limits. This only bounds the memory that waiting reads hold.
-const READS_AT_ONCE: usize = 256;
+pub const READS_AT_ONCE: usize = 256;
 
 pub enum Sighting {
     Judged(Box<Judgement>, Live),
-    Deleted,
+    Missing,
     Unknown(Problem),
 }
 
@@ -55,21 +55,17 @@ pub async fn survey(objects: &[Object], progress: &(dyn Fn(usize, usize) + Sync)
 async fn read(object: &Object) -> Sighting {
     match object.read().await {
         Ok(snapshot) => judge(object, &snapshot),
-        Err(CloudError { failure: Failure::NotFound, .. }) if object.reader.confirmed() => {
-            Sighting::Deleted
-        }
-        Err(CloudError { failure: Failure::NotFound, .. }) => {
-            let Account { origin, scope, .. } = &**object.reader.account();
-            let scope = scope.as_ref().map(|scope| format!(", in {scope}")).unwrap_or_default();
-            let message = format!(
-                "Not found at {origin}{scope}, and state does not confirm that it was there"
-            );
-            Sighting::Unknown(
-                Problem::new(message).hint("Check the provider's settings and credentials."),
-            )
-        }
+        Err(CloudError { failure: Failure::NotFound, .. }) => Sighting::Missing,
         Err(error) => Sighting::Unknown(error.problem),
     }
+}
+
+/// For an object that may only have been looked for in the wrong place.
+pub fn not_found(object: &Object) -> Problem {
+    let Account { origin, scope, .. } = &**object.reader.account();
+    let scope = scope.as_ref().map(|scope| format!(", in {scope}")).unwrap_or_default();
+    Problem::new(format!("Not found at {origin}{scope}, and no state confirms that it was there"))
+        .hint("Check the id, the provider's settings and the credentials.")
 }
 
 fn judge(object: &Object, snapshot: &Snapshot) -> Sighting {
@@ -114,8 +110,7 @@ impl Listing<'_> {
     ) -> HashMap<usize, Sighting> {
         let mut settled = HashMap::new();
         let mut each_page = |page: Json| {
-            for item in self.list.items.find(&page).into_iter().filter_map(Json::as_array).flatten()
-            {
+            for item in self.list.items(&page) {
                 let id = object_id(self.list.id.apply(item));
                 let Some(at) = id.ok().and_then(|id| self.by_id.remove(&id)) else { continue };
                 let Ok(snapshot) = objects[at].subject.snapshot(item.clone(), None) else {

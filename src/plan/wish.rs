@@ -1,24 +1,25 @@
 //! What one playbook finds stated in one instance's config. Nothing live is needed yet.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::Skip;
 use super::change::Check;
+use super::look_up::{keyed_blocks, look_up};
+use super::{Skip, Want};
 use crate::playbook::{
-    Block, Field, FieldType, Fields, Group, Keyed, Kind, Node, Path, Selector, Step, Vars,
+    Block, Field, FieldType, Fields, Group, Keyed, Kind, Node, Path, Selector, Vars,
 };
 use crate::problem::Problem;
 use crate::setting::{Data, Setting};
-use crate::source::Ignored;
+use crate::source::{Ignored, Spelling};
 
 /// Something stated. Paths start at the document's root.
 #[derive(Debug)]
 pub enum Wish {
     Value(Wanted),
-    /// A value that the API never returns. That it is unknown matters only if it must be sent.
+    /// A value that the API never returns. If it is unknown, its group cannot be written.
     Carried(Path, Result<Json, Problem>),
     Block {
         group: Arc<Group>,
@@ -54,10 +55,24 @@ pub struct Entry {
     pub wishes: Vec<Wish>,
 }
 
+/// Who states values.
+#[derive(Clone, Copy)]
+pub struct Voice<'a> {
+    /// These come before the config.
+    pub wants: &'a [Want],
+    /// Without one, the tree at hand is the live document, and says only which entries exist.
+    pub has_config: bool,
+}
+
+/// A field's setting, and whose spelling it is in.
+type Statement<'s> = (Cow<'s, Setting>, Spelling);
+
 /// Reads wishes out of a config.
 pub struct Listener<'a> {
     pub kind: &'a Kind,
     pub ignored: &'a Ignored,
+    pub spelling: Spelling,
+    pub voice: Voice<'a>,
     /// `state`, for the templates of `live` paths.
     pub vars: Vars,
     /// Why the fields that gave no wish gave none.
@@ -65,7 +80,6 @@ pub struct Listener<'a> {
 }
 
 /// The same place in the config and in the document.
-#[derive(Default)]
 pub struct Bases {
     pub config: Path,
     pub live: Path,
@@ -103,15 +117,15 @@ impl Listener<'_> {
         at: &Bases,
     ) -> Result<Option<Wish>, Problem> {
         let name = at.config.join(&field.config);
-        let setting = look_up(block, &field.config);
-        if !matches!(setting, Ok(None)) && self.ignored.covers(&name.keys().collect::<Vec<_>>()) {
+        let stated = self.statement(field, block, &name);
+        if !matches!(stated, Ok(None)) && self.ignored.covers(&name.keys().collect::<Vec<_>>()) {
             return Ok(self.pass(Skip::Ignored));
         }
-        refuse_typos(field, block, &name)?;
-        let Some(setting) = setting?.filter(|setting| field.removable || !is_null(setting)) else {
+        let Some((setting, spelling)) = stated?.filter(|(it, _)| field.removable || !it.is_null())
+        else {
             return Ok(None);
         };
-        let wanted = want(field, setting)?;
+        let wanted = want(field, &setting, spelling)?;
         if let Some(when) = field.when.as_ref().filter(|when| when.reads_only("want"))
             && !when.holds(&Vars::default().with("want", wanted.clone()))?
         {
@@ -128,15 +142,53 @@ impl Listener<'_> {
             base: at.live.clone(),
             check,
             source: setting.origin.to_string(),
-            sensitive: is_sensitive(setting),
+            sensitive: is_sensitive(&setting),
         })))
     }
 
     fn carried(&self, field: &Field, block: &Setting, at: &Bases) -> Result<Option<Wish>, Problem> {
-        let setting = look_up(block, &field.config).map(|found| found.filter(|s| !is_null(s)));
-        let Some(setting) = setting.transpose() else { return Ok(None) };
-        let value = setting.and_then(|setting| want(field, setting));
+        let name = &field.config;
+        let value = match self.statement(field, block, &at.config.join(name)) {
+            Ok(None) if !self.voice.has_config => Err(Problem::new("No config says what it is")
+                .hint(format!("Add --want {name}=VALUE, or --want {name}=null if it is not set."))),
+            Ok(Some((setting, spelling))) if !setting.is_null() => want(field, &setting, spelling),
+            Ok(_) => return Ok(None),
+            Err(problem) => Err(problem),
+        };
         Ok(Some(Wish::Carried(self.live_path(field, at)?, value)))
+    }
+
+    /// What is said of a field, by `--want` or else by the config.
+    fn statement<'s>(
+        &self,
+        field: &Field,
+        block: &'s Setting,
+        name: &Path,
+    ) -> Result<Option<Statement<'s>>, Problem> {
+        if let Some(want) = self.voice.wants.iter().find(|want| want.names(field, name)) {
+            // It stands in for a value, not for an instance that the config may not even have.
+            if let Data::Unknown(problem) = &block.data {
+                return Err(Problem::clone(problem));
+            }
+            return Ok(Some((Cow::Owned(want.setting(&field.of_type)), Spelling::Terraform)));
+        }
+        let setting = match self.spelling {
+            _ if !self.voice.has_config => None,
+            Spelling::Api => look_up(block, &field.live.text(&self.vars)?.parse()?)?,
+            Spelling::Terraform => {
+                refuse_typos(field, block, name)?;
+                look_up(block, &field.config)?
+            }
+        };
+        Ok(setting.map(|setting| (Cow::Borrowed(setting), self.spelling)))
+    }
+
+    /// Whichever of the two the tree at hand follows.
+    fn spelt<'p, T>(&self, config: &'p T, live: &'p T) -> &'p T {
+        match self.spelling {
+            Spelling::Terraform => config,
+            Spelling::Api => live,
+        }
     }
 
     fn block(
@@ -147,9 +199,10 @@ impl Listener<'_> {
         at: &Bases,
     ) -> Result<Option<Wish>, Problem> {
         let config = at.config.join(path);
-        let Some(inner) = self.open(look_up(block, path), &config)? else { return Ok(None) };
-        let live = at.live.join(&group.live.text(&self.vars)?.parse()?);
-        let inside = Bases { config, live };
+        let live: Path = group.live.text(&self.vars)?.parse()?;
+        let inner = look_up(block, self.spelt(path, &live));
+        let Some(inner) = self.open(inner, &config)? else { return Ok(None) };
+        let inside = Bases { config, live: at.live.join(&live) };
         let wishes = self.wishes(&group.fields, inner, &inside)?;
         let group = Arc::clone(group);
         Ok((!wishes.is_empty()).then_some(Wish::Block { group, at: inside.live, wishes }))
@@ -163,22 +216,26 @@ impl Listener<'_> {
         at: &Bases,
     ) -> Result<Option<Wish>, Problem> {
         let config = at.config.join(&keyed.list);
-        let Some(blocks) = self.open(look_up(block, &keyed.list), &config)? else {
+        let live: Keyed = group.live.text(&self.vars)?.try_into()?;
+        let spelt = self.spelt(keyed, &live);
+        let Some(blocks) = self.open(look_up(block, &spelt.list), &config)? else {
             return Ok(None);
         };
-        let Keyed { list, key, within } = group.live.text(&self.vars)?.try_into()?;
+        let Keyed { list, key, within } = live.clone();
         let list = at.live.join(&list);
         let by = Selector { key, normalize: group.normalize.clone() };
 
         let mut entries = Vec::new();
-        for (key, entry) in keyed_blocks(blocks, &keyed.key, &by)? {
-            let Some(inner) = look_up(entry, &keyed.within)? else { continue };
+        for (key, entry) in keyed_blocks(blocks, &spelt.key, &by)? {
+            let Some(inner) = look_up(entry, &spelt.within)?.filter(|it| !it.is_null()) else {
+                continue;
+            };
             // An entry that states nothing needs no key.
             let live = list.entry(&by, key.as_deref().unwrap_or_default()).join(&within);
             let inside = Bases { config: config.join(&keyed.within), live };
             let wishes = self.wishes(&group.fields, inner, &inside)?;
             if !wishes.is_empty() || group.add.is_some() || group.ordered {
-                let named = entry.get(&keyed.key)?.unwrap_or(entry);
+                let named = entry.get(&spelt.key)?.unwrap_or(entry);
                 entries.push(Entry { key: key?, source: named.origin.to_string(), wishes });
             }
         }
@@ -230,89 +287,15 @@ fn refuse_typos(field: &Field, block: &Setting, name: &Path) -> Result<(), Probl
     Ok(())
 }
 
-fn want(field: &Field, setting: &Setting) -> Result<Json, Problem> {
-    if is_null(setting) {
+fn want(field: &Field, setting: &Setting, spelling: Spelling) -> Result<Json, Problem> {
+    if setting.is_null() {
         return Ok(Json::Null);
     }
     let converted = field.of_type.convert(setting)?;
     match &field.value {
-        Some(value) => value.apply(&converted),
-        None => Ok(converted),
+        Some(value) if spelling == Spelling::Terraform => value.apply(&converted),
+        _ => Ok(converted),
     }
-}
-
-/// The setting at a path. `None` means provably omitted, which nothing doubtful can prove.
-pub fn look_up<'a>(mut setting: &'a Setting, path: &Path) -> Result<Option<&'a Setting>, Problem> {
-    for step in path.steps() {
-        let next = match step {
-            Step::Key(key) => trusted(setting)?.get(key)?,
-            Step::Entry(by, wanted) => {
-                let mut found = None;
-                for (key, block) in keyed_blocks(setting, &by.key, by)? {
-                    found = found.or((key? == *wanted).then_some(block));
-                }
-                found
-            }
-        };
-        let Some(next) = next else { return Ok(None) };
-        setting = next;
-    }
-    trusted(setting).map(Some)
-}
-
-fn trusted(setting: &Setting) -> Result<&Setting, Problem> {
-    let single = match &setting.data {
-        Data::List(blocks) if blocks.len() == 1 => blocks.first(),
-        _ => None,
-    };
-    match [Some(setting), single].into_iter().flatten().find_map(|s| s.marks.doubt.as_deref()) {
-        Some(doubt) => Err(doubt.clone()),
-        None => Ok(setting),
-    }
-}
-
-type KeyedBlock<'a> = (Result<String, Problem>, &'a Setting);
-
-/// Each block with its key, spelt as `by` spells it.
-pub fn keyed_blocks<'a>(
-    blocks: &'a Setting,
-    key: &str,
-    by: &Selector,
-) -> Result<Vec<KeyedBlock<'a>>, Problem> {
-    let blocks = match &trusted(blocks)?.data {
-        Data::List(blocks) => blocks.as_slice(),
-        Data::Null => &[],
-        _ => std::slice::from_ref(blocks),
-    };
-    let keyed: Vec<_> = blocks.iter().map(|block| (key_of(block, key, by), block)).collect();
-    let mut seen = BTreeSet::new();
-    for (key, block) in &keyed {
-        if let Ok(key) = key
-            && !seen.insert(key)
-        {
-            return Err(Problem { place: block.problem("").place, ..by.repeated(key) });
-        }
-    }
-    Ok(keyed)
-}
-
-fn key_of(block: &Setting, key: &str, by: &Selector) -> Result<String, Problem> {
-    let value = match block.get(key)?.filter(|setting| !is_null(setting)) {
-        // The key would be shown as part of a path.
-        Some(setting) if setting.marks.sensitive => {
-            return Err(setting
-                .problem(format!("{key} is sensitive"))
-                .hint("Wrap it in nonsensitive()."));
-        }
-        Some(setting) => FieldType::String.convert(setting)?,
-        None => Json::Null,
-    };
-    by.spell(&value)?
-        .ok_or_else(|| block.problem(format!("A block has no {key}")).hint("Give it one."))
-}
-
-fn is_null(setting: &Setting) -> bool {
-    matches!(setting.data, Data::Null)
 }
 
 fn is_sensitive(setting: &Setting) -> bool {

@@ -92,6 +92,20 @@ impl Fields {
         self.0.iter()
     }
 
+    pub(super) fn flatten(&self, base: &Path) -> Vec<(Path, &Field)> {
+        let mut fields = Vec::new();
+        for node in self.iter() {
+            match node {
+                Node::Field(field) => fields.push((base.join(&field.config), &**field)),
+                Node::Group(group) => fields.extend(group.fields.flatten(&match &group.config {
+                    Block::Single(path) => base.join(path),
+                    Block::Keyed(keyed) => base.join(&keyed.list).join(&keyed.within),
+                })),
+            }
+        }
+        fields
+    }
+
     /// Checks the `live` paths that need no state to be known.
     pub(super) fn check(&self, base: &Path, kind: &Kind) -> Result<(), Problem> {
         for node in self.iter() {

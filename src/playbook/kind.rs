@@ -25,6 +25,10 @@ pub struct Kind {
     pub noun: Arc<str>,
     pub api: Api,
     pub id: Template,
+    /// Turns an id as a person would paste it, `it`, into the id.
+    pasted_id: Option<Template>,
+    /// The section of `resources` that holds such objects in a bundle.
+    pub bundle: Option<String>,
     /// The name that people know an object by.
     #[serde(rename = "name")]
     pub object_name: Option<Template>,
@@ -64,6 +68,13 @@ with_request! {
     pub struct List {
         pub items: Pattern,
         pub id: Template,
+        /// Picks this kind's objects, `it`, from a list that also holds others.
+        pub only: Option<Condition>,
+        /// Where a page admits that it is incomplete.
+        #[serde(default)]
+        pub warnings: Vec<Pattern>,
+        /// Whether a warning, `it`, hides no object.
+        pub harmless: Option<Condition>,
     }
 }
 
@@ -105,6 +116,25 @@ impl Kind {
         }
     }
 
+    /// An id from a file. One of several parts is written as reports show it: `a=1,b=2`.
+    pub fn parse_id(&self, text: &str) -> Result<Json, Problem> {
+        if text.contains(['"', '\'', ';']) || (text.contains(',') && self.id.keys().is_none()) {
+            return Err(Problem::new("An id has a quote or a separator in it")
+                .hint("Put each on a line of its own, with nothing round it."));
+        }
+        let Some(keys) = self.id.keys() else {
+            return self.pasted_id.as_ref().map_or(Ok(text.into()), |id| id.apply(&text.into()));
+        };
+        let parts: Option<BTreeMap<_, _>> =
+            text.split(',').map(|part| part.split_once('=')).collect();
+        let parts = parts.filter(|parts| parts.keys().eq(&keys)).ok_or_else(|| {
+            let form: Vec<_> = keys.iter().map(|key| format!("{key}=...")).collect();
+            Problem::new(format!("The id of a {} has several parts", self.noun))
+                .hint(format!("Write it as {}.", form.join(",")))
+        })?;
+        Ok(parts.into_iter().collect())
+    }
+
     /// A document less what the server owns.
     pub fn writable(&self, document: &Json) -> Json {
         let mut writable = document.clone();
@@ -144,6 +174,28 @@ impl Kind {
     pub fn is_busy(&self, vars: &Vars) -> Result<bool, Problem> {
         self.busy.as_ref().map_or(Ok(false), |busy| busy.holds(vars))
     }
+}
+
+impl List {
+    pub fn items<'a>(&self, page: &'a Json) -> impl Iterator<Item = &'a Json> + use<'a> {
+        self.items.find(page).into_iter().filter_map(Json::as_array).flatten()
+    }
+
+    /// In doubt it is, so that the object is read and judged.
+    pub fn is_of_kind(&self, item: &Json) -> bool {
+        self.only.as_ref().is_none_or(|only| only.holds(&about(item)) != Ok(false))
+    }
+
+    pub fn is_partial(&self, page: &Json) -> bool {
+        let is_harmless = |warning| {
+            self.harmless.as_ref().is_some_and(|test| test.holds(&about(warning)) == Ok(true))
+        };
+        self.warnings.iter().flat_map(|pattern| pattern.find(page)).any(|it| !is_harmless(it))
+    }
+}
+
+fn about(it: &Json) -> Vars {
+    Vars::default().with("it", it.clone())
 }
 
 impl WriteStep {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::field::Fields;
-use super::{Keyed, Kind, Node, Path, Rule, Template};
+use super::{Field, Keyed, Kind, Node, Path, Rule, Template};
 use crate::problem::Problem;
 
 #[derive(Debug, Deserialize)]
@@ -84,6 +84,20 @@ impl Playbook {
             None => self.fields.iter().flat_map(Node::config_paths).collect(),
         };
         paths.into_iter().filter_map(|path| path.keys().next()).collect()
+    }
+
+    /// Where in the config its fields' paths start.
+    pub fn start(&self) -> Path {
+        self.each.as_ref().map(|each| each.list.join(&each.within)).unwrap_or_default()
+    }
+
+    /// Every field at any depth, with its whole path in the config.
+    pub fn all_fields(&self) -> Vec<(Path, &Field)> {
+        self.fields.flatten(&self.start())
+    }
+
+    pub fn has_groups(&self) -> bool {
+        self.fields.iter().any(|node| matches!(node, Node::Group(_)))
     }
 
     pub(super) fn check(&self, kind: &Kind) -> Result<(), Problem> {

@@ -71,6 +71,12 @@ impl Template {
         parts.iter().map(text).collect()
     }
 
+    /// The keys in order, if it is a map.
+    pub fn keys(&self) -> Option<Vec<&str>> {
+        let Shape::Map(map) = &self.0 else { return None };
+        Some(map.iter().map(|(key, _)| key.as_str()).collect())
+    }
+
     /// The text, if it holds no expression.
     pub fn literal(&self) -> Option<&str> {
         match &self.0 {

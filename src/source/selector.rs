@@ -13,7 +13,8 @@ use crate::problem::Problem;
 #[derive(Clone, Debug)]
 pub struct Selector {
     text: String,
-    pattern: Regex,
+    /// Or why the text is no address. It may still be a name.
+    pattern: Result<Regex, Problem>,
 }
 
 /// One name between dots, with what its brackets hold.
@@ -24,36 +25,65 @@ struct Part<'a> {
 
 impl Selector {
     pub fn matches(&self, address: &str) -> bool {
-        self.pattern.is_match(address)
+        self.pattern.as_ref().is_ok_and(|pattern| pattern.is_match(address))
+    }
+
+    /// Fails unless it can match addresses.
+    pub fn check(&self) -> Result<(), Problem> {
+        self.pattern.as_ref().map(drop).map_err(Clone::clone)
+    }
+
+    /// For objects that have no address. Only `*` has a meaning here.
+    pub fn matches_name(&self, name: &str) -> bool {
+        let mut literals = self.text.split('*');
+        let Some(mut rest) = literals.next().and_then(|first| name.strip_prefix(first)) else {
+            return false;
+        };
+        let Some(last) = literals.next_back() else { return rest.is_empty() };
+        literals.all(|literal| rest.split_once(literal).map(|(_, after)| rest = after).is_some())
+            && rest.ends_with(last)
     }
 }
 
+/// Takes only an address.
 impl FromStr for Selector {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let text = text.trim();
-        let invalid = || {
-            Problem::new(format!("{text:?} is not a resource or module address")).hint(
-                r#"Write TYPE.NAME, module.NAME or module.NAME["KEY"].TYPE.NAME; * is any text."#,
-            )
-        };
-        let parts = split(text).ok_or_else(invalid)?;
-        let mut resource = parts.as_slice();
-        while let [Part { name: "module", key: None }, _, rest @ ..] = resource {
-            resource = rest;
-        }
-        let wild = parts.iter().any(|part| part.name.contains('*'));
-        let inside = match resource {
-            [] => r"\..+",
-            _ if wild => r"(?:\..+)?",
-            [Part { key: None, .. }, _] => "",
-            _ => return Err(invalid()),
-        };
-        let parts: Vec<String> = parts.iter().map(Part::pattern).collect();
-        let pattern = Regex::new(&format!("^{}{inside}$", parts.join(r"\.")));
-        Ok(Self { text: text.to_owned(), pattern: pattern.map_err(|_| invalid())? })
+        let selector = Self::from(text);
+        selector.check().map(|()| selector)
     }
+}
+
+/// Takes any text, as flags must: whether it is an address or a name depends on the others.
+impl From<&str> for Selector {
+    fn from(text: &str) -> Self {
+        Self { text: text.trim().to_owned(), pattern: address_pattern(text.trim()) }
+    }
+}
+
+fn address_pattern(text: &str) -> Result<Regex, Problem> {
+    let invalid = || {
+        Problem::new(format!("{text:?} is not a resource or module address"))
+            .hint(r#"Write TYPE.NAME, module.NAME or module.NAME["KEY"].TYPE.NAME; * is any text."#)
+    };
+    let parts = split(text).ok_or_else(invalid)?;
+    let mut resource = parts.as_slice();
+    while let [Part { name: "module", key: None }, _, rest @ ..] = resource {
+        resource = rest;
+    }
+    let wild = parts.iter().any(|part| part.name.contains('*'));
+    let inside = match resource {
+        [] => r"\..+",
+        _ if wild => r"(?:\..+)?",
+        // A bundle's section, or one resource in it.
+        [Part { name: "resources", key: None }, _]
+        | [Part { name: "resources", key: None }, _, _] => r"(?:\..+)?",
+        [Part { key: None, .. }, _] => "",
+        _ => return Err(invalid()),
+    };
+    let parts: Vec<String> = parts.iter().map(Part::pattern).collect();
+    Regex::new(&format!("^{}{inside}$", parts.join(r"\."))).map_err(|_| invalid())
 }
 
 impl fmt::Display for Selector {
@@ -128,6 +158,24 @@ mod tests {
         ] {
             let matched = selector.parse::<Selector>().unwrap().matches(address);
             assert_eq!(matched, expected, "{selector} on {address}");
+        }
+    }
+
+    #[test]
+    fn a_name_matches_whole_and_only_its_stars_are_special() {
+        for (selector, name, expected) in [
+            ("a.b [1]", "a.b [1]", true),
+            ("a.b", "axb", false),
+            ("etl", "etl-2", false),
+            ("etl*", "etl", true),
+            ("a*b*c", "a-b-b-c", true),
+            ("ab*ba", "aba", false),
+        ] {
+            assert_eq!(
+                Selector::from(selector).matches_name(name),
+                expected,
+                "{selector} on {name}"
+            );
         }
     }
 

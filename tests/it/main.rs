@@ -16,4 +16,5 @@ mod reports;
 mod samples;
 pub mod support;
 mod usage;
+mod want;
 mod wrong_inputs;

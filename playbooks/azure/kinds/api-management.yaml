@@ -7,6 +7,7 @@ api:
 
 # Azure ignores case in ids, and may spell one differently in state and in a list.
 id: "{{ state.id | lower }}"
+pasted_id: "{{ it | lower }}"
 name: "{{ live.name }}"
 status: "{{ live | at('properties.targetProvisioningState') or live.properties.provisioningState }}"
 
@@ -54,6 +55,10 @@ busy: >-
 timeout: 3h
 
 rules:
+  # The write goes to the id that the answer gives.
+  - when: live.id | lower != id
+    then: blocked
+    reason: Azure answered with another service.
   - when: >-
       (after | at("properties.additionalLocations") or []) | length
       < (before | at("properties.additionalLocations") or []) | length

@@ -5,6 +5,7 @@ api:
   cloud: databricks
 
 id: "{{ state.id }}"
+bundle: clusters
 name: "{{ live.cluster_name }}"
 status: "{{ live.state }}"
 trouble: "{{ live | at('state_message') or live | at('termination_reason.code') }}"

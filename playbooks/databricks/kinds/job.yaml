@@ -5,6 +5,7 @@ api:
   cloud: databricks
 
 id: "{{ state.id }}"
+bundle: jobs
 name: "{{ live.name }}"
 
 read:

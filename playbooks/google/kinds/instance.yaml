@@ -8,6 +8,8 @@ api:
 
 # `id` has changed its form between provider versions; `self_link` never has.
 id: "{{ state.self_link | split('/projects/') | last }}"
+# A self link, a path from `projects/`, or the id itself.
+pasted_id: "{{ it[9:] if it[:9] == 'projects/' else it | split('/projects/') | last }}"
 name: "{{ live.name }}"
 status: "{{ live.status }}"
 trouble: "{{ live | at('statusMessage') }}"
@@ -21,9 +23,11 @@ list:
     maxResults: 500
     returnPartialSuccess: true
     # The mask keeps `metadata`, with its scripts and keys, out of the reply.
-    fields: items/*/instances(id,name,selfLink,status,scheduling),nextPageToken
+    fields: items/*/instances(id,name,selfLink,status,scheduling),items/*/warning,warning,unreachables,nextPageToken
   items: items.*.instances
   id: "{{ it.selfLink | split('/projects/') | last }}"
+  warnings: [unreachables.*, warning, items.*.warning]
+  harmless: it.code == "NO_RESULTS_ON_PAGE"
 
 witness: [name, project]
 identity:

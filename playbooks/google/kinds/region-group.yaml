@@ -7,6 +7,8 @@ api:
   version: v1
 
 id: "{{ state.self_link | split('/projects/') | last }}"
+# A self link, a path from `projects/`, or the id itself.
+pasted_id: "{{ it[9:] if it[:9] == 'projects/' else it | split('/projects/') | last }}"
 name: "{{ live.name }}"
 
 read:
@@ -19,6 +21,9 @@ list:
     returnPartialSuccess: true
   items: items.*.instanceGroupManagers
   id: "{{ it.selfLink | split('/projects/') | last }}"
+  only: it | at("region") is not none
+  warnings: [unreachables.*, warning, items.*.warning]
+  harmless: it.code == "NO_RESULTS_ON_PAGE"
 
 witness: [name, project]
 identity:

@@ -46,6 +46,10 @@ impl Cloud for Aws {
         service_of(api).map(drop)
     }
 
+    fn scope_setting(&self) -> Option<&'static str> {
+        Some("region")
+    }
+
     fn reserved_headers(&self) -> &'static [&'static str] {
         &["x-amz-target", "x-amz-date", "x-amz-security-token", "x-amz-content-sha256"]
     }

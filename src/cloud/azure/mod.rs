@@ -48,6 +48,10 @@ impl Cloud for Azure {
         version(api).map(drop)
     }
 
+    fn scope_setting(&self) -> Option<&'static str> {
+        Some("subscription_id")
+    }
+
     fn reserved_headers(&self) -> &'static [&'static str] {
         &["x-ms-authorization-"]
     }

@@ -40,6 +40,10 @@ impl Cloud for Google {
         service_and_base(api).map(drop)
     }
 
+    fn scope_setting(&self) -> Option<&'static str> {
+        Some("project")
+    }
+
     fn reserved_headers(&self) -> &'static [&'static str] {
         &[QUOTA_PROJECT, "x-goog-api-key", "x-goog-iam-"]
     }

@@ -1,0 +1,68 @@
+//! Which playbooks apply to which resource types, and what they need of a config.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::Gap;
+use crate::playbook::{Catalog, Kind, Playbook};
+use crate::source::Demand;
+
+/// A playbook that covers a resource type.
+pub struct Cover {
+    pub playbook: Arc<Playbook>,
+    pub kind: Arc<Kind>,
+    pub gap: Arc<Gap>,
+}
+
+/// By type: Terraform's, a bundle's section, or for a picked object its kind.
+pub type Covers = HashMap<String, Vec<Arc<Cover>>>;
+
+/// The parts of a config that these playbooks need.
+pub fn demand(catalog: &Catalog) -> Demand {
+    let mut demand = Demand::default();
+    for (playbook, kind) in catalog.entries() {
+        let gaps = || playbook.attributes().into_iter().map(str::to_owned);
+        let witnesses =
+            || kind.witness.iter().filter_map(|path| path.keys().next()).map(str::to_owned);
+        if let Some(section) = bundle_type(kind) {
+            demand.attributes.entry(section).or_default();
+        }
+        for resource in playbook.resources() {
+            demand.gaps.entry(resource.clone()).or_default().extend(gaps());
+            demand
+                .attributes
+                .entry(resource.clone())
+                .or_default()
+                .extend(gaps().chain(witnesses()));
+        }
+    }
+    demand
+}
+
+pub fn covers(catalog: &Catalog) -> Covers {
+    let mut covers = Covers::new();
+    for (playbook, kind) in catalog.entries() {
+        let gap = Gap {
+            id: playbook.id.clone(),
+            title: playbook.title.clone(),
+            about: playbook.about.clone(),
+            references: playbook.references.clone(),
+            affected: playbook.provider.as_ref().map(|it| format!("{} {}", it.source, it.affected)),
+            undone_by: playbook.undone_by(),
+        };
+        let cover = Arc::new(Cover {
+            playbook: Arc::clone(playbook),
+            kind: Arc::clone(kind),
+            gap: Arc::new(gap),
+        });
+        let resources = playbook.resources().iter().cloned().chain(bundle_type(kind));
+        for resource in resources.chain([kind.name.clone()]) {
+            covers.entry(resource).or_default().push(Arc::clone(&cover));
+        }
+    }
+    covers
+}
+
+fn bundle_type(kind: &Kind) -> Option<String> {
+    kind.bundle.as_ref().map(|section| format!("resources.{section}"))
+}

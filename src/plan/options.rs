@@ -1,0 +1,70 @@
+//! What the user asks of a plan, and the check that it selects something.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::Want;
+use super::cover::{Cover, Covers};
+use crate::playbook::Risk;
+use crate::problem::Problem;
+use crate::source::{Instance, Selector};
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub targets: Vec<Selector>,
+    pub excludes: Vec<Selector>,
+    /// Instances whose witnesses may differ from state.
+    pub renamed: Vec<Selector>,
+    pub wants: Vec<Want>,
+    pub allow: BTreeSet<Risk>,
+    /// The playbooks that the user asked for by name. Each must find something to look at.
+    pub named_playbooks: Vec<String>,
+}
+
+impl Options {
+    pub(super) fn selects(&self, address: &str) -> bool {
+        let any =
+            |selectors: &[Selector]| selectors.iter().any(|selector| selector.matches(address));
+        (self.targets.is_empty() || any(&self.targets)) && !any(&self.excludes)
+    }
+
+    /// A mistyped selector must not pass for a clean result.
+    pub(super) fn check(&self, covers: &Covers, instances: &[&Instance]) -> Result<(), Problem> {
+        for (flag, selectors) in [
+            ("--target", &self.targets),
+            ("--exclude", &self.excludes),
+            ("--renamed", &self.renamed),
+        ] {
+            if let Some(idle) =
+                selectors.iter().find(|s| !instances.iter().any(|i| s.matches(&i.address)))
+            {
+                return Err(Problem::new(format!(
+                    "{flag} {idle} matches no resource that a playbook covers"
+                ))
+                .hint("tfmend inspect lists the addresses."));
+            }
+        }
+        if !self.excludes.is_empty() && !instances.iter().any(|i| self.selects(&i.address)) {
+            return Err(Problem::new("--exclude leaves no resource to check")
+                .hint("Exclude less. tfmend inspect lists the addresses."));
+        }
+        for id in &self.named_playbooks {
+            let named = |covers: &[_]| {
+                covers.iter().find(|cover: &&Arc<Cover>| cover.playbook.id == *id).cloned()
+            };
+            let is_covered = |instance: &&Instance| {
+                covers.get(&instance.resource_type).and_then(|it| named(it)).is_some()
+            };
+            if let (false, Some(cover)) =
+                (instances.iter().any(is_covered), covers.values().find_map(|it| named(it)))
+            {
+                let types = cover.playbook.resources().join(" or ");
+                return Err(Problem::new(format!(
+                    "--playbook {id} matches nothing: there is no {types}"
+                ))
+                .hint("Check the directory and the workspace."));
+            }
+        }
+        Ok(())
+    }
+}
