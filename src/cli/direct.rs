@@ -10,8 +10,9 @@ use crate::report::CommandLine;
 use crate::source::Inputs;
 
 /// They say how to read a config, so beside `--ids` or `--all` they could only be ignored.
-const CONFIG_FLAGS: [&str; 9] = [
+const CONFIG_FLAGS: [&str; 10] = [
     "roots",
+    "chosen_roots",
     "var",
     "var-file",
     "workspace",

@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_pars
 
 use crate::env::Env;
 use crate::report::CommandLine;
-use crate::source::{Inputs, VariableInput};
+use crate::source::{Inputs, VariableInput, parse_profile};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Inputs")]
@@ -26,7 +26,7 @@ pub struct InputArgs {
     #[arg(long, value_name = "NAME")]
     bundle_target: Option<String>,
     /// Sign in with this profile, for every provider block or for the one with ALIAS
-    #[arg(long = "profile", value_name = "[ALIAS=]NAME", value_parser = profile)]
+    #[arg(long = "profile", value_name = "[ALIAS=]NAME", value_parser = parse_profile)]
     profiles: Vec<(Option<String>, String)>,
     /// Use a variable's default even though an unloaded .tfvars file sets it otherwise
     #[arg(long)]
@@ -44,6 +44,7 @@ impl InputArgs {
             profiles: self.profiles.clone(),
             trust_defaults: self.trust_defaults,
             env: env.clone(),
+            fleet_env: Vec::new(),
         }
     }
 
@@ -56,6 +57,7 @@ impl InputArgs {
                 VariableInput::Assignment(text) => {
                     line.variable(text.split_once('=').map_or("NAME", |(name, _)| name.trim()));
                 }
+                VariableInput::Stated { name, .. } => line.variable(name),
             }
         }
         self.workspace.iter().for_each(|name| line.flag("--workspace", name));
@@ -72,14 +74,6 @@ impl InputArgs {
             line.word("--trust-defaults");
         }
     }
-}
-
-fn profile(text: &str) -> Result<(Option<String>, String), &'static str> {
-    let (alias, name) = text.split_once('=').map_or((None, text), |(a, name)| (Some(a), name));
-    if name.is_empty() || alias == Some("") {
-        return Err("expected NAME or ALIAS=NAME");
-    }
-    Ok((alias.map(str::to_owned), name.to_owned()))
 }
 
 /// `--var` and `--var-file` in the order given, since the last to set a variable wins.
@@ -135,6 +129,7 @@ mod tests {
         let order = inputs.variables.iter().map(|variable| match variable {
             VariableInput::Assignment(text) => text.clone(),
             VariableInput::File(path) => path.display().to_string(),
+            VariableInput::Stated { name, .. } => name.clone(),
         });
         assert_eq!(order.collect::<Vec<_>>(), ["a=1", "x", "a=2", "y"]);
     }

@@ -14,9 +14,11 @@ use crate::{plan, source};
 
 #[derive(Args)]
 pub struct InspectArgs {
-    /// A Terraform directory
-    #[arg(default_value = ".")]
-    root: PathBuf,
+    /// A directory, a bundle summary or a fleet file [default: tfmend.yaml, or .]
+    root: Option<PathBuf>,
+    /// Show the root with a name like this, where there are several
+    #[arg(long = "root", value_name = "GLOB")]
+    chosen: Option<source::RootSelector>,
     #[command(flatten)]
     inputs: InputArgs,
 }
@@ -24,8 +26,15 @@ pub struct InspectArgs {
 pub async fn run(args: InspectArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
     // The playbooks say where state may be wrong, so that references read as they do in a plan.
     let (inputs, demand) = (args.inputs.inputs(env), plan::demand(&Catalog::builtin()?));
-    let Ok([target]) = <[_; 1]>::try_from(source::targets(&[args.root], &inputs)?) else {
-        return Err(Problem::new("inspect shows one root at a time").hint("Name one of them."));
+    let mut targets = source::targets(args.root.as_slice(), &inputs)?;
+    if let Some(chosen) = &args.chosen {
+        chosen.check(&targets)?;
+        targets.retain(|target| chosen.matches(&target.name));
+    }
+    let Ok([target]) = <[_; 1]>::try_from(targets) else {
+        return Err(
+            Problem::new("inspect shows one root at a time").hint("Choose one with --root.")
+        );
     };
     let reading = tokio::task::spawn_blocking(move || source::inspect(&target, &inputs, &demand));
     let root = terminal

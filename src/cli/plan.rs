@@ -15,14 +15,14 @@ use crate::plan::{self, Plan};
 use crate::playbook::{Catalog, Risk};
 use crate::problem::Problem;
 use crate::report::{CommandLine, Exit, Subject, text};
-use crate::source::{self, Selector};
+use crate::source::{self, RootSelector, Selector};
 
 const READING_CLOUD: &str = "Reading from the cloud";
 const MAX_RATE: f64 = 100_000.0;
 
 #[derive(Parser)]
 pub struct PlanArgs {
-    /// Terraform directories [default: .]
+    /// Terraform, Terragrunt or bundle directories, bundle summaries or fleet files [default: tfmend.yaml, or .]
     #[arg(value_name = "ROOT")]
     roots: Vec<PathBuf>,
     /// List every resource, not only counts
@@ -56,6 +56,9 @@ struct ChoiceArgs {
     /// Leave out this resource or module
     #[arg(long = "exclude", value_name = "ADDR")]
     excludes: Vec<Selector>,
+    /// Check only the roots with a name like this
+    #[arg(long = "root", value_name = "GLOB")]
+    chosen_roots: Vec<RootSelector>,
 }
 
 /// A plan takes these too, so that it shows what `apply` would do with the same flags.
@@ -96,12 +99,17 @@ impl PlanArgs {
     pub fn command_line(&self) -> CommandLine {
         let mut line = CommandLine::default();
         for root in self.roots.iter().map(|root| root.display().to_string()) {
-            line.word(&if root.starts_with('-') { format!("./{root}") } else { root });
+            line.word(&if root.starts_with('-') && root != "-" {
+                format!("./{root}")
+            } else {
+                root
+            });
         }
         let (choice, acting) = (&self.choice, &self.acting);
         choice.playbooks.iter().for_each(|id| line.flag("--playbook", id));
         choice.targets.iter().for_each(|address| line.flag("--target", address));
         choice.excludes.iter().for_each(|address| line.flag("--exclude", address));
+        choice.chosen_roots.iter().for_each(|glob| line.flag("--root", glob));
         self.inputs.repeat(&mut line);
         self.renamed.iter().for_each(|address| line.flag("--renamed", address));
         self.direct.repeat(&mut line);
@@ -116,6 +124,7 @@ impl PlanArgs {
         plan::Options {
             targets: self.choice.targets.clone(),
             excludes: self.choice.excludes.clone(),
+            roots: self.choice.chosen_roots.clone(),
             renamed: self.renamed.clone(),
             wants: self.direct.wants.clone(),
             allow: self.acting.allow.iter().copied().collect(),
@@ -156,6 +165,7 @@ async fn read(args: &PlanArgs, env: &Env, meter: &Meter) -> Result<Plan, Problem
     }
 
     let (targets, demand) = (source::targets(&args.roots, &inputs)?, plan::demand(&catalog));
+    args.choice.chosen_roots.iter().try_for_each(|selector| selector.check(&targets))?;
     let roots = tokio::task::spawn_blocking(move || source::load(&targets, &inputs, &demand))
         .await
         .map_err(|_| Problem::new("Reading the config stopped on an internal error"))?;

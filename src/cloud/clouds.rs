@@ -96,7 +96,8 @@ impl Clouds {
         };
         let (rate, limited) = match self.rate {
             Some(rate) => (rate, Account { scope: None, owner: None, ..account.clone() }),
-            None => (connection.rate, account.clone()),
+            None if cloud.limits_each_scope() => (connection.rate, account.clone()),
+            None => (connection.rate, Account { scope: None, ..account.clone() }),
         };
         let channel = Channel {
             cloud,

@@ -26,6 +26,11 @@ pub(super) trait Cloud: Send + Sync {
         None
     }
 
+    /// Whether each scope at an origin has a rate limit of its own.
+    fn limits_each_scope(&self) -> bool {
+        true
+    }
+
     /// Where an instance's attributes say that it lives. This runs for every instance.
     fn recorded(&self, state: &Json) -> Recorded;
 

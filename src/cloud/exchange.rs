@@ -41,7 +41,7 @@ pub struct Account {
     pub cloud: String,
     /// Scheme, host and port.
     pub origin: String,
-    /// The project, subscription or region; none where the origin says it all.
+    /// The project, subscription, region or workspace; none where the origin says it all.
     pub scope: Option<String>,
     /// The account's id, where the credentials choose it and no request names it.
     #[serde(default, skip_serializing_if = "Option::is_none")]

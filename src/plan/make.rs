@@ -14,7 +14,7 @@ use super::{Change, Finding, Live, Options, Pick, Skip, Verdict, Want};
 use crate::cloud::{Account, Clouds};
 use crate::playbook::{Catalog, Kind, Risk};
 use crate::problem::Problem;
-use crate::source::{Instance, Root, RootError, RootInfo, Selector, Standing};
+use crate::source::{Instance, Root, RootError, RootInfo, RootSelector, Selector, Standing};
 
 #[derive(Default)]
 pub struct Plan {
@@ -51,6 +51,10 @@ pub async fn make(
         .chain(&options.renamed)
         .try_for_each(Selector::check)?;
     let covers = covers(catalog);
+    let (roots, left_out): (Vec<_>, Vec<_>) = roots.into_iter().partition(|root| {
+        let name = root.as_ref().map_or_else(|error| &error.name, |root| &root.info.name);
+        RootSelector::chooses(&options.roots, name)
+    });
     // What a selector names may be in the part that could not be read, which is an error already.
     if roots.iter().all(|root| root.as_ref().is_ok_and(|root| root.problems.is_empty())) {
         let instances: Vec<&Instance> =
@@ -63,6 +67,9 @@ pub async fn make(
             Ok(root) => planner.add_root(root, &covers).await,
             Err(error) => planner.plan.problems.push(error),
         }
+    }
+    for root in left_out.into_iter().flatten() {
+        planner.add_unselected(root, &covers).await;
     }
     Ok(planner.finish(progress).await)
 }
@@ -84,6 +91,9 @@ pub async fn make_for(
     Ok(planner.finish(progress).await)
 }
 
+/// An object's account without its scope, its kind and its id.
+type Key = (Account, String, Json);
+
 struct Planner<'a> {
     clouds: &'a Clouds,
     options: &'a Options,
@@ -91,7 +101,8 @@ struct Planner<'a> {
     plan: Plan,
     /// Each with the finding of each of its claims; an unselected claim has none.
     objects: Vec<(Object, Vec<Option<usize>>)>,
-    by_key: HashMap<(Arc<Account>, String, Json), usize>,
+    /// The objects with each key, by scope.
+    by_key: HashMap<Key, Vec<(Option<String>, usize)>>,
 }
 
 impl<'a> Planner<'a> {
@@ -115,13 +126,28 @@ impl<'a> Planner<'a> {
         self.plan.roots.push(info);
         for instance in instances {
             if let Some(covers) = covers.get(&instance.resource_type) {
-                self.add(&name, &instance, covers).await;
+                self.add(&name, &instance, covers, self.options.selects(&instance.address)).await;
             }
         }
     }
 
-    async fn add(&mut self, root: &Arc<str>, instance: &Instance, covers: &[Arc<Cover>]) {
-        let selected = self.options.selects(&instance.address);
+    /// Only the root's claims, which can contradict those that are selected.
+    async fn add_unselected(&mut self, root: Root, covers: &Covers) {
+        let name: Arc<str> = root.info.name.into();
+        for instance in root.instances {
+            if let Some(covers) = covers.get(&instance.resource_type) {
+                self.add(&name, &instance, covers, false).await;
+            }
+        }
+    }
+
+    async fn add(
+        &mut self,
+        root: &Arc<str>,
+        instance: &Instance,
+        covers: &[Arc<Cover>],
+        selected: bool,
+    ) {
         let blank = |kind: &Kind, verdict| Finding {
             root: Arc::clone(root),
             address: instance.address.clone(),
@@ -201,19 +227,31 @@ impl<'a> Planner<'a> {
 
     /// Adds a claim to its object. If it is selected, the next finding must be its own.
     fn stake(&mut self, object: Object, claim: Claim) {
-        let Subject { kind, id, .. } = &object.subject;
-        let key = (Arc::clone(object.reader.account()), kind.name.clone(), id.clone());
         let reader = object.reader.clone();
-        let at = *self.by_key.entry(key).or_insert_with(|| {
-            self.objects.push((object, Vec::new()));
-            self.objects.len() - 1
-        });
+        let at = self.index_of(object);
         let (object, findings) = &mut self.objects[at];
         if claim.selected && findings.iter().all(Option::is_none) {
             object.reader = reader;
         }
         findings.push(claim.selected.then_some(self.plan.findings.len()));
         object.subject.claims.push(claim);
+    }
+
+    /// Where an object is among those known, once added. A claim that names no scope may mean any.
+    fn index_of(&mut self, object: Object) -> usize {
+        let mut account = Account::clone(object.reader.account());
+        let scope = account.scope.take();
+        let key = (account, object.subject.kind.name.clone(), object.subject.id.clone());
+        let known = self.by_key.entry(key).or_default();
+        let same =
+            known.iter_mut().find(|(own, _)| *own == scope || own.is_none() || scope.is_none());
+        if let Some((own, at)) = same {
+            *own = own.take().or(scope);
+            return *at;
+        }
+        known.push((scope, self.objects.len()));
+        self.objects.push((object, Vec::new()));
+        self.objects.len() - 1
     }
 
     async fn finish(self, progress: &(dyn Fn(usize, usize) + Sync)) -> Plan {

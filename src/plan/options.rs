@@ -7,12 +7,14 @@ use super::Want;
 use super::cover::{Cover, Covers};
 use crate::playbook::Risk;
 use crate::problem::Problem;
-use crate::source::{Instance, Selector};
+use crate::source::{Instance, RootSelector, Selector};
 
 #[derive(Clone, Default)]
 pub struct Options {
     pub targets: Vec<Selector>,
     pub excludes: Vec<Selector>,
+    /// The other roots are not reported, but their claims can still contradict these.
+    pub roots: Vec<RootSelector>,
     /// Instances whose witnesses may differ from state.
     pub renamed: Vec<Selector>,
     pub wants: Vec<Want>,

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value as Json;
+
 use crate::env::Env;
 use crate::problem::{Place, Problem};
 
 /// It has no `Debug`, since assignments are often secrets.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Inputs {
     /// In command-line order: the last one wins.
     pub variables: Vec<VariableInput>,
@@ -19,6 +21,8 @@ pub struct Inputs {
     pub profiles: Vec<(Option<String>, String)>,
     pub trust_defaults: bool,
     pub env: Env,
+    /// The names in `env` that a fleet file set.
+    pub fleet_env: Vec<String>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -26,6 +30,21 @@ pub enum VariableInput {
     /// `NAME=VALUE`, as typed.
     Assignment(String),
     File(PathBuf),
+    /// One of a fleet file's `vars`.
+    Stated {
+        name: String,
+        value: Json,
+        place: Place,
+    },
+}
+
+/// Splits `[ALIAS=]NAME`.
+pub fn parse_profile(text: &str) -> Result<(Option<String>, String), &'static str> {
+    let (alias, name) = text.split_once('=').map_or((None, text), |(a, name)| (Some(a), name));
+    if name.is_empty() || alias == Some("") {
+        return Err("expected NAME or ALIAS=NAME");
+    }
+    Ok((alias.map(str::to_owned), name.to_owned()))
 }
 
 impl Inputs {

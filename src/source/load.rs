@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use super::bundle::Bundle;
 use super::root::Purpose;
 use super::terraform::Terraform;
 use super::{Demand, Inputs, Root, RootError, Target};
@@ -30,14 +31,25 @@ fn load_all(
     purpose: Purpose<'_>,
 ) -> Vec<Result<Root, RootError>> {
     let terraform = Terraform::new(purpose);
-    let results = on_threads(targets, |target| load_root(target, &terraform));
-    let flags = terraform.check_flags(flags);
-    let checked =
-        results.into_iter().map(|result| result.and_then(|root| flags.clone().map(|()| root)));
-    targets.iter().zip(checked).map(|(target, result)| named(target, result)).collect()
+    let results = on_threads(targets, |target| load_root(target, &terraform, purpose));
+    let finish = |target: &Target, mut root: Root| {
+        // `inspect` reads one root of a fleet, whose `vars` may be meant for the others.
+        terraform.check_flags(if purpose.everything { flags } else { &target.inputs })?;
+        root.info.env.clone_from(&target.inputs.fleet_env);
+        Ok(root)
+    };
+    let results = targets.iter().zip(results);
+    results.map(|(target, root)| named(target, root.and_then(|it| finish(target, it)))).collect()
 }
 
-fn load_root(target: &Target, terraform: &Terraform<'_>) -> Result<Root, Problem> {
+fn load_root(
+    target: &Target,
+    terraform: &Terraform<'_>,
+    purpose: Purpose<'_>,
+) -> Result<Root, Problem> {
+    if let Some(bundle) = Bundle::find(target) {
+        return bundle.load(target, purpose, |names| terraform.note_variables(names));
+    }
     terraform.load(target)
 }
 

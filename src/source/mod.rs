@@ -5,8 +5,11 @@
 
 mod address;
 mod backend;
+mod bundle;
 mod config;
 mod eval;
+mod fleet;
+mod glob;
 mod inputs;
 mod instance;
 mod layout;
@@ -23,9 +26,9 @@ mod terragrunt;
 mod tests;
 mod variables;
 
-pub use inputs::{Inputs, VariableInput};
+pub use inputs::{Inputs, VariableInput, parse_profile};
 pub use instance::{Attributes, Ignored, Instance, Spelling, Standing};
 pub use load::{inspect, load};
 pub use root::{Demand, Root, RootError, RootInfo};
 pub use selector::Selector;
-pub use target::{Target, targets};
+pub use target::{RootSelector, Target, targets};

@@ -71,6 +71,9 @@ pub struct RootInfo {
     pub serial: Option<u64>,
     pub lineage: Option<String>,
     pub var_files: Vec<String>,
+    /// The environment variables that a fleet file set, by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub env: Vec<String>,
     /// Required variables that were given no value.
     pub unset_variables: Vec<String>,
     /// From the dependency lock file, by `NAMESPACE/TYPE`.

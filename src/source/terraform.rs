@@ -75,15 +75,23 @@ impl<'a> Terraform<'a> {
         }
     }
 
+    /// Notes the variables of a root of another sort.
+    pub fn note_variables(&self, names: Vec<String>) {
+        self.declared.lock().unwrap_or_else(PoisonError::into_inner).variables.extend(names);
+    }
+
     /// A mistyped name would leave the default, or the block's own credentials, in force.
     pub fn check_flags(&self, inputs: &Inputs) -> Result<(), Problem> {
         let declared = self.declared.lock().unwrap_or_else(PoisonError::into_inner);
         for input in &inputs.variables {
-            let VariableInput::Assignment(assignment) = input else { continue };
-            let (name, _) = split_assignment(assignment)?;
+            let (name, setter, place) = match input {
+                VariableInput::File(_) => continue,
+                VariableInput::Assignment(text) => (split_assignment(text)?.0, "--var", None),
+                VariableInput::Stated { name, place, .. } => (&**name, "vars", Some(place.clone())),
+            };
             if !declared.variables.contains(name) {
-                return Err(Problem::new(format!("--var sets {name}, which no root declares"))
-                    .hint("Check its spelling."));
+                let problem = Problem::new(format!("{setter} sets {name}, which no root declares"));
+                return Err(Problem { place, ..problem }.hint("Check its spelling."));
             }
         }
         for alias in inputs.profiles.iter().filter_map(|(alias, _)| alias.as_ref()) {

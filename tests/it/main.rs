@@ -5,10 +5,13 @@
 mod aws;
 mod aws_credentials;
 mod azure;
+mod bundles;
+mod claims;
 mod confirm_each;
 #[cfg(unix)]
 mod demo;
 mod fleet;
+mod fleet_file;
 mod inspect;
 mod interop;
 mod invariants;

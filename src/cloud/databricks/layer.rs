@@ -96,9 +96,9 @@ pub(super) fn need<'a>(layers: &[&'a Layer], key: &str) -> Result<&'a Value, Pro
     })
 }
 
-/// The `?o=` of a workspace's address.
+/// The `?o=` or `?w=` of a workspace's address.
 pub(super) fn workspace_id_in(host: &Value) -> Option<Value> {
     let url = host.url().ok()?;
-    let (_, id) = url.query_pairs().find(|(name, _)| name == "o")?;
+    let (_, id) = url.query_pairs().find(|(name, _)| name == "o" || name == "w")?;
     Value::new(&id, &host.source)
 }

@@ -49,6 +49,11 @@ impl Cloud for Databricks {
         &["x-databricks-"]
     }
 
+    /// Only some roots know their workspace's id, and they must share a limit with the rest.
+    fn limits_each_scope(&self) -> bool {
+        false
+    }
+
     /// `url` is the workspace's address, with the object's page as a fragment.
     fn recorded(&self, state: &Json) -> Recorded {
         let host = text_at(state, "/url").and_then(|url| url.split('#').next());
@@ -72,7 +77,8 @@ impl Cloud for Databricks {
         }
         Ok(Connection {
             endpoint: workspace.endpoint,
-            scope: None,
+            // Several workspaces may share a host.
+            scope: workspace.id.map(|id| id.text),
             confirmed: recorded.host.is_some(),
             rate: rate(provider)?,
             headers,

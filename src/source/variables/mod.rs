@@ -41,6 +41,13 @@ pub fn resolve(
                 values.extend(VariableFile::read(path)?.values(root));
                 info.var_files.push(shown(path));
             }
+            VariableInput::Stated { name, value, place } => {
+                if let Some(variable) = root.variables.get(name) {
+                    let literal = hcl::Expr::literal(Value::from_json(value), place.clone());
+                    let value = variable.constant(&literal, &Via::Name(variable.label.clone()));
+                    values.insert(name.clone(), variable.accept(&value, place));
+                }
+            }
             VariableInput::Assignment(assignment) => {
                 let (name, text) = split_assignment(assignment)?;
                 if let Some(variable) = root.variables.get(name) {

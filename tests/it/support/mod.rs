@@ -7,10 +7,12 @@
 //! assert_eq!(fleet.zones(), ["auto", Clusters::STUCK_ZONE]);
 //! ```
 
+mod bundle;
 mod fixtures;
 mod output;
 mod project;
 
+pub use bundle::Bundle;
 pub use fixtures::{Clusters, Vms, databricks_provider, google_provider};
 pub use output::Output;
 pub use project::Project;
