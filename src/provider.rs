@@ -8,7 +8,8 @@ use crate::setting::Setting;
 
 #[derive(Clone, Debug)]
 pub struct Provider {
-    /// As the config refers to it: `databricks`, `databricks.prod`.
+    /// As the config refers to it: `databricks`, `databricks.prod`. A backend signs in the same
+    /// way, as `the s3 backend`.
     pub label: String,
     /// The block's body; an empty map where the config has no block.
     pub settings: Setting,
@@ -18,4 +19,15 @@ pub struct Provider {
     pub env: Env,
     /// From `--profile`. It replaces the block's credentials.
     pub profile: Option<String>,
+}
+
+impl Provider {
+    /// What messages call the block: `provider aws.prod`, or for a backend its label as it is.
+    pub fn title(&self) -> String {
+        if self.label.ends_with(" backend") {
+            self.label.clone()
+        } else {
+            format!("provider {}", self.label)
+        }
+    }
 }

@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_pars
 
 use crate::env::Env;
 use crate::report::CommandLine;
-use crate::source::{Inputs, VariableInput, parse_profile};
+use crate::source::{Inputs, VariableInput, parse_profile, secret_setting};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Inputs")]
@@ -45,6 +45,7 @@ impl InputArgs {
             trust_defaults: self.trust_defaults,
             env: env.clone(),
             fleet_env: Vec::new(),
+            remote: None,
         }
     }
 
@@ -62,7 +63,12 @@ impl InputArgs {
         }
         self.workspace.iter().for_each(|name| line.flag("--workspace", name));
         self.state.iter().for_each(|path| line.flag("--state", path.display()));
-        self.backend_config.iter().for_each(|setting| line.flag("--backend-config", setting));
+        for setting in &self.backend_config {
+            match secret_setting(setting) {
+                Some(name) => line.backend_secret(name),
+                None => line.flag("--backend-config", setting),
+            }
+        }
         self.bundle_target.iter().for_each(|name| line.flag("--bundle-target", name));
         for (alias, name) in &self.profiles {
             match alias {

@@ -1,9 +1,11 @@
 //! `tfmend plan`: reads config, state and cloud, and shows where they differ.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Args, Parser};
+use tokio::runtime::Handle;
 
 use super::direct::DirectArgs;
 use super::inputs::InputArgs;
@@ -15,7 +17,7 @@ use crate::plan::{self, Plan};
 use crate::playbook::{Catalog, Risk};
 use crate::problem::Problem;
 use crate::report::{CommandLine, Exit, Subject, text};
-use crate::source::{self, RootSelector, Selector};
+use crate::source::{self, Inputs, Remote, RootSelector, Selector};
 
 const READING_CLOUD: &str = "Reading from the cloud";
 const MAX_RATE: f64 = 100_000.0;
@@ -155,9 +157,10 @@ pub async fn make(args: &PlanArgs, env: &Env, terminal: &Terminal) -> Result<Pla
 
 async fn read(args: &PlanArgs, env: &Env, meter: &Meter) -> Result<Plan, Problem> {
     let catalog = Catalog::builtin()?.select(&args.choice.playbooks)?;
-    let (inputs, options) = (args.inputs.inputs(env), args.options());
     let transport = cloud::network()?;
-    let clouds = Clouds::new(cloud::Options { rate: args.acting.rate, transport });
+    let clouds = Arc::new(Clouds::new(cloud::Options { rate: args.acting.rate, transport }));
+    let remote = Some(Remote::new(clouds.clone(), Handle::current()));
+    let (inputs, options) = (Inputs { remote, ..args.inputs.inputs(env) }, args.options());
     let progress = |read, of| meter.count(read, of);
     if let Some(pick) = args.direct.pick(&inputs)? {
         meter.say(READING_CLOUD);

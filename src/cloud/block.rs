@@ -103,7 +103,7 @@ fn value(provider: &Provider, name: &str, setting: &Setting) -> Result<Option<Va
 }
 
 fn evaluated(provider: &Provider, name: &str, setting: &Setting) -> Result<Option<Value>, Problem> {
-    let source = format!("{name} in provider {}", provider.label);
+    let source = format!("{name} in {}", provider.title());
     let text = match &setting.data {
         Data::Null => return Ok(None),
         Data::String(text) => text.clone(),
@@ -121,7 +121,7 @@ fn evaluated(provider: &Provider, name: &str, setting: &Setting) -> Result<Optio
 }
 
 fn unsure(provider: &Provider, name: &str, fault: &str, why: &Problem) -> Problem {
-    let message = format!("The {name} of provider {} {fault}: {}", provider.label, why.message);
+    let message = format!("The {name} of {} {fault}: {}", provider.title(), why.message);
     Problem { message, ..why.clone() }
 }
 

@@ -15,7 +15,7 @@ use super::limiter::Limiter;
 use super::login::Context;
 use super::refusal::{Cause, Miss, retry_after};
 use super::session::{Session, Ticket};
-use super::transport::{self, HttpResponse, TransportError};
+use super::transport::{self, HttpRequest, HttpResponse, TransportError};
 use super::{lock, registry};
 use crate::problem::Problem;
 
@@ -78,7 +78,21 @@ impl Channel {
         ticket: &Arc<Ticket>,
         request: &Request,
     ) -> Result<Answer, Miss> {
-        let outgoing = self.prepare(ticket, request).map_err(|problem| self.rejected(problem))?;
+        let outgoing = self.encode(request).map_err(|problem| self.rejected(problem))?;
+        let response = self.deliver(access, ticket, outgoing).await?;
+        let body = self.cloud.decode(&response).map_err(|why| self.garbled(&why.message))?;
+        Ok(Answer { response, body })
+    }
+
+    /// Signs and sends a request that is already encoded for this channel's endpoint.
+    pub(super) async fn deliver(
+        &self,
+        access: Access,
+        ticket: &Arc<Ticket>,
+        mut outgoing: HttpRequest,
+    ) -> Result<HttpResponse, Miss> {
+        outgoing.headers_mut().extend(self.headers.clone());
+        ticket.signer.sign(&mut outgoing).map_err(|problem| self.rejected(problem))?;
         let sent = transport::send(&*self.context.transport, outgoing).await;
         let response = sent.map_err(|error| self.unanswered(&error))?;
         if !response.status().is_success() {
@@ -86,20 +100,12 @@ impl Channel {
         }
         ticket.accepted();
         self.limiter.passed();
-        let body = self.cloud.decode(&response).map_err(|why| self.garbled(&why.message))?;
-        Ok(Answer { response, body })
+        Ok(response)
     }
 
-    fn prepare(
-        &self,
-        ticket: &Ticket,
-        request: &Request,
-    ) -> Result<transport::HttpRequest, Problem> {
+    fn encode(&self, request: &Request) -> Result<HttpRequest, Problem> {
         request.headers.iter().try_for_each(|(name, _)| registry::check_header(name))?;
-        let mut outgoing = self.cloud.encode(&self.api, &self.endpoint, request)?;
-        outgoing.headers_mut().extend(self.headers.clone());
-        ticket.signer.sign(&mut outgoing)?;
-        Ok(outgoing)
+        self.cloud.encode(&self.api, &self.endpoint, request)
     }
 
     async fn refused(&self, access: Access, ticket: &Arc<Ticket>, response: &HttpResponse) -> Miss {

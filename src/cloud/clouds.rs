@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use tokio::sync::OnceCell;
 
 use super::channel::{Channel, Origin};
-use super::contract::{Cloud, Recorded};
+use super::contract::{Cloud, Connection, Recorded};
 use super::exchange::{Account, Api};
 use super::limiter::Limiter;
 use super::login::Context;
@@ -28,7 +28,7 @@ pub struct Options {
 
 pub struct Clouds {
     rate: Option<f64>,
-    context: Arc<Context>,
+    pub(super) context: Arc<Context>,
     readers: Shared<(SameProvider, Api, Recorded), OnceCell<Result<Reader, Problem>>>,
     origins: Shared<String, Origin>,
     limiters: Shared<Account, Limiter>,
@@ -82,6 +82,17 @@ impl Clouds {
         };
         let connection = cloud.connect(api, provider, recorded).await.map_err(placed)?;
         let owner = connection.login.owner(&self.context).await.map_err(placed)?;
+        Ok(self.attach(cloud, api, connection, owner))
+    }
+
+    /// A reader that shares its session and limits with every other of the same login and origin.
+    pub(super) fn attach(
+        &self,
+        cloud: &'static dyn Cloud,
+        api: &Api,
+        connection: Connection,
+        owner: Option<String>,
+    ) -> Reader {
         let origin = connection.endpoint.origin().to_owned();
         let (login, fallback) = (connection.login, connection.fallback);
         let signed_in = login.label().into();
@@ -112,7 +123,7 @@ impl Clouds {
             origin: self.origins.get(origin, Origin::new),
             account: Arc::new(account),
         };
-        Ok(Reader { channel: Arc::new(channel) })
+        Reader { channel: Arc::new(channel) }
     }
 }
 

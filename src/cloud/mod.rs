@@ -27,6 +27,7 @@ mod registry;
 mod rest;
 mod secrets;
 mod session;
+mod storage;
 #[cfg(test)]
 mod tests;
 mod transport;
@@ -40,6 +41,7 @@ pub use exchange::{
 pub use network::network;
 pub use reader::Reader;
 pub use registry::{check, check_header, scope_setting};
+pub use storage::Backend;
 #[cfg(test)]
 pub use transport::{Transport, TransportError};
 pub use writer::Writer;

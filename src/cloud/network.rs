@@ -5,13 +5,14 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use bytes::Bytes;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use http_body_util::BodyExt;
 use reqwest::{Certificate, Client, ClientBuilder};
 use url::Url;
 
 use super::endpoint::is_loopback;
-use super::transport::{HttpRequest, HttpResponse, Transport, TransportError, root_cause};
+use super::transport::{
+    Download, HttpRequest, HttpResponse, REQUEST_TIMEOUT, Transport, TransportError, root_cause,
+};
 use crate::env::Env;
 use crate::problem::Problem;
 use crate::text;
@@ -91,19 +92,29 @@ fn certificates(path: &Path) -> Result<Vec<Certificate>, String> {
 #[async_trait]
 impl Transport for Network {
     async fn send(&self, request: HttpRequest) -> Result<HttpResponse, TransportError> {
+        let mib = request.extensions().get::<Download>().map_or(self.limit_mib, |it| it.limit_mib);
         let request = reqwest::Request::try_from(request).map_err(failed)?;
         let client = self.client(request.url()).map_err(TransportError::NotSent)?;
-        let response = client.execute(request).await.map_err(failed)?;
-        let (head, body) = http::Response::from(response).into_parts();
-        let body: Bytes = match Limited::new(body, self.limit_mib << 20).collect().await {
-            Ok(body) => body.to_bytes(),
-            Err(error) if error.is::<LengthLimitError>() => {
-                return Err(TransportError::TooLarge { mib: self.limit_mib });
+        let response = unless_stalled(client.execute(request)).await?.map_err(failed)?;
+        let (head, mut body) = http::Response::from(response).into_parts();
+        let mut bytes = Vec::new();
+        while let Some(frame) = unless_stalled(body.frame()).await? {
+            let frame = frame.map_err(|error| TransportError::Interrupted(root_cause(&error)))?;
+            let Some(data) = frame.data_ref() else { continue };
+            if bytes.len() + data.len() > mib << 20 {
+                return Err(TransportError::TooLarge { mib });
             }
-            Err(error) => return Err(TransportError::Interrupted(root_cause(&*error))),
-        };
-        Ok(http::Response::from_parts(head, body))
+            bytes.extend_from_slice(data);
+        }
+        Ok(http::Response::from_parts(head, bytes.into()))
     }
+}
+
+/// A download has a long deadline, which a silent server must not use up.
+async fn unless_stalled<T>(step: impl Future<Output = T>) -> Result<T, TransportError> {
+    tokio::time::timeout(REQUEST_TIMEOUT, step)
+        .await
+        .map_err(|_| TransportError::Interrupted(format!("timed out after {REQUEST_TIMEOUT:?}")))
 }
 
 fn failed(error: reqwest::Error) -> TransportError {

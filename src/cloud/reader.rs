@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use http::header::ETAG;
 use serde_json::Value as Json;
 use tokio::time::{Instant, sleep};
@@ -12,9 +13,10 @@ use super::channel::{Answer, Channel};
 use super::contract::Access;
 use super::exchange::{Account, CloudError, Reply, Request};
 use super::login::fingerprint;
-use super::paging;
 use super::refusal::{Cause, Miss, PATIENCE};
 use super::session::LONG_WAIT;
+use super::transport::Download;
+use super::{paging, rest};
 use crate::problem::Problem;
 
 const MOST_PAGES: usize = 100_000;
@@ -117,19 +119,41 @@ impl Reader {
                 .hint("Correct the kind.");
             return Err(Miss::rejected(problem));
         }
+        self.guarded(|| self.attempt(request)).await
+    }
+
+    /// The whole body at a path, as it is, with retries.
+    pub(super) async fn download(&self, path: &str, size: Download) -> Result<Bytes, Miss> {
+        let mut outgoing =
+            rest::encode(&self.channel.endpoint, &rest::get(path)).map_err(Miss::rejected)?;
+        outgoing.extensions_mut().insert(size);
+        let attempt = || async {
+            let ticket = self.channel.admit().await?;
+            self.channel.deliver(Access::Read, &ticket, outgoing.clone()).await
+        };
+        Ok(self.guarded(attempt).await?.into_body())
+    }
+
+    async fn guarded<T, F>(&self, attempt: impl Fn() -> F) -> Result<T, Miss>
+    where
+        F: Future<Output = Result<T, Miss>>,
+    {
         let breaker = &self.channel.session.breaker;
         // Neither semaphore is ever closed, so acquiring one cannot fail.
         let _under_way = self.channel.limiter.reads.acquire().await;
         breaker.check()?;
-        let result = self.persist(request).await;
+        let result = self.persist(attempt).await;
         breaker.record(&result);
         result
     }
 
-    async fn persist(&self, request: &Request) -> Result<Answer, Miss> {
+    async fn persist<T, F>(&self, attempt: impl Fn() -> F) -> Result<T, Miss>
+    where
+        F: Future<Output = Result<T, Miss>>,
+    {
         let mut retries = Retries::new();
         loop {
-            let miss = match self.attempt(request).await {
+            let miss = match attempt().await {
                 Ok(answer) => return Ok(answer),
                 Err(miss) => miss,
             };

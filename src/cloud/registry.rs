@@ -1,15 +1,19 @@
 //! The clouds that tfmend knows. No other file outside a cloud's own folder names one.
 
-use super::aws::Aws;
-use super::azure::Azure;
+use super::aws::{Aws, S3};
+use super::azure::{Azure, Blobs};
 use super::contract::Cloud;
 use super::databricks::Databricks;
 use super::exchange::Api;
-use super::google::Google;
+use super::google::{Gcs, Google};
+use super::storage::Store;
 use crate::problem::Problem;
 
 const CLOUDS: &[(&str, &dyn Cloud)] =
     &[("aws", &Aws), ("azure", &Azure), ("databricks", &Databricks), ("google", &Google)];
+
+/// By the name of the Terraform backend that keeps state there.
+pub(super) const STORES: &[(&str, &dyn Store)] = &[("azurerm", &Blobs), ("gcs", &Gcs), ("s3", &S3)];
 
 /// Prefixes of the headers that name a host, carry a credential, replace the verb or frame the body.
 const RESERVED_HEADERS: &[&str] = &[

@@ -8,7 +8,14 @@ use bytes::Bytes;
 pub(super) type HttpRequest = http::Request<Bytes>;
 pub(super) type HttpResponse = http::Response<Bytes>;
 
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+pub(super) const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(3600);
+
+/// Marks a request for a whole file, which may be larger and take longer than an API's reply.
+#[derive(Clone, Copy)]
+pub(super) struct Download {
+    pub limit_mib: usize,
+}
 
 /// Carries one request, once: it neither retries nor follows redirects.
 #[async_trait]
@@ -42,9 +49,11 @@ pub(super) async fn send(
 ) -> Result<HttpResponse, TransportError> {
     let (method, uri) = (request.method().clone(), request.uri().clone());
     let started = tokio::time::Instant::now();
-    let result = match tokio::time::timeout(REQUEST_TIMEOUT, transport.send(request)).await {
+    let limit =
+        request.extensions().get::<Download>().map_or(REQUEST_TIMEOUT, |_| DOWNLOAD_TIMEOUT);
+    let result = match tokio::time::timeout(limit, transport.send(request)).await {
         Ok(result) => result,
-        Err(_) => Err(TransportError::Interrupted(format!("timed out after {REQUEST_TIMEOUT:?}"))),
+        Err(_) => Err(TransportError::Interrupted(format!("timed out after {limit:?}"))),
     };
     let (path, millis) = (uri.path(), started.elapsed().as_millis());
     match &result {

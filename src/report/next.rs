@@ -38,6 +38,14 @@ impl CommandLine {
         self.stand_ins.push(stand_in);
     }
 
+    /// A `--backend-config` without its value, in the same way.
+    pub fn backend_secret(&mut self, name: &str) {
+        let stand_in =
+            format!("BACKEND_{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+        self.words.push(format!("--backend-config {}=\"${{{stand_in}:?}}\"", quote(name)));
+        self.stand_ins.push(stand_in);
+    }
+
     pub fn allow(&mut self, risks: impl IntoIterator<Item = Risk>) {
         self.allowed.extend(risks);
     }
@@ -76,7 +84,9 @@ pub fn write(page: &mut Page, subject: Subject, own: &CommandLine, full: bool) {
     }
     if !own.stand_ins.is_empty() {
         let names = words::distinct(own.stand_ins.iter().map(String::as_str)).join(", ");
-        let text = format!("Values of --var are never printed. Set {names} first.");
+        let are_variables = own.stand_ins.iter().all(|name| name.starts_with("TF_VAR_"));
+        let what = if are_variables { "Values of --var" } else { "Values that may be secret" };
+        let text = format!("{what} are never printed. Set {names} first.");
         page.wrap(Line::indent(GAP), Line::plain(text));
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
+use super::Remote;
 use crate::env::Env;
 use crate::problem::{Place, Problem};
 
@@ -23,6 +24,8 @@ pub struct Inputs {
     pub env: Env,
     /// The names in `env` that a fleet file set.
     pub fleet_env: Vec<String>,
+    /// Without it, only state that is on disk can be read.
+    pub remote: Option<Remote>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -60,7 +63,7 @@ impl Inputs {
         variables.extend(self.extra_arguments("TF_CLI_ARGS", root)?);
         for input in &self.variables {
             variables.push(match input {
-                VariableInput::File(path) => VariableInput::File(locate(path, root)?),
+                VariableInput::File(path) => VariableInput::File(locate("--var-file", path, root)?),
                 assignment => assignment.clone(),
             });
         }
@@ -88,11 +91,11 @@ impl Inputs {
 }
 
 /// A shell's user means the current directory, and a user of `terraform -chdir` the root.
-fn locate(path: &Path, root: &Path) -> Result<PathBuf, Problem> {
+pub(super) fn locate(flag: &str, path: &Path, root: &Path) -> Result<PathBuf, Problem> {
     let in_root = root.join(path);
     match (path.canonicalize(), in_root.canonicalize()) {
         (Ok(here), Ok(there)) if here != there => {
-            Err(Problem::new(format!("--var-file could also mean {}", in_root.display()))
+            Err(Problem::new(format!("{flag} could also mean {}", in_root.display()))
                 .at(Place::file(path.display()))
                 .hint("Give its absolute path."))
         }

@@ -26,6 +26,7 @@ mod terragrunt;
 mod tests;
 mod variables;
 
+pub use backend::{Remote, secret_setting};
 pub use inputs::{Inputs, VariableInput, parse_profile};
 pub use instance::{Attributes, Ignored, Instance, Spelling, Standing};
 pub use load::{inspect, load};

@@ -5,6 +5,7 @@
 mod aws;
 mod aws_credentials;
 mod azure;
+mod backends;
 mod bundles;
 mod claims;
 mod confirm_each;

@@ -42,7 +42,7 @@ fn base(settings: &Settings) -> Result<Choice, Problem> {
         return web_identity(body);
     }
     let stated = |name| Ok::<_, Problem>(block::stated(provider, name)?.map(|value| value.text));
-    let label = format!("access_key in provider {}", provider.label);
+    let label = format!("access_key in {}", provider.title());
     if let Some(source) =
         keys(stated("access_key")?, stated("secret_key")?, stated("token")?, &label)?
     {
@@ -117,7 +117,7 @@ fn instance(settings: &Settings) -> Result<Source, Problem> {
     if is_true(block::stated(provider, "skip_metadata_api_check")?)
         || is_true(block::exported(provider, &["AWS_EC2_METADATA_DISABLED"]))
     {
-        return Err(Problem::new(format!("Provider {} has no AWS credentials", provider.label))
+        return Err(Problem::new(format!("There are no AWS credentials for {}", provider.title()))
             .hint("Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."));
     }
     let name = "ec2_metadata_service_endpoint";

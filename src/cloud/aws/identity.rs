@@ -24,7 +24,7 @@ const LONGEST_LIFETIME: Duration = Duration::from_secs(86_400);
 pub(super) struct Identity {
     pub label: String,
     pub sts: Target,
-    source: Source,
+    pub source: Source,
 }
 
 #[derive(Clone)]

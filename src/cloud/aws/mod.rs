@@ -13,6 +13,7 @@ mod pages;
 mod settings;
 mod signer;
 mod source;
+mod storage;
 mod sts;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ use serde_json::Value as Json;
 use self::endpoints::Service;
 use self::login::AwsLogin;
 use self::settings::Settings;
+pub(super) use self::storage::S3;
 use super::contract::{Access, Cloud, Connection, Recorded};
 use super::endpoint::Endpoint;
 use super::exchange::{Api, Protocol, Request};

@@ -16,12 +16,18 @@ pub(in crate::cloud) struct Environment {
     pub manager: Endpoint,
     /// Where tokens come from. None if Resource Manager has to be asked.
     authority: Option<Endpoint>,
+    /// The domain of storage accounts. None likewise.
+    storage: Option<&'static str>,
 }
 
 impl Environment {
     pub(super) fn configured(provider: &Provider) -> Result<Self, Problem> {
         if let Some(host) = setting(provider, "metadata_host", "ARM_METADATA_HOSTNAME")? {
-            return Ok(Self { manager: Endpoint::root_of(&host.url()?), authority: None });
+            return Ok(Self {
+                manager: Endpoint::root_of(&host.url()?),
+                authority: None,
+                storage: None,
+            });
         }
         let name = setting(provider, "environment", "ARM_ENVIRONMENT")?;
         let known = Self::named(name.as_ref().map_or("public", |name| &name.text));
@@ -34,25 +40,54 @@ impl Environment {
 
     /// By any of the names that the providers take.
     pub(in crate::cloud) fn named(name: &str) -> Option<Self> {
-        let (manager, authority) = match name.to_lowercase().as_str() {
-            "public" | "global" => ("management.azure.com", "login.microsoftonline.com"),
-            "usgovernment" | "usgovernmentl4" | "dod" | "usgovernmentl5" => {
-                ("management.usgovcloudapi.net", "login.microsoftonline.us")
+        let (manager, authority, storage) = match name.to_lowercase().as_str() {
+            "public" | "global" => {
+                ("management.azure.com", "login.microsoftonline.com", "core.windows.net")
             }
-            "china" => ("management.chinacloudapi.cn", "login.chinacloudapi.cn"),
+            "usgovernment" | "usgovernmentl4" | "dod" | "usgovernmentl5" => (
+                "management.usgovcloudapi.net",
+                "login.microsoftonline.us",
+                "core.usgovcloudapi.net",
+            ),
+            "china" => {
+                ("management.chinacloudapi.cn", "login.chinacloudapi.cn", "core.chinacloudapi.cn")
+            }
             _ => return None,
         };
-        Some(Self { manager: root(manager)?, authority: Some(root(authority)?) })
+        Some(Self {
+            manager: root(manager)?,
+            authority: Some(root(authority)?),
+            storage: Some(storage),
+        })
     }
 
     pub(super) async fn authority(&self, context: &Context) -> Result<Endpoint, Problem> {
         if let Some(known) = &self.authority {
             return Ok(known.clone());
         }
+        self.ask(context, |metadata| self.authority_in(metadata)).await
+    }
+
+    pub(super) async fn storage_domain(&self, context: &Context) -> Result<String, Problem> {
+        if let Some(known) = self.storage {
+            return Ok(known.into());
+        }
+        let domain = |metadata: &Json| {
+            let domain = text_at(metadata, "/suffixes/storage").map(String::from);
+            domain.ok_or_else(|| Problem::new("it has no storage suffix"))
+        };
+        self.ask(context, domain).await
+    }
+
+    async fn ask<T>(
+        &self,
+        context: &Context,
+        pick: impl FnOnce(&Json) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
         let host = self.manager.clone().with_parameter(API_VERSION, "2022-09-01");
         let request = rest::encode(&host, &rest::get("/metadata/endpoints"))?;
         let metadata = answer(&context.call(request).await?);
-        metadata.and_then(|metadata| self.authority_in(&metadata)).map_err(|why| {
+        metadata.and_then(|metadata| pick(&metadata)).map_err(|why| {
             Problem::new(format!("cannot use the metadata of {}: {}", host.origin(), why.message))
                 .hint("Set metadata_host or ARM_METADATA_HOSTNAME to Resource Manager's host.")
         })

@@ -21,7 +21,9 @@ const BUSY: [&str; 5] = [
 pub(super) fn refusal(response: &HttpResponse) -> Refusal {
     let body = error_body(response);
     let error = body.get("error").unwrap_or(&body);
-    let code = text_at(error, "/code");
+    // Storage answers in XML, and repeats the code in a header.
+    let header = response.headers().get("x-ms-error-code").and_then(|code| code.to_str().ok());
+    let code = text_at(error, "/code").or(header);
     let is_among = |codes: &[&str]| {
         code.is_some_and(|code| codes.iter().any(|known| known.eq_ignore_ascii_case(code)))
     };

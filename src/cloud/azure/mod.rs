@@ -11,6 +11,8 @@ mod managed;
 mod oidc;
 mod operation;
 mod settings;
+mod storage;
+mod storage_login;
 #[cfg(test)]
 pub(super) mod tests;
 
@@ -25,6 +27,7 @@ pub(super) use self::environment::Environment;
 pub(super) use self::managed::ManagedIdentity;
 pub(super) use self::oidc::Oidc;
 pub(super) use self::settings::is_true;
+pub(super) use self::storage::Blobs;
 use super::block;
 use super::contract::{Access, Cloud, Connection, Progress, Recorded};
 use super::endpoint::Endpoint;

@@ -49,7 +49,7 @@ pub(super) fn credentials(
     let unsure = KEYS.iter().find_map(|(key, _)| block::stated(provider, key).err());
     let settings = Settings::new(provider, unsure.is_none())?;
     let Some((identity, label)) = settings.identity(subscription)? else {
-        let none = format!("No credentials are configured for provider {}", provider.label);
+        let none = format!("No credentials are configured for {}", provider.title());
         return Err(block::or_else(unsure.unwrap_or_else(|| Problem::new(none)), SIGN_IN));
     };
     Ok(Credentials { environment, identity, label })

@@ -30,10 +30,8 @@ type Chosen = (Box<dyn Login>, Option<Box<dyn Login>>);
 /// The login to use, and the one to fall back on if that is a token from state.
 pub(super) fn choose(provider: &Provider) -> Result<Chosen, Problem> {
     let impersonation = Impersonation::configured(provider)?;
-    let login = |found| -> Box<dyn Login> {
-        let impersonation = impersonation.clone();
-        Box::new(GoogleLogin { found, impersonation, loaded: Mutex::new(None) })
-    };
+    let login =
+        |found| -> Box<dyn Login> { Box::new(GoogleLogin::new(found, impersonation.clone())) };
     let own = || Found::of_user(provider);
     // The machine's identity never stands in for credentials that the block names.
     let found = match Found::in_block(provider) {
@@ -70,13 +68,16 @@ impl Caller {
 }
 
 impl GoogleLogin {
+    pub(super) fn new(found: Found, impersonation: Option<Impersonation>) -> Self {
+        Self { found, impersonation, loaded: Mutex::new(None) }
+    }
+
     /// The headers that sign one call with these credentials.
     pub(super) async fn headers_of(
         source: &Source,
         context: &Context,
     ) -> Result<HeaderMap, Problem> {
-        let found = Found::new(source.clone(), "");
-        let login = Self { found, impersonation: None, loaded: Mutex::new(None) };
+        let login = Self::new(Found::new(source.clone(), ""), None);
         login.caller(context, false).await?.headers(context)
     }
 

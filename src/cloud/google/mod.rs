@@ -6,6 +6,7 @@ mod impersonation;
 mod login;
 mod operation;
 mod source;
+mod storage;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +15,7 @@ use http::HeaderMap;
 use serde_json::Value as Json;
 
 pub(super) use self::identity::ServiceAccount;
+pub(super) use self::storage::Gcs;
 use super::block;
 use super::contract::{Access, Cloud, Connection, Progress, Recorded};
 use super::endpoint::{self, Endpoint};

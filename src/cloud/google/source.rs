@@ -41,7 +41,7 @@ impl Found {
         Self { source, label: label.into(), from_state: false }
     }
 
-    fn token(value: Value) -> Self {
+    pub(super) fn token(value: Value) -> Self {
         let (label, from_state) = (value.token_label(), value.from_state);
         Self { source: Source::Token(value.text), label, from_state }
     }
@@ -70,7 +70,12 @@ impl Found {
         if let Some(key) = exported(&KEY_VARIABLES) {
             return Some(Self::key(provider, key));
         }
-        if let Some(key) = exported(&["GOOGLE_APPLICATION_CREDENTIALS"]) {
+        Self::of_application(provider)
+    }
+
+    /// Application default credentials, short of the machine's.
+    pub(super) fn of_application(provider: &Provider) -> Option<Self> {
+        if let Some(key) = block::exported(provider, &["GOOGLE_APPLICATION_CREDENTIALS"]) {
             return Some(Self::key(provider, key));
         }
         let env = &provider.env;

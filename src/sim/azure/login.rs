@@ -44,6 +44,7 @@ impl Azure {
             "oid": "00000000-0000-0000-0000-000000000004",
             "tid": Self::TENANT,
             "appid": Self::CLIENT_ID,
+            "aud": field("scope").trim_end_matches("/.default"),
             "exp": self.seconds().saturating_add(lifetime),
         });
         let [header, claims] = [json!({"alg": "RS256", "typ": "JWT"}), claims]
@@ -72,8 +73,12 @@ impl Azure {
 }
 
 fn expiry(token: &str) -> Option<u64> {
+    claims(token)?["exp"].as_u64()
+}
+
+pub(super) fn claims(token: &str) -> Option<Json> {
     let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?;
-    serde_json::from_slice::<Json>(&claims).ok()?["exp"].as_u64()
+    serde_json::from_slice(&claims).ok()
 }
 
 /// The login service's errors differ from Resource Manager's.

@@ -8,6 +8,7 @@ mod operations;
 mod portal;
 mod seed;
 mod services;
+mod storage;
 #[cfg(test)]
 mod tests;
 
@@ -39,6 +40,8 @@ pub struct Azure {
     services: BTreeMap<String, Json>,
     /// By the last segment of their links.
     operations: HashMap<String, Operation>,
+    /// What the storage account holds, by `CONTAINER/NAME`.
+    blobs: HashMap<String, String>,
     serial: u64,
     tokens: Tokens,
     timeline: Timeline<Event>,
@@ -74,6 +77,9 @@ impl Azure {
             ("POST", [tenant, "oauth2", "v2.0", "token"]) => self.issue_token(tenant, request),
             (_, ["subscriptions", subscription, rest @ ..]) => {
                 self.check_token(request)?;
+                if let Some(reply) = storage::manage(subscription, rest, request) {
+                    return reply;
+                }
                 check_version(request)?;
                 if *subscription != Self::SUBSCRIPTION {
                     let message = format!("The subscription '{subscription}' could not be found.");
@@ -81,6 +87,7 @@ impl Azure {
                 }
                 self.manage(rest, request, twist)
             }
+            ("GET", [Self::STORAGE_ACCOUNT, ..]) => self.get_blob(request),
             _ => Err(not_found(&request.path)),
         }
     }
@@ -134,6 +141,7 @@ impl Default for Azure {
             link_origin: None,
             services: BTreeMap::new(),
             operations: HashMap::new(),
+            blobs: HashMap::new(),
             serial: 0,
             tokens: Tokens::new(Self::TOKEN),
             timeline: Timeline::new(),

@@ -1,4 +1,4 @@
-//! Google Cloud: logging in, and Compute Engine's instances, regional groups and operations.
+//! Google Cloud: logging in, Cloud Storage, and Compute Engine's instances, groups and operations.
 
 mod aggregated;
 mod field_mask;
@@ -7,6 +7,7 @@ mod instances;
 mod login;
 mod operations;
 mod seed;
+mod storage;
 #[cfg(test)]
 mod tests;
 
@@ -37,6 +38,8 @@ pub struct Google {
     /// Scopes, such as `zones/us-east1-b`, that aggregated lists cannot reach.
     pub unreachable: Vec<String>,
     objects: BTreeMap<String, Json>,
+    /// What Cloud Storage holds, by bucket and name.
+    files: HashMap<(String, String), String>,
     operations: HashMap<String, Operation>,
     /// The operation that each target and `requestId` started.
     request_ids: HashMap<(String, String), String>,
@@ -182,6 +185,7 @@ impl Default for Google {
             page_limit: 500,
             unreachable: Vec::new(),
             objects: BTreeMap::new(),
+            files: HashMap::new(),
             operations: HashMap::new(),
             request_ids: HashMap::new(),
             serial: 0,
@@ -200,7 +204,7 @@ impl Cloud for Google {
 
     fn handle(&mut self, request: &Request, twist: &Twist) -> Response {
         self.next_serial();
-        self.route(request, twist).into()
+        self.download(request).unwrap_or_else(|| self.route(request, twist).into())
     }
 
     fn is_write(&self, request: &Request) -> bool {

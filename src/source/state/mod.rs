@@ -1,6 +1,7 @@
 //! Terraform state: which instances exist, and what was last recorded about each.
 
 mod flat;
+mod shown;
 mod v3;
 mod v4;
 
@@ -17,7 +18,9 @@ use crate::hcl::Dialect;
 use crate::problem::{Place, Problem};
 use crate::text::{self, MIB};
 
-const SIZE_LIMIT: u64 = 2048 * MIB;
+pub const SIZE_LIMIT: u64 = 2048 * MIB;
+const SAVE: &str =
+    "Pass a readable file from `terraform state pull` or `terraform show -json`, of at most 2 GiB.";
 const PULL: &str = "Save it again with `terraform state pull`, or restore a backup.";
 
 #[derive(Debug, Default)]
@@ -28,6 +31,13 @@ pub struct State {
     pub dialect: Option<Dialect>,
     /// Current objects only: deposed ones are on their way out.
     pub resources: BTreeMap<Address, BTreeMap<Key, Entry>>,
+}
+
+/// What a file or a stored object turns out to hold.
+pub enum Contents {
+    Plain(State),
+    /// Only OpenTofu can read it.
+    Encrypted,
 }
 
 /// One instance in state.
@@ -51,26 +61,44 @@ struct Header {
     backend: Option<IgnoredAny>,
 }
 
-impl State {
+impl Contents {
+    pub fn plain(self, place: &Place) -> Result<State, Problem> {
+        match self {
+            Self::Plain(state) => Ok(state),
+            Self::Encrypted => Err(Problem::new("The state is encrypted")
+                .at(place.clone())
+                .hint("Save it with `tofu state pull` and pass that file to --state.")),
+        }
+    }
+
     pub fn read(path: &Path) -> Result<Self, Problem> {
-        Self::parse(&text::read(path, SIZE_LIMIT)?, &Place::file(path.display()))
+        let text = text::read(path, SIZE_LIMIT).map_err(|problem| match path.is_file() {
+            true => problem.hint(SAVE),
+            false => problem,
+        });
+        Self::parse(&text?, &Place::file(path.display()))
+    }
+
+    /// From a backend or a program. It may be large, so it is not copied.
+    pub fn of_bytes(bytes: &[u8], place: &Place) -> Result<Self, Problem> {
+        let refuse = |message| Problem::new(message).at(place.clone()).hint(PULL);
+        if bytes.len() as u64 > SIZE_LIMIT {
+            return Err(refuse("The state is over the limit of 2 GiB"));
+        }
+        let text = str::from_utf8(bytes).map_err(|_| refuse("The state is not valid UTF-8"))?;
+        Self::parse(text.trim_start_matches('\u{feff}'), place)
     }
 
     /// Blank text is an empty state, as it is to Terraform.
-    pub fn parse(text: &str, place: &Place) -> Result<Self, Problem> {
+    fn parse(text: &str, place: &Place) -> Result<Self, Problem> {
         if text.trim().is_empty() {
-            return Ok(Self::default());
+            return Ok(Self::Plain(State::default()));
         }
         let refuse = |message: &str, hint| Err(Problem::new(message).at(place.clone()).hint(hint));
         let header: Header = serde_json::from_str(text).map_err(|error| damaged(&error, place))?;
         let resources = match header.version {
-            _ if header.encrypted_data.is_some() => {
-                let hint = "Save it with `tofu state pull` and pass that file to --state.";
-                return refuse("The state is encrypted", hint);
-            }
-            _ if header.format_version.is_some() => {
-                return refuse("This is the output of `terraform show -json`, not state", PULL);
-            }
+            _ if header.encrypted_data.is_some() => return Ok(Self::Encrypted),
+            _ if header.format_version.is_some() => shown::resources(text),
             _ if header.backend.is_some() => {
                 return refuse("This is Terraform's record of its backend, not state", PULL);
             }
@@ -88,9 +116,16 @@ impl State {
             Some(version) if !version.starts_with("0.") => Some(Dialect::Current),
             _ => None,
         };
-        Ok(Self { serial: header.serial, lineage: header.lineage, dialect, resources })
+        Ok(Self::Plain(State {
+            serial: header.serial,
+            lineage: header.lineage,
+            dialect,
+            resources,
+        }))
     }
+}
 
+impl State {
     /// The entry that Terraform would take for an instance, with the key that it is stored under.
     /// Adding or removing `count` turns the only instance into index 0, or back.
     pub fn entry(&self, address: &Address, key: &Key) -> Option<(&Key, &Entry)> {
@@ -135,7 +170,8 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Result<State, Problem> {
-        State::parse(text, &Place::file("s.tfstate"))
+        let place = Place::file("s.tfstate");
+        Contents::parse(text, &place)?.plain(&place)
     }
 
     fn addresses(state: &State) -> Vec<String> {
@@ -179,6 +215,35 @@ mod tests {
     }
 
     #[test]
+    fn the_output_of_show_is_read_like_state() {
+        let t = |name: &str| json!({"mode": "managed", "type": "t", "name": name, "values": {}});
+        let with = |name, more: serde_json::Value| {
+            let mut resource = t(name);
+            json_patch::merge(&mut resource, &more);
+            resource
+        };
+        let marks = json!({"sensitive_values": {"a": [{}, {"b": true}], "c": false}});
+        let values = json!({"root_module": {
+            "resources": [with("n", marks), with("n", json!({"deposed_key": "00ff"})),
+                with("new", json!({"address": "t.new"}))],
+            "child_modules": [{"address": "module.m[0]", "child_modules": [{
+                "address": "module.m[0].module.k",
+                "resources": [with("n", json!({"index": "a", "tainted": true}))]}]}]}});
+        let nested = r#"module.m[0].module.k.t.n["a"] tainted"#;
+        let state = parse(&json!({"format_version": "1.0", "values": values}).to_string()).unwrap();
+        assert_eq!(addresses(&state), ["t.n", "t.new", nested]);
+        let first = state.resources.values().flat_map(BTreeMap::values).next().unwrap();
+        assert_eq!(first.sensitive, [["a", "1", "b"]]);
+
+        let plan = json!({
+            "format_version": "1.2", "prior_state": {"values": values},
+            "planned_values": {"root_module": {"resources": [t("planned")]}},
+            "resource_changes": [{"address": "t.new", "change": {"importing": {"id": "i"}}}],
+        });
+        assert_eq!(addresses(&parse(&plan.to_string()).unwrap()), ["t.n", nested]);
+    }
+
+    #[test]
     fn what_is_not_state_is_refused_without_quoting_it() {
         let twice = r#"{"version": 4, "resources": [{"mode": "managed", "type": "t", "name": "n",
             "instances": [{"attributes": {}}, {"attributes": {}}]}]}"#;
@@ -190,7 +255,7 @@ mod tests {
             (r#"{"version": 5}"#, "version 5"),
             ("{}", "no version"),
             (r#"{"encrypted_data": "SECRET"}"#, "tofu state pull"),
-            (r#"{"format_version": "1.0"}"#, "show -json"),
+            (r#"{"format_version": "1.0", "values": "SECRET"}"#, "not laid out"),
             (r#"{"version": 3, "backend": {}}"#, "record of its backend"),
         ] {
             let message = parse(text).unwrap_err().to_string();

@@ -37,9 +37,18 @@ struct Object {
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum IndexKey {
+pub enum IndexKey {
     Index(usize),
     Name(String),
+}
+
+impl From<IndexKey> for Key {
+    fn from(key: IndexKey) -> Self {
+        match key {
+            IndexKey::Index(index) => Self::Index(index),
+            IndexKey::Name(name) => Self::Name(name.into()),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -89,11 +98,7 @@ pub fn resources(text: &str) -> serde_json::Result<Resources> {
 
 impl Object {
     fn into_entry(self) -> serde_json::Result<(Key, Entry)> {
-        let key = match self.index_key {
-            None => Key::Single,
-            Some(IndexKey::Index(index)) => Key::Index(index),
-            Some(IndexKey::Name(name)) => Key::Name(name.into()),
-        };
+        let key = self.index_key.map_or(Key::Single, Key::from);
         let attributes = match (self.attributes, self.attributes_flat) {
             (Some(nested), _) => Attributes(nested.into()),
             (None, Some(flat)) => flat::nest(&flat)?,

@@ -9,5 +9,6 @@ mod databricks_sdk;
 mod google_client;
 mod google_provider;
 mod moto;
+mod s3_backend;
 mod terraform;
 mod tool;

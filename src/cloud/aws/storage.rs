@@ -1,0 +1,185 @@
+//! Terraform's `s3` backend.
+
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+use async_trait::async_trait;
+use http::HeaderMap;
+use url::Url;
+
+use super::Aws;
+use super::endpoints::{self, Service, Target};
+use super::identity::Identity;
+use super::login::AwsLogin;
+use super::settings::{Settings, is_true};
+use super::signer::SigV4;
+use crate::cloud::block;
+use crate::cloud::contract::Cloud;
+use crate::cloud::endpoint::{Endpoint, is_loopback};
+use crate::cloud::login::{Context, Grant, Login, fingerprint};
+use crate::cloud::storage::{self, DEFAULT_WORKSPACE, Object, Route, Store};
+use crate::problem::Problem;
+use crate::provider::Provider;
+use crate::setting::{Data, Setting};
+
+const SERVICE: Service = Service { name: "s3", id: "S3" };
+
+#[rustfmt::skip]
+const SETTINGS: &[&str] = &[
+    "bucket", "key", "region", "workspace_key_prefix",
+    // Signing in.
+    "access_key", "secret_key", "token", "profile", "shared_config_files", "shared_credentials_file",
+    "shared_credentials_files", "assume_role", "assume_role_with_web_identity", "allowed_account_ids",
+    "forbidden_account_ids", "ec2_metadata_service_endpoint", "skip_metadata_api_check",
+    // Endpoints.
+    "endpoints", "sts_region", "use_fips_endpoint", "use_path_style", "force_path_style",
+    // Old spellings.
+    "endpoint", "sts_endpoint", "role_arn", "session_name", "external_id", "assume_role_policy",
+    "assume_role_duration_seconds", "assume_role_policy_arns", "assume_role_tags",
+    "assume_role_transitive_tag_keys",
+    // Writing, locking, and checks that are not made.
+    "acl", "encrypt", "kms_key_id", "dynamodb_table", "dynamodb_endpoint", "use_lockfile",
+    "lock_table", "state_tags", "lock_tags", "iam_endpoint", "max_retries", "retry_mode",
+    "skip_credentials_validation", "skip_get_ec2_platforms", "skip_region_validation",
+    "skip_requesting_account_id", "skip_s3_checksum",
+];
+
+/// Each old setting, with the block and the name that it has today.
+const MOVED: [(&str, &str, &str); 10] = [
+    ("endpoint", "endpoints", "s3"),
+    ("sts_endpoint", "endpoints", "sts"),
+    ("role_arn", "assume_role", "role_arn"),
+    ("session_name", "assume_role", "session_name"),
+    ("external_id", "assume_role", "external_id"),
+    ("assume_role_duration_seconds", "assume_role", "duration_seconds"),
+    ("assume_role_policy", "assume_role", "policy"),
+    ("assume_role_policy_arns", "assume_role", "policy_arns"),
+    ("assume_role_tags", "assume_role", "tags"),
+    ("assume_role_transitive_tag_keys", "assume_role", "transitive_tag_keys"),
+];
+const OLD_VARIABLES: [(&str, &str); 2] =
+    [("AWS_ENDPOINT_URL_S3", "AWS_S3_ENDPOINT"), ("AWS_ENDPOINT_URL_STS", "AWS_STS_ENDPOINT")];
+
+pub(in crate::cloud) struct S3;
+
+#[async_trait]
+impl Store for S3 {
+    fn cloud(&self) -> (&'static str, &'static dyn Cloud) {
+        ("aws", &Aws)
+    }
+
+    fn settings(&self) -> &'static [&'static str] {
+        SETTINGS
+    }
+
+    fn unsupported_variables(&self) -> &'static [&'static str] {
+        &["AWS_SSE_CUSTOMER_KEY"]
+    }
+
+    /// Other vendors' stores have regions such as `auto`.
+    fn unsupported_value(&self, backend: &Provider) -> Option<&'static str> {
+        let region = block::presumed(backend, "region")?;
+        region.text.parse::<endpoints::Region>().is_err().then_some("region")
+    }
+
+    fn locate(&self, backend: &Provider, workspace: &str) -> Result<Object, Problem> {
+        let bucket = storage::required(backend, "bucket")?.text;
+        let key = storage::required(backend, "key")?.text;
+        // An empty prefix is a choice, and differs from none.
+        let prefix = match backend.settings.get("workspace_key_prefix")?.map(|it| &it.data) {
+            Some(Data::String(prefix)) => prefix,
+            _ => "env:",
+        };
+        let name = match workspace {
+            DEFAULT_WORKSPACE => key,
+            other => storage::joined(&[prefix, other, &key]),
+        };
+        Ok(Object { url: format!("s3://{bucket}/{name}"), bucket, name })
+    }
+
+    async fn connect(
+        &self,
+        context: &Context,
+        backend: &Provider,
+        object: &Object,
+    ) -> Result<Route, Problem> {
+        let backend = respelled(backend);
+        let settings = Settings::load(&backend).await?;
+        if block::stated(&backend, "region")?.is_none()
+            && settings.ambient(&["AWS_REGION", "AWS_DEFAULT_REGION"], "region").is_none()
+        {
+            storage::required(&backend, "region")?;
+        }
+        let target = endpoints::find(&settings, SERVICE, &settings.region()?)?;
+        let is_listed = |name| block::stated_list(&backend, name).map(|ids| !ids.is_empty());
+        if is_listed("allowed_account_ids")? || is_listed("forbidden_account_ids")? {
+            AwsLogin::new(&settings, &target, None)?.owner(context).await?;
+        }
+        let by_path = is_true(block::stated(&backend, "use_path_style")?)
+            || is_true(block::stated(&backend, "force_path_style")?);
+        let name = storage::segments(&object.name);
+        let (url, path) = match own_host(&target.url, &object.bucket).filter(|_| !by_path) {
+            Some(url) => (url, format!("/{name}")),
+            None => (target.url.clone(), format!("/{}/{name}", storage::segment(&object.bucket))),
+        };
+        let login = S3Login { identity: Identity::new(&settings, &target.region)?, target };
+        Ok(Route {
+            endpoint: Endpoint::new(&url),
+            path,
+            headers: HeaderMap::new(),
+            login: Box::new(login),
+        })
+    }
+}
+
+/// None where the bucket cannot be a subdomain that the certificate covers.
+fn own_host(url: &Url, bucket: &str) -> Option<Url> {
+    let domain = url.domain().filter(|_| endpoints::is_label(bucket) && !is_loopback(url))?;
+    let mut own = url.clone();
+    own.set_host(Some(&format!("{bucket}.{domain}"))).ok()?;
+    Some(own)
+}
+
+/// The backend with today's names for its settings and variables.
+fn respelled(backend: &Provider) -> Provider {
+    let stated = storage::entries(backend).map(|(name, setting)| (name.clone(), setting.clone()));
+    let mut settings: BTreeMap<_, _> = stated.collect();
+    for (old, block, new) in MOVED {
+        let Some(setting) = settings.remove(old) else { continue };
+        let empty = || Setting::new(Data::Map(BTreeMap::new()));
+        if let Data::Map(block) = &mut settings.entry(block.into()).or_insert_with(empty).data {
+            block.entry(new.into()).or_insert(setting);
+        }
+    }
+    let settings = Setting::new(Data::Map(settings));
+    Provider { settings, ..storage::with_aliases(backend, &OLD_VARIABLES) }
+}
+
+/// It does not ask STS for its account: the keys may be for another vendor's store.
+struct S3Login {
+    identity: Identity,
+    target: Target,
+}
+
+#[async_trait]
+impl Login for S3Login {
+    fn label(&self) -> String {
+        self.identity.label.clone()
+    }
+
+    fn fingerprint(&self) -> u64 {
+        fingerprint(&(self.identity.fingerprint(), &self.target))
+    }
+
+    fn advice(&self) -> String {
+        "Check the backend's credentials, or renew them, as with `aws sso login`.".into()
+    }
+
+    async fn grant(&self, context: &Context, _refused: bool) -> Result<Grant, Problem> {
+        let credentials = self.identity.source.fetch(&self.identity.sts, context).await?;
+        let left =
+            |expiry: SystemTime| expiry.duration_since(SystemTime::now()).unwrap_or_default();
+        let lifetime = credentials.expiry().map(left);
+        Ok(Grant { signer: Box::new(SigV4 { credentials, target: self.target.clone() }), lifetime })
+    }
+}

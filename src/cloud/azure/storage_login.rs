@@ -1,0 +1,123 @@
+//! The three ways of signing a read from Azure Storage.
+
+use async_trait::async_trait;
+use aws_lc_rs::hmac;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use http::HeaderValue;
+use http::header::AUTHORIZATION;
+
+use super::credentials::Credentials;
+use crate::cloud::block::Value;
+use crate::cloud::login::{Context, Grant, Login, Signer, fingerprint};
+use crate::cloud::transport::HttpRequest;
+use crate::problem::Problem;
+
+/// The same in every Azure.
+const RESOURCE: &str = "https://storage.azure.com";
+
+#[derive(Hash)]
+pub(super) struct StorageLogin {
+    pub account: String,
+    pub proof: Proof,
+}
+
+#[derive(Hash)]
+pub(super) enum Proof {
+    Key(Value),
+    Sas(Value),
+    Entra(Box<Credentials>),
+}
+
+#[async_trait]
+impl Login for StorageLogin {
+    fn label(&self) -> String {
+        match &self.proof {
+            Proof::Key(value) | Proof::Sas(value) => value.source.clone(),
+            Proof::Entra(credentials) => credentials.label.clone(),
+        }
+    }
+
+    fn fingerprint(&self) -> u64 {
+        fingerprint(self)
+    }
+
+    fn advice(&self) -> String {
+        match &self.proof {
+            Proof::Key(_) | Proof::Sas(_) => "Check that it is current, and is for this account.",
+            Proof::Entra(credentials) => credentials.advice(),
+        }
+        .into()
+    }
+
+    async fn grant(&self, context: &Context, _refused: bool) -> Result<Grant, Problem> {
+        let fixed = |signer| Ok(Grant { signer, lifetime: None });
+        match &self.proof {
+            Proof::Key(key) => {
+                context.secrets.add(&key.text);
+                let key = BASE64_STANDARD
+                    .decode(&key.text)
+                    .map_err(|_| Problem::new("it is not base64"))?;
+                let key = hmac::Key::new(hmac::HMAC_SHA256, &key);
+                fixed(Box::new(SharedKey { account: self.account.clone(), key }))
+            }
+            Proof::Sas(token) => {
+                let query = token.text.trim_start_matches('?');
+                context.secrets.add(query);
+                fixed(Box::new(Sas(query.into())))
+            }
+            Proof::Entra(credentials) => {
+                let token = credentials.token(context, RESOURCE).await?;
+                Ok(Grant {
+                    signer: Box::new(context.bearer(&token.text)?),
+                    lifetime: Some(token.lifetime),
+                })
+            }
+        }
+    }
+}
+
+/// It signs a GET with no query, body, condition or range.
+struct SharedKey {
+    account: String,
+    key: hmac::Key,
+}
+
+impl Signer for SharedKey {
+    fn sign(&self, request: &mut HttpRequest) -> Result<(), Problem> {
+        let now = jiff::Timestamp::now().strftime("%a, %d %b %Y %H:%M:%S GMT").to_string();
+        request.headers_mut().insert("x-ms-date", HeaderValue::try_from(now).map_err(unsigned)?);
+        let mut own: Vec<_> = (request.headers().iter())
+            .filter(|(name, _)| name.as_str().starts_with("x-ms-"))
+            .map(|(name, value)| format!("{name}:{}\n", value.to_str().unwrap_or_default()))
+            .collect();
+        own.sort();
+        // The verb's line ends, and eleven standard headers are empty.
+        let (empty, account) = ("\n".repeat(12), &self.account);
+        let text = format!(
+            "{}{empty}{}/{account}{}",
+            request.method(),
+            own.concat(),
+            request.uri().path()
+        );
+        let signature = BASE64_STANDARD.encode(hmac::sign(&self.key, text.as_bytes()));
+        let mut value =
+            HeaderValue::try_from(format!("SharedKey {account}:{signature}")).map_err(unsigned)?;
+        value.set_sensitive(true);
+        request.headers_mut().insert(AUTHORIZATION, value);
+        Ok(())
+    }
+}
+
+/// It becomes the query of a request that has none.
+struct Sas(String);
+
+impl Signer for Sas {
+    fn sign(&self, request: &mut HttpRequest) -> Result<(), Problem> {
+        *request.uri_mut() = format!("{}?{}", request.uri(), self.0).parse().map_err(unsigned)?;
+        Ok(())
+    }
+}
+
+fn unsigned(error: impl std::fmt::Display) -> Problem {
+    Problem::new(format!("Cannot sign the request: {error}")).hint("Check the backend's settings.")
+}

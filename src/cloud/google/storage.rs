@@ -1,0 +1,97 @@
+//! Terraform's `gcs` backend.
+
+use async_trait::async_trait;
+use http::HeaderMap;
+
+use super::impersonation::Impersonation;
+use super::login::GoogleLogin;
+use super::source::Found;
+use super::{DOMAIN, Google, QUOTA_PROJECT};
+use crate::cloud::block;
+use crate::cloud::contract::Cloud;
+use crate::cloud::endpoint::{self, Endpoint};
+use crate::cloud::login::Context;
+use crate::cloud::storage::{self, Object, Route, Store};
+use crate::problem::Problem;
+use crate::provider::Provider;
+
+const SETTINGS: &[&str] = &[
+    "bucket",
+    "prefix",
+    "credentials",
+    "access_token",
+    "impersonate_service_account",
+    "impersonate_service_account_delegates",
+    "storage_custom_endpoint",
+    "kms_encryption_key",
+];
+const KEY_VARIABLES: [&str; 2] = ["GOOGLE_BACKEND_CREDENTIALS", "GOOGLE_CREDENTIALS"];
+const ACCOUNT_VARIABLES: [&str; 2] =
+    ["GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"];
+const ENDPOINT_VARIABLES: [&str; 2] =
+    ["GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT", "GOOGLE_STORAGE_CUSTOM_ENDPOINT"];
+
+pub(in crate::cloud) struct Gcs;
+
+#[async_trait]
+impl Store for Gcs {
+    fn cloud(&self) -> (&'static str, &'static dyn Cloud) {
+        ("google", &Google)
+    }
+
+    fn settings(&self) -> &'static [&'static str] {
+        SETTINGS
+    }
+
+    fn unsupported_variables(&self) -> &'static [&'static str] {
+        &["GOOGLE_ENCRYPTION_KEY", "GOOGLE_BACKEND_UNIVERSE_DOMAIN", "STORAGE_EMULATOR_HOST"]
+    }
+
+    fn locate(&self, backend: &Provider, workspace: &str) -> Result<Object, Problem> {
+        let bucket = storage::required(backend, "bucket")?.text;
+        let prefix = block::stated(backend, "prefix")?.map(|it| it.text).unwrap_or_default();
+        let name = storage::joined(&[&prefix, &format!("{workspace}.tfstate")]);
+        Ok(Object { url: format!("gs://{bucket}/{name}"), bucket, name })
+    }
+
+    async fn connect(
+        &self,
+        _context: &Context,
+        backend: &Provider,
+        object: &Object,
+    ) -> Result<Route, Problem> {
+        let url = match block::either(backend, "storage_custom_endpoint", &ENDPOINT_VARIABLES)? {
+            Some(custom) => custom.url()?,
+            None => endpoint::parse(&format!("storage.{DOMAIN}")).map_err(Problem::new)?,
+        };
+        let mut headers = HeaderMap::new();
+        if let Some(project) = block::exported(backend, &["GOOGLE_CLOUD_QUOTA_PROJECT"]) {
+            headers.insert(QUOTA_PROJECT, project.header()?);
+        }
+        let (bucket, name) = (storage::segment(&object.bucket), storage::segment(&object.name));
+        Ok(Route {
+            // Terraform, too, takes only the host of a custom endpoint when it reads an object.
+            endpoint: Endpoint::root_of(&url).with_parameter("alt", "media"),
+            path: format!("/storage/v1/b/{bucket}/o/{name}"),
+            headers,
+            login: Box::new(GoogleLogin::new(credentials(backend)?, impersonation(backend)?)),
+        })
+    }
+}
+
+/// Unlike in the provider, a token in the environment wins over a key in the block.
+fn credentials(backend: &Provider) -> Result<Found, Problem> {
+    if let Some(token) = block::either(backend, "access_token", &["GOOGLE_OAUTH_ACCESS_TOKEN"])? {
+        return Ok(Found::token(token));
+    }
+    Ok(match block::either(backend, "credentials", &KEY_VARIABLES)? {
+        Some(key) => Found::key(backend, key),
+        None => Found::of_application(backend).unwrap_or_else(|| Found::of_machine(backend)),
+    })
+}
+
+fn impersonation(backend: &Provider) -> Result<Option<Impersonation>, Problem> {
+    let account = block::either(backend, "impersonate_service_account", &ACCOUNT_VARIABLES)?;
+    let delegates = block::stated_list(backend, "impersonate_service_account_delegates")?;
+    account.map(|account| Impersonation::new(backend, &account, delegates)).transpose()
+}

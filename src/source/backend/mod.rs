@@ -1,0 +1,184 @@
+//! Finds and reads the state that a root's backend and workspace name. No other may stand in.
+//!
+//! `settings` works out which backend that is, from the block, the `record` of `terraform init`
+//! and the flags. The state then comes from disk, from an object store, or through `pull`.
+
+mod pull;
+mod record;
+mod remote;
+mod secret;
+mod settings;
+
+use std::path::{Path, PathBuf};
+
+pub use self::remote::Remote;
+pub use self::secret::secret_setting;
+use self::settings::{LOCAL, Settings};
+use super::address::Mode;
+use super::config::{Module, Tree};
+use super::layout::{DEFAULT_WORKSPACE, Layout, shown};
+use super::root::Purpose;
+use super::state::{Contents, State};
+use super::{Inputs, RootInfo};
+use crate::cloud::{Backend, Failure};
+use crate::problem::{Place, Problem};
+
+/// A root, as far as finding its state goes.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    module: &'a Module,
+    layout: &'a Layout,
+    inputs: &'a Inputs,
+}
+
+/// What was at the place where the state belongs.
+struct Found {
+    place: Place,
+    state: Option<State>,
+}
+
+/// Whether HCP Terraform runs the root, and so may hold variables that are not on disk.
+pub fn is_hcp(root: &Module) -> bool {
+    matches!(settings::kind(root), "cloud" | "remote")
+}
+
+/// The state that the flags or the backend name. A root that needs one and has none is refused.
+pub fn read_state(
+    tree: &Tree,
+    layout: &Layout,
+    inputs: &Inputs,
+    purpose: Purpose<'_>,
+    info: &mut RootInfo,
+) -> Result<State, Problem> {
+    let site = Site { module: &tree.module, layout, inputs };
+    let found = match &inputs.state {
+        Some(path) => {
+            info.warnings
+                .push(format!("State comes from --state {}, not from the backend.", shown(path)));
+            let place = Place::file(shown(path));
+            Found { state: Some(Contents::read(path)?.plain(&place)?), place }
+        }
+        None => match site.settings(&mut info.warnings) {
+            Ok(settings) => site.fetch(&settings)?,
+            Err(problem) if purpose.everything => {
+                info.warnings.push(problem.to_string());
+                return Ok(State::default());
+            }
+            Err(problem) => return Err(problem),
+        },
+    };
+    let mut declared = tree.all().into_iter().flat_map(|tree| tree.module.resources.keys());
+    if !purpose.everything && declared.any(|name| purpose.wants_resource(name)) {
+        found.check_is_in_use()?;
+    }
+    let Some(state) = found.state else { return Ok(State::default()) };
+    (info.state, info.serial, info.lineage) =
+        (Some(found.place.to_string()), state.serial, state.lineage.clone());
+    Ok(state)
+}
+
+impl Found {
+    fn check_is_in_use(&self) -> Result<(), Problem> {
+        let fault = match &self.state {
+            None => "There is no state",
+            Some(state) if state.resources.keys().any(|it| it.resource.mode == Mode::Managed) => {
+                return Ok(());
+            }
+            Some(_) => "The state is empty",
+        };
+        Err(Problem::new(format!("{fault}, though the config declares resources to check"))
+            .at(self.place.clone())
+            .hint("Check the directory, --workspace and --backend-config, or pass --state FILE."))
+    }
+}
+
+impl Site<'_> {
+    /// Those of a backend that may be read.
+    fn settings(self, warnings: &mut Vec<String>) -> Result<Settings, Problem> {
+        let kind = settings::kind(self.module);
+        if kind != LOCAL && self.inputs.remote.is_none() {
+            let message = format!("State in the {kind} backend is not read by this command");
+            let hint = "To use it, run `terraform state pull > FILE` and pass --state FILE.";
+            return Err(self.placed(Problem::new(message).hint(hint)));
+        }
+        let settings = Settings::resolve(self, warnings)?;
+        match settings.unevaluated() {
+            Some(name) if self.inputs.remote.is_none() => {
+                let problem = Problem::new(format!("The backend's {name} is not a constant"));
+                Err(self.placed(problem.hint("To use the state, pass --state FILE.")))
+            }
+            _ => Ok(settings),
+        }
+    }
+
+    fn fetch(self, settings: &Settings) -> Result<Found, Problem> {
+        let pull = |reason| pull::pull(self, settings, &reason);
+        if let Some(name) = settings.unevaluated() {
+            return pull(pull::Reason::Computed(name.into()));
+        }
+        let (place, contents) = match &self.inputs.remote {
+            Some(remote) if settings.kind != LOCAL => {
+                let Some(backend) = Backend::new(&settings.kind, settings.as_provider(self)) else {
+                    return pull(pull::Reason::Kind);
+                };
+                if let Some(name) = backend.unsupported() {
+                    return pull(pull::Reason::Setting(name.into()));
+                }
+                self.download(remote, backend)?
+            }
+            _ => read_file(&self.local_path(settings))?,
+        };
+        match contents {
+            None => Ok(Found { place, state: None }),
+            Some(Contents::Encrypted) if self.inputs.remote.is_some() => {
+                pull(pull::Reason::Encrypted)
+            }
+            Some(contents) => Ok(Found { state: Some(contents.plain(&place)?), place }),
+        }
+    }
+
+    fn download(
+        self,
+        remote: &Remote,
+        backend: Backend,
+    ) -> Result<(Place, Option<Contents>), Problem> {
+        let workspace = &self.layout.workspace;
+        let place = Place::file(backend.url(workspace)?);
+        let contents = match remote.read(backend, workspace) {
+            Ok(bytes) => Some(Contents::of_bytes(&bytes, &place)?),
+            Err(error) if error.failure == Failure::NotFound => None,
+            Err(error) => {
+                let message =
+                    format!("Cannot read the state at {place}: {}", error.problem.message);
+                return Err(Problem { message, ..error.problem });
+            }
+        };
+        Ok((place, contents))
+    }
+
+    fn local_path(self, settings: &Settings) -> PathBuf {
+        let path = |name, usual| self.layout.root.join(settings.text(name).unwrap_or(usual));
+        match self.layout.workspace.as_str() {
+            DEFAULT_WORKSPACE => path("path", "terraform.tfstate"),
+            other => {
+                path("workspace_dir", "terraform.tfstate.d").join(other).join("terraform.tfstate")
+            }
+        }
+    }
+
+    /// At the backend block, if there is one.
+    fn placed(self, problem: Problem) -> Problem {
+        match &self.module.backend {
+            Some(block) => problem.at(block.place.clone()),
+            None => problem,
+        }
+    }
+}
+
+fn read_file(path: &Path) -> Result<(Place, Option<Contents>), Problem> {
+    let contents = match path.try_exists() {
+        Ok(false) => None,
+        _ => Some(Contents::read(path)?),
+    };
+    Ok((Place::file(shown(path)), contents))
+}

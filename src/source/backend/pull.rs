@@ -1,0 +1,190 @@
+//! Has Terraform or OpenTofu read the state that cannot be read directly.
+
+use std::ffi::OsString;
+use std::process::Output;
+use std::time::Duration;
+
+use serde_json::Value as Json;
+
+use super::secret::{is_secret, masked};
+use super::settings::{LOCAL, Settings};
+use super::{Found, Site};
+use crate::env::Env;
+use crate::problem::{Place, Problem};
+use crate::program::Program;
+use crate::source::VariableInput;
+use crate::source::layout::{DEFAULT_WORKSPACE, file_names, read_optional};
+use crate::source::state::Contents;
+
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+const LONGEST_COMPLAINT: usize = 400;
+const TERRAFORM: &str = "terraform";
+const TOFU: &str = "tofu";
+
+/// Why the state is not read directly.
+pub enum Reason {
+    Kind,
+    /// A setting or a variable that only Terraform follows.
+    Setting(String),
+    /// A setting that is not a constant.
+    Computed(String),
+    Encrypted,
+}
+
+impl Reason {
+    fn subject(&self, kind: &str) -> String {
+        match self {
+            Self::Kind => format!("State in the {kind} backend"),
+            Self::Setting(name) => format!("With {name}, state in the {kind} backend"),
+            Self::Computed(name) => format!("With a computed {name}, state in the {kind} backend"),
+            Self::Encrypted => "Encrypted state".into(),
+        }
+    }
+
+    /// Only OpenTofu has these features, and they may take variables.
+    fn is_of_tofu(&self) -> bool {
+        matches!(self, Self::Computed(_) | Self::Encrypted)
+    }
+}
+
+pub fn pull(site: Site<'_>, settings: &Settings, reason: &Reason) -> Result<Found, Problem> {
+    let names = candidates(site, reason);
+    let env = environment(site);
+    let found = names.iter().find_map(|name| Some((*name, Program::find(name, &env)?)));
+    let name = found.as_ref().map(|(name, _)| name).or(names.first()).copied().unwrap_or(TERRAFORM);
+    let refuse = |fault: &str, hint: String| {
+        let subject = reason.subject(&settings.kind);
+        let message = format!("{subject} is read with `{name} state pull`, {fault}");
+        Err(site.placed(Problem::new(message).hint(hint)))
+    };
+    if let Some(setting) = &settings.unrecorded {
+        let hint = format!(
+            "Run `{name} init -reconfigure` with the same -backend-config, or pass --state FILE."
+        );
+        return refuse(&format!("which would not take its {setting} from --backend-config"), hint);
+    }
+    if !settings.is_initialized && settings.kind != LOCAL {
+        return refuse(
+            "and the root is not initialized",
+            format!("Run `{name} init`, or pass --state FILE."),
+        );
+    }
+    let Some((_, program)) = found else {
+        return refuse("which is not on PATH", "Install it, or pass --state FILE.".into());
+    };
+    let variables = if reason.is_of_tofu() { variables(site)? } else { Vec::new() };
+    let runner = Runner { site, settings, name, program, variables };
+    runner.check_workspace()?;
+    let place = Place::file(format!("{name} state pull"));
+    let output = runner.run(["state", "pull"])?;
+    if !output.status.success() {
+        return Err(runner.failure(&output));
+    }
+    Ok(Found { state: Some(Contents::of_bytes(&output.stdout, &place)?.plain(&place)?), place })
+}
+
+/// The programs that may own this root, the likeliest first.
+fn candidates(site: Site<'_>, reason: &Reason) -> &'static [&'static str] {
+    let root = &site.layout.root;
+    let lock = read_optional(&root.join(".terraform.lock.hcl")).ok().flatten().unwrap_or_default();
+    let is_tofu_file = |name: &String| name.ends_with(".tofu") || name.ends_with(".tofu.json");
+    let is_tofu = reason.is_of_tofu()
+        || lock.contains("\"tofu init\"")
+        || lock.contains(".opentofu.")
+        || file_names(root).unwrap_or_default().iter().any(is_tofu_file);
+    if is_tofu { &[TOFU] } else { &[TERRAFORM, TOFU] }
+}
+
+/// The user's, without extra arguments, logs or prompts.
+fn environment(site: Site<'_>) -> Env {
+    let is_kept =
+        |(name, _): &(&str, &str)| !name.starts_with("TF_CLI_ARGS") && !name.starts_with("TF_LOG");
+    let quiet = [("TF_CLI_ARGS", "-no-color"), ("TF_INPUT", "0"), ("CHECKPOINT_DISABLE", "1")];
+    let workspace = site.layout.workspace.as_str();
+    // HCP Terraform has no default workspace, and refuses to be given that name.
+    let is_chosen = workspace != DEFAULT_WORKSPACE || site.inputs.workspace.is_some();
+    let workspace = is_chosen.then_some(("TF_WORKSPACE", workspace));
+    site.inputs.env.iter().filter(is_kept).chain(quiet).chain(workspace).collect()
+}
+
+/// The variable flags, so that the backend is worked out from the same values as the config.
+fn variables(site: Site<'_>) -> Result<Vec<OsString>, Problem> {
+    // In a fleet, a variable may be meant for another root.
+    let assign = |name: &str, text: &str| {
+        let is_declared = site.module.variables.contains_key(name);
+        is_declared.then(|| ["-var".into(), format!("{name}={text}").into()])
+    };
+    let flag = |input| match input {
+        VariableInput::File(path) => {
+            Some(["-var-file".into(), std::path::absolute(&path).unwrap_or(path).into()])
+        }
+        VariableInput::Assignment(text) => {
+            text.split_once('=').and_then(|(name, text)| assign(name.trim(), text))
+        }
+        VariableInput::Stated { name, value: Json::String(text), .. } => assign(&name, &text),
+        VariableInput::Stated { name, value, .. } => assign(&name, &value.to_string()),
+    };
+    Ok(site
+        .inputs
+        .variables_for(&site.layout.root)?
+        .into_iter()
+        .filter_map(flag)
+        .flatten()
+        .collect())
+}
+
+struct Runner<'a> {
+    site: Site<'a>,
+    settings: &'a Settings,
+    name: &'static str,
+    program: Program,
+    variables: Vec<OsString>,
+}
+
+impl Runner<'_> {
+    fn run(&self, command: [&str; 2]) -> Result<Output, Problem> {
+        let arguments = [&command.map(OsString::from)[..], &self.variables].concat();
+        self.program.capture(&self.site.layout.root, &arguments, TIME_LIMIT)
+    }
+
+    /// Many backends create a workspace that they are asked for, so a typo must not reach them.
+    /// If there is no list, the pull says why.
+    fn check_workspace(&self) -> Result<(), Problem> {
+        let workspace = &self.site.layout.workspace;
+        if workspace == DEFAULT_WORKSPACE {
+            return Ok(());
+        }
+        let output = self.run(["workspace", "list"])?;
+        let list = String::from_utf8_lossy(&output.stdout);
+        let names =
+            list.lines().filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("  ")));
+        let names: Vec<_> =
+            names.map(str::trim).filter(|name| !name.contains([' ', '"'])).collect();
+        if !output.status.success() || names.is_empty() || names.contains(&workspace.as_str()) {
+            return Ok(());
+        }
+        let message = format!("The {} backend has no workspace {workspace}", self.settings.kind);
+        Err(Problem::new(message).hint(format!("Choose one from `{} workspace list`.", self.name)))
+    }
+
+    fn failure(&self, output: &Output) -> Problem {
+        let (name, stderr) = (self.name, String::from_utf8_lossy(&output.stderr));
+        let exported = self.program.env.iter().filter(|(name, _)| is_secret(name));
+        let secrets = self.settings.secrets().chain(exported.map(|(_, value)| value));
+        let text = masked(&stderr, secrets);
+        // Only the headline: what follows may quote the config.
+        let lines = || text.lines().map(|line| line.trim_start_matches(['│', '╷', ' ']).trim());
+        let headline = lines()
+            .find_map(|line| line.strip_prefix("Error: "))
+            .or_else(|| lines().find(|line| !line.is_empty()));
+        let said = headline.map_or_else(
+            || output.status.to_string(),
+            |line| line.chars().take(LONGEST_COMPLAINT).collect(),
+        );
+        let needs_init =
+            stderr.contains(&format!("{name} init")) || stderr.contains("Required plugins");
+        let command = if needs_init { format!("`{name} init`") } else { "it by hand".into() };
+        let problem = Problem::new(format!("`{name} state pull` failed: {said}"));
+        self.site.placed(problem.hint(format!("Run {command} in the root, or pass --state FILE.")))
+    }
+}

@@ -1,0 +1,45 @@
+//! Lets the threads that load roots, which block, read from the clouds, which do not.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use tokio::runtime::Handle;
+
+use crate::cloud::{Backend, CloudError, Clouds, Failure};
+use crate::problem::Problem;
+use crate::source::state::SIZE_LIMIT;
+use crate::text::MIB;
+
+/// Leave to read state that is not on disk, and the means.
+#[derive(Clone)]
+pub struct Remote {
+    clouds: Arc<Clouds>,
+    runtime: Handle,
+}
+
+impl Remote {
+    pub fn new(clouds: Arc<Clouds>, runtime: Handle) -> Self {
+        Self { clouds, runtime }
+    }
+
+    /// It runs as a task, so that a runtime which shuts down ends it cleanly.
+    pub(super) fn read(&self, backend: Backend, workspace: &str) -> Result<Bytes, CloudError> {
+        let (clouds, workspace) = (self.clouds.clone(), workspace.to_owned());
+        let read =
+            async move { backend.read(&clouds, &workspace, (SIZE_LIMIT / MIB) as usize).await };
+        futures::executor::block_on(self.runtime.spawn(read)).unwrap_or_else(|_| {
+            Err(CloudError {
+                failure: Failure::Other,
+                problem: Problem::new("the read was cut short"),
+            })
+        })
+    }
+}
+
+impl PartialEq for Remote {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.clouds, &other.clouds)
+    }
+}
+
+impl Eq for Remote {}

@@ -1,0 +1,67 @@
+//! Tells which backend settings are secrets. Backends are many, so it goes by their names.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const MASK: &str = "***";
+/// Masking anything shorter would garble a message.
+const SHORTEST_SECRET: usize = 4;
+
+/// For a setting or an environment variable.
+pub fn is_secret(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let parts = [
+        "secret",
+        "password",
+        "token",
+        "_key",
+        "credentials",
+        "certificate",
+        "conn_str",
+        "http_auth",
+    ];
+    parts.iter().any(|part| name.contains(part))
+        && !["_prefix", "_file", "_files", "_path"].iter().any(|end| name.ends_with(end))
+}
+
+/// The name in a `--backend-config` argument whose value must not be shown or stored.
+pub fn secret_setting(argument: &str) -> Option<&str> {
+    let (name, value) = argument.split_once('=')?;
+    // An address may hold a password or a signature, and an object any secret.
+    let may_hold_one = value.contains('{') || (value.contains("://") && value.contains(['@', '?']));
+    (is_secret(name.trim()) || may_hold_one).then_some(name.trim())
+}
+
+/// Another program's words, without these secrets, and without the login and query of any URL.
+pub fn masked<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) -> String {
+    static URL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"://(?:\S*@)?([^\s?"]*)(?:\?[^\s"]*)?"#).expect("the pattern is valid")
+    });
+    let mut secrets: Vec<_> = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET).collect();
+    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    let text = secrets.into_iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK));
+    URL.replace_all(&text, "://$1").into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_secret_arguments_are_concealed() {
+        for open in ["env/prod.hcl", "key=a/b", "workspace_key_prefix=w", "use_azuread_auth=true"] {
+            assert_eq!(secret_setting(open), None);
+        }
+        for name in ["access_key", "sas_token", "client_secret", "conn_str", "http_auth"] {
+            assert_eq!(secret_setting(&format!("{name}=a=b")), Some(name));
+        }
+        assert_eq!(secret_setting("address=https://u:p@h"), Some("address"));
+    }
+
+    #[test]
+    fn secrets_and_logins_are_masked() {
+        let text = r#"Get "https://u:pw@h/p?sig=s": hunter2 refused"#;
+        assert_eq!(masked(text, ["hunter2"].into_iter()), r#"Get "https://h/p": *** refused"#);
+    }
+}
