@@ -15,6 +15,7 @@ use crate::plan::{Finding, Plan, Verdict};
 use crate::problem::Problem;
 use crate::report::{Exit, RunView, Subject, text};
 use crate::run::{self, Decision, Run, RunReport};
+use crate::source::RootInfo;
 
 const DEFAULT_MAX_FAILURES: usize = 3;
 
@@ -73,14 +74,16 @@ pub async fn run(args: &ApplyArgs, env: &Env, terminal: &Terminal) -> Result<Exi
 pub struct Offer<'a> {
     /// Its index among the plan's repairs.
     pub repair: usize,
+    pub roots: Vec<&'a RootInfo>,
     pub findings: Vec<&'a Finding>,
 }
 
 /// A risk that `--allow` does not name can be accepted only at its own prompt.
 fn offered(plan: &Plan, one_by_one: bool) -> Vec<Offer<'_>> {
     let offers = plan.repairs.iter().enumerate().map(|(repair, write)| {
-        let findings = write.findings.iter().map(|&index| &plan.findings[index]).collect();
-        Offer { repair, findings }
+        let findings: Vec<_> = write.findings.iter().map(|&index| &plan.findings[index]).collect();
+        let is_own = |root: &&RootInfo| findings.iter().any(|it| *it.root == root.name);
+        Offer { repair, roots: plan.roots.iter().filter(is_own).collect(), findings }
     });
     let is_ready = |offer: &Offer| offer.findings.iter().all(|it| it.verdict == Verdict::Repair);
     offers.filter(|offer| one_by_one || is_ready(offer)).collect()

@@ -74,6 +74,7 @@ pub async fn each(
             position: offers.len() - undecided.len(),
             total: offers.len(),
             findings: &offer.findings,
+            roots: &offer.roots,
             alike: &alike.iter().filter_map(|it| it.findings.first()).copied().collect::<Vec<_>>(),
             so_far: &so_far(),
         };

@@ -41,35 +41,46 @@ impl<'a> Row<'a> {
         let accounts = accounts.iter().map(|(at, how)| format!("{} ({how})", words::account(at)));
         Self { root, accounts: accounts.collect(), count: findings.len() }
     }
+}
 
-    fn state(&self) -> String {
-        let workspace = Some(&self.root.workspace)
-            .filter(|name| !matches!(name.as_str(), "" | "default"))
-            .map(|name| format!("workspace {name}"));
-        let serial = self.root.serial.map(|serial| format!("serial {serial}"));
-        let place = self.root.state.clone().unwrap_or_else(|| "none".to_owned());
-        match workspace.into_iter().chain(serial).collect::<Vec<_>>().join(", ") {
-            details if details.is_empty() => place,
-            details => format!("{place} ({details})"),
-        }
+/// Such as `terraform.tfstate (workspace blue, serial 4)`.
+pub fn state(root: &RootInfo) -> String {
+    let workspace = Some(&root.workspace)
+        .filter(|name| !matches!(name.as_str(), "" | "default"))
+        .map(|name| format!("workspace {name}"));
+    let serial = root.serial.map(|serial| format!("serial {serial}"));
+    let place = root.state.clone().unwrap_or_else(|| "none".to_owned());
+    match workspace.into_iter().chain(serial).collect::<Vec<_>>().join(", ") {
+        details if details.is_empty() => place,
+        details => format!("{place} ({details})"),
     }
+}
+
+/// Such as `1a2b3c4 (main)`.
+pub fn commit(root: &RootInfo) -> Option<String> {
+    let commit: String = root.commit.as_ref()?.chars().take(7).collect();
+    Some(format!("{commit} ({})", root.branch.as_deref().unwrap_or("detached")))
 }
 
 fn wide(rows: &[Row], noun: &str) -> Table {
     let has_variables = rows.iter().any(|row| !row.root.var_files.is_empty());
-    let cells = |tone, [root, account, state, variables, count]: [&str; 5]| {
-        let cells = [root, account, state].into_iter().chain(has_variables.then_some(variables));
+    let has_commits = rows.iter().any(|row| row.root.commit.is_some());
+    let cells = |tone, [root, commit, account, state, variables, count]: [&str; 6]| {
+        let cells = [root].into_iter().chain(has_commits.then_some(commit));
+        let cells = cells.chain([account, state]).chain(has_variables.then_some(variables));
         cells.chain([count]).map(|cell| Line::new(tone, cell)).collect()
     };
-    let mut table = vec![cells(Tone::Faint, ["ROOT", "ACCOUNT", "STATE", "VARIABLES", noun])];
+    let mut table =
+        vec![cells(Tone::Faint, ["ROOT", "COMMIT", "ACCOUNT", "STATE", "VARIABLES", noun])];
     for row in rows {
         let mut accounts = row.accounts.iter().map(String::as_str);
         let first = accounts.next().unwrap_or("-");
         let (files, count) = (row.root.var_files.join(", "), row.count.to_string());
-        table.push(cells(Tone::Plain, [&row.root.name, first, &row.state(), &files, &count]));
-        table.extend(accounts.map(|account| cells(Tone::Plain, ["", account, "", "", ""])));
+        let (commit, state) = (commit(row.root).unwrap_or_default(), state(row.root));
+        table.push(cells(Tone::Plain, [&row.root.name, &commit, first, &state, &files, &count]));
+        table.extend(accounts.map(|account| cells(Tone::Plain, ["", "", account, "", "", ""])));
     }
-    Table::new(table, 3 + usize::from(has_variables))
+    Table::new(table, 3 + usize::from(has_commits) + usize::from(has_variables))
 }
 
 /// Stacks each root's sources in one column.
@@ -83,8 +94,9 @@ fn narrow(page: &mut Page, rows: &[Row], noun: &str) {
     for (row, mut lead) in rows.iter().zip(leads) {
         let files = &row.root.var_files;
         let variables = (!files.is_empty()).then(|| format!("variables {}", files.join(", ")));
-        let state = format!("state {}", row.state());
-        for source in row.accounts.iter().chain([&state]).chain(&variables) {
+        let state = format!("state {}", state(row.root));
+        let commit = commit(row.root).map(|commit| format!("commit {commit}"));
+        for source in commit.iter().chain(&row.accounts).chain([&state]).chain(&variables) {
             page.wrap(std::mem::replace(&mut lead, Line::indent(indent)), Line::plain(source));
         }
     }

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::page::{Layout, Line, Page, Tone};
-use super::words;
+use super::{header, words};
 use crate::plan::{Finding, ShownChange};
+use crate::source::RootInfo;
 
 /// One write to decide on.
 pub struct Prompt<'a> {
@@ -15,6 +16,8 @@ pub struct Prompt<'a> {
     pub findings: &'a [&'a Finding],
     /// A finding for each other undecided write that has the same changes and risks.
     pub alike: &'a [&'a Finding],
+    /// The roots of `findings`.
+    pub roots: &'a [&'a RootInfo],
     /// Such as `9 repaired, 2 declined`.
     pub so_far: &'a str,
 }
@@ -84,6 +87,13 @@ impl Prompt<'_> {
             if let Some((account, how)) = &first.account {
                 fact("account", &format!("{} ({how})", words::account(account)));
             }
+        }
+        for root in self.roots {
+            fact("root", &root.name);
+            header::commit(root).iter().for_each(|commit| fact("  commit", commit));
+            fact("  state", &header::state(root));
+            root.var_files.iter().for_each(|file| fact("  variables", file));
+            root.warnings.iter().for_each(|warning| fact("  warning", warning));
         }
         let gaps = self.findings.iter().flat_map(|finding| &finding.playbooks);
         for gap in gaps.collect::<BTreeSet<_>>() {

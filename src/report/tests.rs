@@ -201,9 +201,17 @@ fn a_prompt_names_the_resource_and_those_like_it() {
     let findings = fleet();
     let held: Vec<_> = findings.iter().filter(|it| it.verdict == Verdict::HeldForRisk).collect();
     let so_far = "9 repaired, 2 declined";
-    let many = Prompt { position: 12, total: 30, findings: &held[..1], alike: &held[2..6], so_far };
+    let many = Prompt {
+        roots: &[],
+        position: 12,
+        total: 30,
+        findings: &held[..1],
+        alike: &held[2..6],
+        so_far,
+    };
     let mixed = partly_blocked();
-    let lone = Prompt { position: 1, total: 1, findings: &[&mixed], alike: &[], so_far: "" };
+    let lone =
+        Prompt { roots: &[], position: 1, total: 1, findings: &[&mixed], alike: &[], so_far: "" };
     let at = layout(80);
     let shown =
         |prompt: &Prompt| prompt.card(at) + &prompt.question(at) + "d\n" + &prompt.details(at);
@@ -264,8 +272,14 @@ fn outside_text_cannot_steer_the_terminal() {
     let run = view(&report);
     let subject =
         Subject { roots: &roots, problems: &problems, findings: &findings, run: Some(&run) };
-    let prompt =
-        Prompt { position: 1, total: 1, findings: &[&findings[0]], alike: &[], so_far: "" };
+    let prompt = Prompt {
+        roots: &[],
+        position: 1,
+        total: 1,
+        findings: &[&findings[0]],
+        alike: &[],
+        so_far: "",
+    };
     let (at, own) = (layout(80), CommandLine::default());
     let json = json::render(subject, None);
     let views = [

@@ -6,6 +6,7 @@
 mod address;
 mod backend;
 mod bundle;
+mod checkout;
 mod config;
 mod eval;
 mod fleet;

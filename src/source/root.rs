@@ -65,6 +65,9 @@ pub struct Root {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RootInfo {
     pub name: String,
+    /// Where the root is in a Git repository. A detached HEAD has no branch.
+    pub commit: Option<String>,
+    pub branch: Option<String>,
     pub workspace: String,
     /// The state's path or URL.
     pub state: Option<String>,

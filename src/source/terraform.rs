@@ -1,21 +1,25 @@
-//! Loads a Terraform directory.
+//! Loads a Terraform directory, or the one that Terragrunt prepares for a unit.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use super::checkout::Checkouts;
 use super::config::{ProviderName, Tree, parse_hcl, without_host};
 use super::eval::Context;
-use super::layout::{Layout, shown};
+use super::layout::Layout;
 use super::root::Purpose;
-use super::variables::{self, Repositories, split_assignment};
+use super::terragrunt::{self, Turns, Unit};
+use super::variables::{self, Repositories, Supplied, split_assignment};
 use super::{Inputs, Root, RootInfo, Target, VariableInput, backend, pairing};
-use crate::problem::{Place, Problem};
+use crate::problem::Problem;
 
 /// What the Terraform roots of one run share.
 pub struct Terraform<'a> {
     purpose: Purpose<'a>,
     repositories: Repositories,
+    checkouts: Checkouts,
+    turns: Turns,
     declared: Mutex<Declared>,
 }
 
@@ -28,22 +32,50 @@ struct Declared {
 
 impl<'a> Terraform<'a> {
     pub fn new(purpose: Purpose<'a>) -> Self {
-        Self { purpose, repositories: Repositories::default(), declared: Mutex::default() }
+        Self {
+            purpose,
+            repositories: Repositories::default(),
+            checkouts: Checkouts::default(),
+            turns: Turns::default(),
+            declared: Mutex::default(),
+        }
     }
 
     pub fn load(&self, target: &Target) -> Result<Root, Problem> {
-        let Target { name, path, inputs } = target;
-        let terragrunt = path.join("terragrunt.hcl");
-        if terragrunt.exists() {
-            return Err(Problem::new(
-                "Terragrunt supplies this root's inputs, and they cannot be read",
-            )
-            .at(Place::file(shown(&terragrunt)))
-            .hint("Name the module's own directory, with --var-file and --state."));
-        }
+        let mut config = Vec::new();
+        let mut root = if terragrunt::is_unit(&target.path) {
+            self.turns.take(&target.path, || self.read_unit(target, &mut config))?
+        } else {
+            self.read(target, &Supplied::default(), &mut config)?
+        };
+        config.extend(root.info.var_files.iter().map(PathBuf::from));
+        self.checkouts.describe(&target.path, &config, &target.inputs.env, &mut root.info);
+        Ok(root)
+    }
+
+    /// Adds the user's own files and directories to `config`.
+    fn read_unit(&self, target: &Target, config: &mut Vec<PathBuf>) -> Result<Root, Problem> {
+        let unit = Unit::prepare(target)?;
+        let mut copies = Vec::new();
+        let root = unit.finish(self.read(&unit.target, &unit.supplied, &mut copies))?;
+        config.extend(copies.iter().flat_map(|copy| unit.places.originals(copy)));
+        config.extend(unit.files);
+        Ok(root)
+    }
+
+    /// Adds the directories of the root and its local modules to `modules`.
+    fn read(
+        &self,
+        target: &Target,
+        supplied: &Supplied,
+        modules: &mut Vec<PathBuf>,
+    ) -> Result<Root, Problem> {
+        let Target { name, path, inputs, .. } = target;
         let layout = Layout::find(path, inputs)?;
         let tree = Tree::load(&layout)?;
         self.note_declarations(&tree);
+        let dirs: BTreeSet<_> = tree.all().iter().map(|tree| path.join(&tree.dir)).collect();
+        modules.extend(dirs.into_iter().filter(|dir| !dir.starts_with(&layout.data_dir)));
         let mut info = RootInfo {
             name: name.clone(),
             workspace: layout.workspace.clone(),
@@ -53,8 +85,14 @@ impl<'a> Terraform<'a> {
             Ok(versions) => info.provider_versions = versions,
             Err(problem) => info.warnings.push(problem.to_string()),
         }
-        let variables =
-            variables::resolve(&tree.module, &layout, inputs, &self.repositories, &mut info)?;
+        let variables = variables::resolve(
+            &tree.module,
+            &layout,
+            inputs,
+            supplied,
+            &self.repositories,
+            &mut info,
+        )?;
         let state = backend::read_state(&tree, &layout, inputs, self.purpose, &mut info)?;
         let context = Context {
             layout: &layout,

@@ -212,3 +212,15 @@ fn a_terminal_gets_colour_unless_it_is_turned_off() {
         assert_eq!(Session::start(command).ends_with(0).contains("\x1b[32m"), is_coloured);
     }
 }
+
+#[test]
+fn details_name_the_commit_and_the_state() {
+    let mut clusters = Clusters::stopped(1);
+    let head = crate::checkout::commit(&mut clusters.project);
+    let mut session = confirm_each(&clusters);
+    session.answer("c-0", "d");
+    let shown = session.answer("c-0", "n");
+    assert!(shown.contains(&format!("{} (main)", &head[..7])), "{shown}");
+    assert!(shown.contains("terraform.tfstate (serial "), "{shown}");
+    session.ends_with(2);
+}

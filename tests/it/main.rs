@@ -7,6 +7,7 @@ mod aws_credentials;
 mod azure;
 mod backends;
 mod bundles;
+mod checkout;
 mod claims;
 mod confirm_each;
 #[cfg(unix)]
@@ -19,6 +20,7 @@ mod invariants;
 mod reports;
 mod samples;
 pub mod support;
+mod terragrunt;
 mod usage;
 mod want;
 mod wrong_inputs;

@@ -1,13 +1,97 @@
-//! Terragrunt's units and trees.
+//! Has Terragrunt prepare a unit, so that it can be read as a Terraform directory.
+//!
+//! `program` asks Terragrunt, `rendered` and `files` hold what it says and what the user wrote,
+//! and `arguments` turns those into Terraform's inputs. `mocks` finds what rests on a mock output.
+//! `places` leads from Terragrunt's copies back to the user's files.
 
+mod arguments;
+mod files;
+mod mocks;
+mod outputs;
+mod places;
+mod program;
+mod rendered;
 mod tree;
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use tree::units;
+
+use super::variables::Supplied;
+use super::{Root, Target};
+use crate::problem::Problem;
+use files::Files;
+use mocks::Mocks;
+use places::Places;
+use program::Terragrunt;
 
 const CONFIG: &str = "terragrunt.hcl";
 
 pub fn is_unit(dir: &Path) -> bool {
     dir.join(CONFIG).is_file()
+}
+
+/// Roots that share a unit share its working directory, where each generates its own files.
+#[derive(Default)]
+pub struct Turns(Mutex<HashMap<PathBuf, Arc<Mutex<()>>>>);
+
+impl Turns {
+    /// Waits until no other root is using the unit.
+    pub fn take<T>(&self, unit: &Path, work: impl FnOnce() -> T) -> T {
+        let unit = unit.canonicalize().unwrap_or_else(|_| unit.to_owned());
+        let mut units = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = units.entry(unit).or_default().clone();
+        drop(units);
+        let _turn = lock.lock().unwrap_or_else(PoisonError::into_inner);
+        work()
+    }
+}
+
+/// A unit whose source is in place and whose files are generated.
+pub struct Unit {
+    /// Terraform's working directory, with the arguments and environment that it would get.
+    pub target: Target,
+    pub supplied: Supplied,
+    pub places: Places,
+    /// Its `terragrunt.hcl`, and the files that this includes or reads.
+    pub files: Vec<PathBuf>,
+    role: Option<String>,
+}
+
+impl Unit {
+    pub fn prepare(unit: &Target) -> Result<Self, Problem> {
+        let terragrunt = Terragrunt::find(&unit.path, &unit.inputs.env)?;
+        let rendered = terragrunt.render()?;
+        let files = Files::read(&unit.path, &terragrunt.listing()?)?;
+        let mocks = Mocks::new(&files, outputs::mocked(&terragrunt, &rendered)?);
+        mocks.check_settings()?;
+        let working_dir = terragrunt.prepare()?;
+        let mut places = Places::new(&unit.path, &working_dir, rendered.source());
+        for (name, file) in rendered.generated() {
+            let path = places.working_dir().join(&file.path);
+            places.note_generated(&path, mocks.in_generated(name, &path)?);
+        }
+        let target = Target {
+            path: places.working_dir().to_owned(),
+            inputs: arguments::inputs(unit, &rendered, &files, places.working_dir())?,
+            ..unit.clone()
+        };
+        let mut supplied = mocks.in_inputs();
+        supplied.values = arguments::variables(&rendered, &files, &places);
+        Ok(Self { target, supplied, places, files: files.paths, role: rendered.role() })
+    }
+
+    /// Turns what was read in the working directory into the unit's own root.
+    pub fn finish(&self, read: Result<Root, Problem>) -> Result<Root, Problem> {
+        let mut root = read.map_err(|problem| self.places.problem(&problem))?;
+        self.places.root(&mut root);
+        root.info.warnings.extend(self.role.iter().map(|role| {
+            format!(
+                "Terragrunt assumes {role}, and tfmend does not. Use credentials for that role."
+            )
+        }));
+        Ok(root)
+    }
 }

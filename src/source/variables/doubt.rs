@@ -120,5 +120,6 @@ fn variable_files(top: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn holds_config(dir: &Path) -> bool {
-    file_names(dir).is_ok_and(|names| names.iter().any(|name| is_config(name)))
+    file_names(dir)
+        .is_ok_and(|names| names.iter().any(|name| is_config(name) || name == "terragrunt.hcl"))
 }

@@ -14,14 +14,38 @@ use super::layout::{Layout, file_names, shown};
 use super::{Inputs, RootInfo, VariableInput, backend};
 use crate::hcl::{self, Value};
 use crate::problem::{Place, Problem};
-use crate::setting::{Origin, Via};
+use crate::setting::{Marks, Origin, Via};
 use file::VariableFile;
+
+/// What a wrapper such as Terragrunt gives. It ranks above defaults and below everything else.
+#[derive(Default)]
+pub struct Supplied {
+    /// The text of each `TF_VAR_` variable, and where it is set.
+    pub values: BTreeMap<String, (String, Place)>,
+    /// Why a variable's value, or its lack of one, is not to be trusted.
+    pub doubts: BTreeMap<String, Arc<Problem>>,
+    /// The same, for all of them.
+    pub doubt: Option<Arc<Problem>>,
+}
+
+impl Supplied {
+    fn value(&self, name: &str, variable: &Variable) -> Option<Value> {
+        let (text, place) = self.values.get(name)?;
+        let via = Via::Name(format!("inputs.{name}").into());
+        Some(parse(variable, text, place, &Origin::default().through(via, Some(place.clone()))))
+    }
+
+    fn marks(&self, name: &str) -> Marks {
+        Marks { doubt: self.doubts.get(name).or(self.doubt.as_ref()).cloned(), ..Marks::default() }
+    }
+}
 
 /// A value for every variable that the root declares, unknown where it has none.
 pub fn resolve(
     root: &Module,
     layout: &Layout,
     inputs: &Inputs,
+    supplied: &Supplied,
     repositories: &Repositories,
     info: &mut RootInfo,
 ) -> Result<BTreeMap<String, Value>, Problem> {
@@ -59,6 +83,10 @@ pub fn resolve(
             }
         }
     }
+    let open: Vec<_> = root.variables.iter().filter(|(it, _)| !values.contains_key(*it)).collect();
+    for (name, variable) in &open {
+        values.extend(supplied.value(name, variable).map(|value| (name.to_string(), value)));
+    }
     let names_a_file = named.iter().any(|input| matches!(input, VariableInput::File(_)));
     let rests_on_defaults = root.variables.keys().any(|name| !values.contains_key(name));
     let doubts = if inputs.trust_defaults || !rests_on_defaults {
@@ -71,6 +99,9 @@ pub fn resolve(
         doubt::in_unloaded_files(root, &layout.root, &automatic, repositories, &mut info.warnings)
     };
     fill_in(root, &mut values, doubts, &mut info.unset_variables);
+    for (name, _) in open {
+        values.entry(name.clone()).and_modify(|value| value.marks.absorb(&supplied.marks(name)));
+    }
     Ok(values)
 }
 
@@ -89,9 +120,13 @@ fn automatic_files(layout: &Layout) -> Result<Vec<PathBuf>, Problem> {
     Ok(names.iter().map(|name| layout.root.join(name)).collect())
 }
 
-/// Text from a flag or the environment is a string, unless the variable's type calls for HCL.
 fn from_text(variable: &Variable, text: &str, input: &str) -> Value {
-    let place = Place::file(input);
+    let origin = Origin::default().through(Via::Input(input.into()), None);
+    parse(variable, text, &Place::file(input), &origin)
+}
+
+/// Text from a flag or the environment is a string, unless the variable's type calls for HCL.
+fn parse(variable: &Variable, text: &str, place: &Place, origin: &Origin) -> Value {
     let is_hcl = variable.constraint.as_ref().is_some_and(|of| !of.target().is_primitive());
     let value = if is_hcl {
         let expr = hcl::parse_expression(text, place.clone());
@@ -99,8 +134,7 @@ fn from_text(variable: &Variable, text: &str, input: &str) -> Value {
     } else {
         Value::string(text)
     };
-    let origin = Origin::default().through(Via::Input(input.into()), None);
-    variable.accept(&value.map_origins(&|_| origin.clone()), &place)
+    variable.accept(&value.map_origins(&|_| origin.clone()), place)
 }
 
 /// Gives each variable that has no value its default, or else an unknown.

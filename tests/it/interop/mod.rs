@@ -11,4 +11,5 @@ mod google_provider;
 mod moto;
 mod s3_backend;
 mod terraform;
+mod terragrunt;
 mod tool;

@@ -1,0 +1,91 @@
+//! What an expression refers to, for config that another program evaluates.
+
+use super::syntax::{Expr, Form, Part, Step};
+
+/// A reference or a call.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Mention<'a> {
+    /// Its names, as far as they are literal: `a.b["c"][d]` gives `a`, `b` and `c`.
+    Reference(Vec<&'a str>),
+    Function(&'a str),
+}
+
+impl Expr {
+    /// A function's name and arguments.
+    pub fn as_call(&self) -> Option<(&str, &[Expr])> {
+        match self.form() {
+            Form::Call(call) => Some((&call.name, &call.arguments)),
+            _ => None,
+        }
+    }
+
+    /// Every reference and call inside it, in branches that are not taken too.
+    pub fn mentions(&self) -> Vec<Mention<'_>> {
+        let (mut mentions, mut pending) = (Vec::new(), vec![self]);
+        while let Some(expr) = pending.pop() {
+            match expr.form() {
+                Form::Literal(_) => {}
+                Form::Tuple(items) => pending.extend(items),
+                Form::Object(pairs) => pending.extend(pairs.iter().flat_map(|(k, v)| [k, v])),
+                Form::Template(parts) => in_parts(parts, &mut pending),
+                Form::Reference(root, steps) => {
+                    let names = [&**root].into_iter().chain(steps.iter().map_while(literal_name));
+                    mentions.push(Mention::Reference(names.collect()));
+                    in_steps(steps, &mut pending);
+                }
+                Form::Traversal(base, steps) => {
+                    pending.push(base);
+                    in_steps(steps, &mut pending);
+                }
+                Form::Call(call) => {
+                    mentions.push(Mention::Function(&call.name));
+                    pending.extend(&call.arguments);
+                }
+                Form::Unary(_, operand) => pending.push(operand),
+                Form::Binary(left, _, right) => pending.extend([left, right]),
+                Form::Conditional(test, yes, no) => pending.extend([test, yes, no]),
+                Form::For(each) => {
+                    pending.extend([&each.head.collection, &each.value]);
+                    pending.extend(each.key.iter().chain(&each.filter));
+                }
+            }
+        }
+        mentions
+    }
+}
+
+fn literal_name(step: &Step) -> Option<&str> {
+    match step {
+        Step::Attribute(name) => Some(name),
+        Step::Index(key) => key.as_str(),
+        Step::Splat(_) => None,
+    }
+}
+
+fn in_steps<'a>(steps: &'a [Step], pending: &mut Vec<&'a Expr>) {
+    for step in steps {
+        match step {
+            Step::Attribute(_) => {}
+            Step::Index(key) => pending.push(key),
+            Step::Splat(each) => in_steps(each, pending),
+        }
+    }
+}
+
+fn in_parts<'a>(parts: &'a [Part], pending: &mut Vec<&'a Expr>) {
+    for part in parts {
+        match part {
+            Part::Text(_) => {}
+            Part::Insert(expr) => pending.push(expr),
+            Part::If(test, yes, no) => {
+                pending.push(test);
+                in_parts(yes, pending);
+                in_parts(no, pending);
+            }
+            Part::For(head, body) => {
+                pending.push(&head.collection);
+                in_parts(body, pending);
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! What Terragrunt would hand to Terraform's plan and apply.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value as Json;
+
+use super::CONFIG;
+use super::files::Files;
+use super::places::Places;
+use super::rendered::{ExtraArguments, Rendered};
+use crate::env::Env;
+use crate::problem::{Place, Problem};
+use crate::source::layout::shown;
+use crate::source::{Inputs, Target, VariableInput};
+
+/// Settings of `remote_state` that tell Terragrunt how to create the storage, or their starts.
+const BOOTSTRAP_SETTINGS: [&str; 19] = [
+    "accesslogging_",
+    "bucket_sse_",
+    "disable_aws_client_checksums",
+    "dynamodb_table_tags",
+    "enable_bucket_policy_only",
+    "enable_lock_table_ssencryption",
+    "gcs_bucket_labels",
+    "location",
+    "project",
+    "s3_bucket_tags",
+    "skip_accesslogging_",
+    "skip_bucket_accesslogging",
+    "skip_bucket_creation",
+    "skip_bucket_enforced_tls",
+    "skip_bucket_public_access_blocking",
+    "skip_bucket_root_access",
+    "skip_bucket_ssencryption",
+    "skip_bucket_versioning",
+    "lock_table",
+];
+
+/// Each input's text in its `TF_VAR_` variable, and where it is set. A null is left out.
+pub fn variables(
+    unit: &Rendered,
+    files: &Files,
+    places: &Places,
+) -> BTreeMap<String, (String, Place)> {
+    let written = files.inputs();
+    let inputs = unit.inputs().filter(|(_, input)| !input.value.is_null());
+    let variables = inputs.map(|(name, input)| {
+        let file = input.metadata.as_ref().map_or(Path::new(CONFIG), |it| &it.found_in_file);
+        let file = places.in_unit(file);
+        let lines = written.iter().rev().filter(|(key, _)| *key == Some(name));
+        let line = lines.map(|(_, expr)| expr.place()).find(|place| *place.file == file);
+        let text = match &input.value {
+            Json::String(text) => text.clone(),
+            // Terraform reads it as HCL, and Terragrunt escapes this much.
+            other => other.to_string().replace("${", "$${"),
+        };
+        (name.to_owned(), (text, line.cloned().unwrap_or_else(|| Place::file(file))))
+    });
+    variables.collect()
+}
+
+/// The user's inputs, over those of `extra_arguments` and `remote_state`.
+pub fn inputs(
+    unit: &Target,
+    rendered: &Rendered,
+    files: &Files,
+    dir: &Path,
+) -> Result<Inputs, Problem> {
+    let here = Place::file(shown(&unit.path.join(CONFIG)));
+    let blocks = in_order(rendered, files);
+    let of = |command| Extra::of(command, &blocks, dir).map_err(|it| it.at(here.clone()));
+    let extra = match (of("plan")?, of("apply")?) {
+        (plan, apply) if plan == apply || plan == Extra::default() => apply,
+        (plan, apply) if apply == Extra::default() => plan,
+        _ => {
+            return Err(Problem::new("extra_arguments give plan and apply different variables")
+                .at(here)
+                .hint("List both commands in the blocks that set variables."));
+        }
+    };
+    let mut inputs = unit.inputs.clone();
+    let flags = Inputs { env: Env::default(), ..inputs.clone() }.variables_for(&unit.path)?;
+    inputs.variables = extra.variables.into_iter().chain(flags).map(absolute).collect();
+    let added = blocks.iter().filter(|it| runs(it, "plan") || runs(it, "apply"));
+    let added = added.flat_map(|it| &it.env_vars).flatten().map(|(k, v)| (k.as_str(), v.as_str()));
+    inputs.env = unit.inputs.env.iter().chain(added).collect();
+    inputs.backend_config.splice(..0, backend_config(rendered));
+    Ok(inputs)
+}
+
+/// So that it cannot be taken for a file in the working directory.
+fn absolute(input: VariableInput) -> VariableInput {
+    match input {
+        VariableInput::File(path) => {
+            VariableInput::File(std::path::absolute(&path).unwrap_or(path))
+        }
+        assignment => assignment,
+    }
+}
+
+/// The last block wins, and rendering sorts them by name.
+fn in_order<'a>(rendered: &'a Rendered, files: &Files) -> Vec<&'a ExtraArguments> {
+    let written = files.blocks("terraform").flat_map(|it| it.body.blocks_of("extra_arguments"));
+    let order: Vec<_> = written.filter_map(|block| block.labels.first()).collect();
+    let mut blocks: Vec<_> = rendered.extra_arguments().collect();
+    blocks.sort_by_key(|(name, _)| order.iter().position(|label| label == name));
+    blocks.into_iter().map(|(_, block)| block).collect()
+}
+
+fn runs(block: &ExtraArguments, command: &str) -> bool {
+    block.commands.iter().any(|listed| listed == command)
+}
+
+/// The variables that `extra_arguments` give one command.
+#[derive(Default, PartialEq)]
+struct Extra {
+    variables: Vec<VariableInput>,
+    environment: BTreeMap<String, String>,
+}
+
+impl Extra {
+    fn of(command: &str, blocks: &[&ExtraArguments], dir: &Path) -> Result<Self, Problem> {
+        let mut extra = Self::default();
+        for block in blocks.iter().filter(|block| runs(block, command)) {
+            extra.add_arguments(block.arguments.iter().flatten().map(String::as_str), dir)?;
+            let required = block.required_var_files.iter().flatten().map(|file| dir.join(file));
+            let optional = block.optional_var_files.iter().flatten().map(|file| dir.join(file));
+            let files = required.chain(optional.filter(|file| file.exists()));
+            extra.variables.extend(files.map(VariableInput::File));
+            let environment = block.env_vars.clone().into_iter().flatten();
+            extra.environment.extend(environment.filter(|(name, _)| name.starts_with("TF_VAR_")));
+        }
+        Ok(extra)
+    }
+
+    fn add_arguments<'a>(
+        &mut self,
+        mut words: impl Iterator<Item = &'a str>,
+        dir: &Path,
+    ) -> Result<(), Problem> {
+        while let Some(word) = words.next() {
+            let (flag, value) = word.split_once('=').map_or((word, None), |(f, v)| (f, Some(v)));
+            let mut value = || {
+                let problem = || Problem::new(format!("{flag} in extra_arguments has no value"));
+                value.or_else(|| words.next()).ok_or_else(|| problem().hint("Give it one."))
+            };
+            self.variables.extend(match flag {
+                "-var" | "--var" => Some(VariableInput::Assignment(value()?.to_owned())),
+                "-var-file" | "--var-file" => Some(VariableInput::File(dir.join(value()?))),
+                _ => None,
+            });
+        }
+        Ok(())
+    }
+}
+
+/// A `remote_state` that generates no file reaches Terraform as `-backend-config`.
+fn backend_config(rendered: &Rendered) -> Vec<String> {
+    let passed = rendered.remote_state().filter(|state| state.generate.is_none());
+    let settings = passed.into_iter().flat_map(|state| &state.config).flatten();
+    let settings = settings.filter(|(name, value)| {
+        !value.is_null() && !BOOTSTRAP_SETTINGS.iter().any(|own| name.starts_with(own))
+    });
+    let assignments = settings.map(|(name, value)| match value {
+        Json::String(text) => format!("{name}={text}"),
+        other => format!("{name}={other}"),
+    });
+    assignments.collect()
+}

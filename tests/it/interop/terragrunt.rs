@@ -1,0 +1,130 @@
+//! A real Terragrunt tree, with an include, a source, a generated provider and a dependency.
+
+use std::fs;
+
+use super::tool;
+use crate::support::{Clusters, Output};
+
+const ROOT: &str = r#"remote_state {
+  backend  = "local"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { path = "${get_parent_terragrunt_dir()}/${path_relative_to_include()}.tfstate" }
+}
+
+terraform {
+  before_hook "note" {
+    commands = ["init", "plan", "apply", "output", "state"]
+    execute  = ["touch", "${get_parent_terragrunt_dir()}/hooked"]
+  }
+}
+
+inputs = { size = 1 }
+"#;
+
+const WORKSPACE: &str = r#"include "root" {
+  path = find_in_parent_folders("root.hcl")
+}
+"#;
+
+const CLUSTERS: &str = r#"include "root" {
+  path = find_in_parent_folders("root.hcl")
+}
+
+terraform {
+  source = "../../modules//clusters"
+}
+
+dependency "workspace" {
+  config_path  = "../workspace"
+  mock_outputs = { host = "HOST", zone = "auto" }
+
+  mock_outputs_merge_strategy_with_state = "shallow"
+}
+
+generate "provider" {
+  path      = "provider.tf"
+  if_exists = "overwrite"
+  contents  = <<-END
+    provider "databricks" {
+      host = "${dependency.workspace.outputs.host}"
+    }
+  END
+}
+
+inputs = {
+  placement = { zone = dependency.workspace.outputs.zone }
+}
+"#;
+
+const MODULE: &str = r#"variable "size" {
+  type = number
+}
+
+variable "placement" {
+  type = object({ zone = string })
+}
+
+resource "databricks_cluster" "c" {
+  count        = var.size
+  cluster_name = "c-${count.index}"
+
+  aws_attributes {
+    zone_id = var.placement.zone
+  }
+}
+"#;
+
+#[test]
+#[ignore = "needs Terragrunt and Terraform: run scripts/interop"]
+fn a_cluster_is_repaired_through_a_tree_once_no_mock_stands_in_for_its_dependency() {
+    let mut clusters = Clusters::stopped(1);
+    let host = clusters.workspace.url().to_owned();
+    let project = &mut clusters.project;
+    project.write("live/clusters.tfstate", project.read("terraform.tfstate"));
+    for name in ["main.tf", "provider.tf", "terraform.tfstate"] {
+        fs::remove_file(project.dir().join(name)).unwrap();
+    }
+    let host_output = format!("output \"host\" {{\n  value = \"{host}\"\n}}\n");
+    project
+        .write("live/root.hcl", ROOT)
+        .write("live/workspace/terragrunt.hcl", WORKSPACE)
+        .write("live/workspace/main.tf", host_output)
+        .write("live/clusters/terragrunt.hcl", CLUSTERS.replace("HOST", &host))
+        .write("modules/clusters/main.tf", MODULE);
+    crate::checkout::commit(project);
+    let [terragrunt, terraform] = ["terragrunt", "terraform"].map(tool::installed);
+    let path = format!("{}/bin:{}/bin:/usr/bin:/bin", terragrunt.display(), terraform.display());
+    project.env("PATH", path).env("CHECKPOINT_DISABLE", "1").env("TG_TF_PATH", "terraform");
+    project.env("DATABRICKS_HOST", &host).env("DATABRICKS_TOKEN", tfmend::sim::Databricks::TOKEN);
+    let project = &clusters.project;
+    let hooked = project.dir().join("live/hooked");
+    let apply_workspace = || {
+        let mut command = tool::command("terragrunt", "terragrunt", project);
+        command.envs(project.variables()).current_dir(project.dir().join("live/workspace"));
+        Output::from(command.args(["apply", "-auto-approve"]).output().unwrap()).exits(0);
+        fs::remove_file(&hooked).unwrap();
+    };
+    let refuses_the_mock = || {
+        let run = project.json("apply live --yes").exits(1).counts(&[("unknown", 1)]);
+        run.says("mock output of dependency.workspace");
+        assert_eq!(clusters.zones(), [Clusters::STUCK_ZONE]);
+        assert!(!hooked.exists());
+    };
+
+    refuses_the_mock();
+    // Now the host is real, and the zone is a mock merged in beside it.
+    apply_workspace();
+    refuses_the_mock();
+
+    project.write("live/workspace/zone.tf", "output \"zone\" {\n  value = \"auto\"\n}\n");
+    project.write("modules/clusters/main.tf", format!("{MODULE}\n"));
+    apply_workspace();
+    let run = project.json("apply live --yes").exits(0).outcomes(&[("repaired", 1)]);
+    let source = &run.findings()[0]["changes"][0]["source"];
+    assert_eq!(source, "live/clusters/terragrunt.hcl:27 (inputs.placement)");
+    run.says("uncommitted changes: modules/clusters/main.tf.").never_says(".terragrunt-cache");
+    assert_eq!(clusters.zones(), ["auto"]);
+    project.json("plan live").exits(0).counts(&[("in_sync", 1)]);
+    project.run("inspect live/clusters").exits(0).says("modules/clusters/main.tf:14");
+    assert!(!hooked.exists());
+}

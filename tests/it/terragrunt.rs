@@ -1,0 +1,272 @@
+//! Terragrunt units and trees, with a script in the place of `terragrunt`.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value as Json, json};
+
+use crate::support::{Clusters, Output, Project, databricks_provider};
+
+/// It answers from files in the unit. Any other directory is the scratch unit that reads outputs.
+const SCRIPT: &str = r#"#!/bin/sh
+echo "$* $TG_BACKEND_BOOTSTRAP$TG_NON_INTERACTIVE" >>"$HOME/calls"
+[ -f log ] && cat log >&2
+[ -f fails ] && exit 1
+case $1 in
+render) if [ -f render.json ]; then cat render.json; else cat "$HOME/outputs.json"; fi ;;
+find) cat find.json ;;
+info) echo "said by a hook"; echo "{\"working_dir\": \"$PWD/.terragrunt-cache/copy\"}" ;;
+run) mkdir -p .terragrunt-cache/copy && cp -r ../../module/. generated/. .terragrunt-cache/copy ;;
+esac
+"#;
+
+const MODULE: &str = r#"variable "zone" {
+  default = "auto"
+}
+resource "databricks_cluster" "c" {
+  count        = 1
+  cluster_name = "c-0"
+  aws_attributes {
+    zone_id = var.zone
+  }
+}
+"#;
+
+const MOCKED: &str = r#"dependency "net" {
+  config_path  = "../net"
+  mock_outputs = { zone = "auto" }
+}
+"#;
+
+/// `live/app`, whose source is `module` and whose one cluster is in the wrong zone.
+struct Unit {
+    clusters: Clusters,
+    rendered: Json,
+}
+
+impl Unit {
+    fn new(config: &str) -> Self {
+        let mut clusters = Clusters::stopped(1);
+        let project = &mut clusters.project;
+        for name in ["main.tf", "provider.tf", "terraform.tfstate"] {
+            project.write(format!("live/app/generated/{name}"), project.read(name));
+            fs::remove_file(project.dir().join(name)).unwrap();
+        }
+        fs::remove_file(project.dir().join("live/app/generated/main.tf")).unwrap();
+        project.write("module/main.tf", MODULE).write("live/app/terragrunt.hcl", config);
+        project.write("live/app/find.json", r#"[{"path": "."}]"#).write("live/net/README", "");
+        let bin = project.home().join("bin");
+        project.write(bin.join("terragrunt"), SCRIPT);
+        fs::set_permissions(bin.join("terragrunt"), Permissions::from_mode(0o755)).unwrap();
+        project.env("PATH", format!("{}:/usr/bin:/bin", bin.display()));
+        Self { clusters, rendered: json!({"terraform": {"value": {"source": "../../module"}}}) }
+    }
+
+    fn project(&self) -> &Project {
+        &self.clusters.project
+    }
+
+    fn input(mut self, name: &str, value: Json) -> Self {
+        let file = self.project().dir().join("live/app/terragrunt.hcl");
+        self.rendered["inputs"][name] =
+            json!({"value": value, "metadata": {"found_in_file": file}});
+        self
+    }
+
+    /// Adds `dependency.net`, with a mock for `zone`, and with these real outputs.
+    fn dependency(mut self, outputs: Json) -> Self {
+        let block = json!({"config_path": "../net", "mock_outputs": {"zone": "auto"}});
+        self.rendered["dependency"]["net"]["value"] = block;
+        let outputs = json!({"inputs": {"d0": {"value": outputs}}});
+        self.project().write(self.project().home().join("outputs.json"), outputs.to_string());
+        self
+    }
+
+    fn json(&self, arguments: &str) -> Output {
+        self.project().write("live/app/render.json", self.rendered.to_string()).json(arguments)
+    }
+
+    fn zone(&self, flags: &str) -> Json {
+        let shown = self.json(&format!("inspect live/app {flags}")).exits(0);
+        shown.json()["instances"][0]["values"]["aws_attributes"][0]["zone_id"].clone()
+    }
+}
+
+#[test]
+fn a_unit_is_repaired_from_its_inputs_with_no_init_plan_or_bootstrap() {
+    let mut unit = Unit::new("inputs = {\n  zone = \"auto\"\n}\n").input("zone", json!("auto"));
+    unit.project().replace("module/main.tf", "\"auto\"", "\"us-east-1b\"");
+    unit.clusters.project.env("TG_BACKEND_BOOTSTRAP", "true").env("TG_NON_INTERACTIVE", "true");
+    let run = unit.json("apply live/app --yes").exits(0).outcomes(&[("repaired", 1)]);
+    let source = &run.findings()[0]["changes"][0]["source"];
+    assert_eq!(source, "live/app/terragrunt.hcl:2 (inputs.zone)");
+    assert_eq!(unit.clusters.zones(), ["auto"]);
+
+    let calls = unit.project().read(unit.project().home().join("calls"));
+    let commands: Vec<_> = calls.lines().filter_map(|call| call.split(' ').next()).collect();
+    assert_eq!(commands, ["render", "find", "info", "run"]);
+    assert!(calls.ends_with(" -- workspace show \n") && !calls.contains("true"), "{calls}");
+    assert_eq!(calls.matches("--no-auto-init --backend-require-bootstrap").count(), 3);
+}
+
+#[test]
+fn places_are_in_the_source_and_not_in_the_cache() {
+    let plan = Unit::new("").json("plan live/app").exits(0);
+    assert_eq!(
+        plan.findings()[0]["changes"][0]["source"],
+        "module/main.tf:2 (default of var.zone)"
+    );
+}
+
+#[test]
+fn inputs_arrive_as_terraform_gets_them_from_the_environment() {
+    for (declaration, input, expected) in [
+        ("", json!(["a", 1]), json!(r#"["a",1]"#)),
+        ("", json!(3), json!("3")),
+        ("", json!("${a}"), json!("${a}")),
+        ("type = any", json!(["${a}", 1]), json!(["${a}", 1])),
+        ("type = number", json!(3), json!(3)),
+        ("default = \"kept\"", json!(null), json!("kept")),
+    ] {
+        let unit = Unit::new("").input("zone", input);
+        unit.project().replace("module/main.tf", "default = \"auto\"", declaration);
+        assert_eq!(unit.zone(""), expected, "{declaration}");
+    }
+}
+
+#[test]
+fn each_source_of_a_variable_outranks_the_one_before() {
+    let order = "terraform {\n  extra_arguments \"z\" {}\n  extra_arguments \"a\" {}\n}\n";
+    let mut unit = Unit::new(order).input("zone", json!("input"));
+    assert_eq!(unit.zone(""), "input");
+    unit.clusters.project.env("TF_VAR_zone", "environment");
+    assert_eq!(unit.zone(""), "environment");
+    let file = unit.project().dir().join("live/zone.tfvars");
+    unit.project().write(&file, "zone = \"file\"");
+    for (block, key, value, expected) in [
+        ("z", "env_vars", json!({"TF_VAR_zone": "env_vars"}), "env_vars"),
+        ("z", "arguments", json!(["-lock=false", "-var", "zone=argument"]), "argument"),
+        ("z", "optional_var_files", json!([file, "absent.tfvars"]), "file"),
+        ("a", "arguments", json!(["-var=zone=later"]), "later"),
+    ] {
+        let block = &mut unit.rendered["terraform"]["value"]["extra_arguments"][block];
+        (block["commands"], block[key]) = (json!(["plan", "apply"]), value);
+        assert_eq!(unit.zone(""), expected);
+    }
+    assert_eq!(unit.zone("--var zone=flag"), "flag");
+}
+
+#[test]
+fn only_a_real_output_causes_a_write() {
+    let direct = "{ zone = dependency.net.outputs.zone }";
+    let (none, other, real) = (json!({}), json!({"id": 1}), json!({"zone": "auto"}));
+    for (inputs, outputs, is_written) in [
+        (direct, &none, false),
+        (direct, &other, false),
+        (direct, &real, true),
+        (
+            r#"merge({ a = 1 }, { zone = lower("${dependency["net"].outputs.zone}") })"#,
+            &none,
+            false,
+        ),
+        ("dependency.net.outputs", &other, false),
+        ("{ zone = include.root.inputs.zone }", &none, false),
+        ("read_terragrunt_config(\"other.hcl\").inputs", &real, false),
+        ("{ zone = \"auto\", other = dependency.net.outputs.zone }", &none, true),
+        ("{ zone = dependency.net.outputs.id == 1 ? \"auto\" : \"\" }", &other, true),
+    ] {
+        let unit = Unit::new(&format!("{MOCKED}inputs = {inputs}\n"));
+        let unit = unit.input("zone", json!("auto")).dependency(outputs.clone());
+        let run = unit.json("apply live/app --yes --trust-defaults");
+        assert_eq!(unit.clusters.zones() == ["auto"], is_written, "{inputs} with {outputs}{run}");
+        if !is_written {
+            run.exits(1).counts(&[("unknown", 1)]).says("mock output").says("terragrunt.hcl:5");
+        }
+    }
+}
+
+#[test]
+fn a_default_that_a_mock_leaves_in_force_causes_no_write() {
+    let unit = Unit::new(&format!("{MOCKED}inputs = dependency.net.outputs\n"));
+    let unit = unit.dependency(json!({}));
+    unit.json("apply live/app --yes").exits(1).counts(&[("unknown", 1)]).says("dependency.net");
+}
+
+#[test]
+fn a_mock_that_stood_in_for_a_failed_read_causes_no_write() {
+    let unit = Unit::new(&format!("{MOCKED}inputs = dependency.net.outputs\n"));
+    let unit = unit.input("zone", json!("auto")).dependency(json!({"zone": "us-east-1b"}));
+    unit.project().write("live/app/log", "WARN Failed to read outputs, fallback to mock outputs.");
+    unit.json("apply live/app --yes").exits(1).counts(&[("unknown", 1)]).says("mock output");
+}
+
+#[test]
+fn the_mocks_of_a_config_that_a_local_reads_cause_no_write() {
+    let unit = Unit::new("inputs = { zone = local.shared.dependency.net.outputs.zone }\n");
+    let unit = unit.input("zone", json!("auto"));
+    unit.project().write("live/shared.hcl", MOCKED);
+    unit.project().write("live/app/find.json", r#"[{"path": ".", "reading": ["../shared.hcl"]}]"#);
+    unit.json("apply live/app --yes").exits(1).counts(&[("unknown", 1)]).says("mock outputs");
+}
+
+#[test]
+fn a_generated_host_that_rests_on_a_mock_gets_no_request() {
+    let generate = "generate \"p\" {\n  contents = dependency.net.outputs.zone\n}\n";
+    let mut unit = Unit::new(&format!("{MOCKED}{generate}")).dependency(json!({}));
+    unit.rendered["generate"]["p"]["value"] = json!({"path": "provider.tf"});
+    // The same id in another workspace, which a repair would reach if it trusted the mock.
+    let elsewhere = Clusters::stopped(1);
+    let provider = databricks_provider(&elsewhere.workspace);
+    unit.project().write("live/app/generated/provider.tf", provider);
+    unit.json("apply live/app --yes").exits(1).counts(&[("unknown", 1)]).says("mock output");
+    assert!(elsewhere.workspace.requests().is_empty());
+    assert_eq!(unit.clusters.zones(), [Clusters::STUCK_ZONE]);
+
+    unit.project().write("live/app/generated/provider.tf", "locals {\n  zone = \"auto\"\n}\n");
+    unit.json("plan live/app").exits(1).counts(&[]).says("mock output");
+}
+
+#[test]
+fn a_backend_or_source_that_rests_on_a_mock_refuses_the_unit() {
+    for block in ["remote_state {\n  config = VALUE\n}\n", "terraform {\n  source = VALUE\n}\n"] {
+        let block = block.replace("VALUE", "dependency.net.outputs.zone");
+        let unit = Unit::new(&format!("{MOCKED}{block}")).dependency(json!({}));
+        unit.json("plan live/app").exits(1).counts(&[]).says("mock output of dependency.net");
+    }
+}
+
+#[test]
+fn a_tree_is_its_units_and_one_that_fails_quotes_nothing() {
+    let unit = Unit::new("include {}\n");
+    let project = unit.project();
+    let broken = project.dir().join("live/broken/terragrunt.hcl");
+    let log = format!("ERROR    on {} line 14:\nERROR    14: key = hunter2\n", broken.display());
+    project.write(&broken, "").write("live/broken/log", log).write("live/broken/fails", "");
+    project
+        .write("live/terragrunt.hcl", "")
+        .write("live/app/.terragrunt-cache/a/terragrunt.hcl", "");
+    project.write("live/app/find.json", r#"[{"path": ".", "include": {"": "../terragrunt.hcl"}}]"#);
+    let plan = unit.json("plan live").exits(1).counts(&[("repair", 1)]).never_says("hunter2");
+    assert_eq!(plan.findings()[0]["root"], "live/app");
+    let expected = json!([{
+        "root": "live/broken",
+        "message": "`terragrunt render` failed",
+        "place": {"file": "live/broken/terragrunt.hcl", "line": 14},
+        "hint": "Run `terragrunt render` in live/broken to see why.",
+    }]);
+    assert_eq!(plan.json()["errors"], expected);
+}
+
+#[test]
+fn a_render_that_logs_an_error_and_succeeds_refuses_the_unit() {
+    let unit = Unit::new("").input("zone", json!(""));
+    unit.project().write("live/app/log", "14:57:17.558 ERROR  Error: Unsupported attribute");
+    unit.json("plan live/app").exits(1).counts(&[]).says("`terragrunt render` failed");
+}
+
+#[test]
+fn without_the_program_a_unit_is_refused() {
+    let mut unit = Unit::new("");
+    unit.clusters.project.env("PATH", "");
+    unit.json("plan live/app").exits(1).says("not on PATH").says("Install Terragrunt");
+}
