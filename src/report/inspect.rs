@@ -47,6 +47,7 @@ fn heading(page: &mut Page, info: &RootInfo) {
     let serial = info.serial.map(|serial| format!(" (serial {serial})")).unwrap_or_default();
     let facts = [
         ("Root", info.name.clone()),
+        ("Commit", super::header::commit(info).unwrap_or_default()),
         ("Workspace", info.workspace.clone()),
         ("State", info.state.clone().map_or("none".to_owned(), |state| state + &serial)),
         ("Variables", info.var_files.join(", ")),

@@ -125,6 +125,6 @@ fn a_cluster_is_repaired_through_a_tree_once_no_mock_stands_in_for_its_dependenc
     run.says("uncommitted changes: modules/clusters/main.tf.").never_says(".terragrunt-cache");
     assert_eq!(clusters.zones(), ["auto"]);
     project.json("plan live").exits(0).counts(&[("in_sync", 1)]);
-    project.run("inspect live/clusters").exits(0).says("modules/clusters/main.tf:14");
+    project.run("inspect live/clusters").exits(0).says("modules/clusters/main.tf:11");
     assert!(!hooked.exists());
 }
