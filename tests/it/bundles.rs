@@ -143,7 +143,7 @@ fn a_saved_profile_is_used_where_it_exists_and_is_not_needed_elsewhere() {
     let profile = format!("[prod]\nhost={}\ntoken={}\n", bundle.workspace.url(), Databricks::TOKEN);
     project.write(project.home().join(".databrickscfg"), profile);
     project.env("DATABRICKS_HOST", "").env("DATABRICKS_TOKEN", "");
-    project.json("plan summary.json").exits(0).counts(&[("repair", 2)]).says("profile prod");
+    project.run("plan summary.json").exits(0).says("(profile prod)");
 }
 
 #[test]

@@ -280,3 +280,20 @@ fn roots_on_one_workspace_share_a_sign_in_and_a_rate_limit() {
     reads.retain(|it| it.request.path.starts_with("/api/"));
     assert!((reads[1].at - reads[0].at).as_millis() > 300, "{reads:?}");
 }
+
+#[test]
+fn backend_config_gives_each_environment_its_state() {
+    let (project, workspace) = roots(&["app"]);
+    project.write("app/backend.tf", "terraform {\n  backend \"local\" {}\n}\n");
+    let ids = ["dev", "prod"].map(|name| {
+        project.write(format!("app/{name}.tfbackend"), format!("path = \"{name}.state\"\n"));
+        deploy(&project, &workspace, &format!("app/{name}.state"), "plain")
+    });
+    list(&project, "- {path: app, each: [dev, prod], backend_config: ['{each}.tfbackend']}");
+    let plan = project.json("plan").exits(0);
+    let found: Vec<_> = plan.findings().iter().map(|it| it["id"].as_str().unwrap()).collect();
+    assert_eq!(found, ids);
+
+    let flags = "--root app@dev --backend-config path=prod.state";
+    assert_eq!(project.json(&format!("plan {flags}")).exits(0).finding(ADDRESS)["id"], *ids[1]);
+}
