@@ -10,6 +10,7 @@ use crate::env::Env;
 use crate::playbook::Catalog;
 use crate::problem::Problem;
 use crate::report::{Exit, inspect};
+use crate::source::{Inputs, Root, Selector};
 use crate::{plan, source};
 
 #[derive(Args)]
@@ -19,13 +20,23 @@ pub struct InspectArgs {
     /// Show the root with a name like this, where there are several
     #[arg(long = "root", value_name = "GLOB")]
     chosen: Option<source::RootSelector>,
+    /// Show only this resource or module; * matches anything
+    #[arg(long = "target", value_name = "ADDR")]
+    targets: Vec<Selector>,
+    /// Leave out this resource or module
+    #[arg(long = "exclude", value_name = "ADDR")]
+    excludes: Vec<Selector>,
+    /// Show each value's way through modules, locals and variables
+    #[arg(long)]
+    explain: bool,
     #[command(flatten)]
     inputs: InputArgs,
 }
 
 pub async fn run(args: InspectArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
     // The playbooks say where state may be wrong, so that references read as they do in a plan.
-    let (inputs, demand) = (args.inputs.inputs(env), plan::demand(&Catalog::builtin()?));
+    let demand = plan::demand(&Catalog::builtin()?);
+    let inputs = Inputs { explain: args.explain, ..args.inputs.inputs(env) };
     let mut targets = source::targets(args.root.as_slice(), &inputs)?;
     if let Some(chosen) = &args.chosen {
         chosen.check(&targets)?;
@@ -37,15 +48,31 @@ pub async fn run(args: InspectArgs, env: &Env, terminal: &Terminal) -> Result<Ex
         );
     };
     let reading = tokio::task::spawn_blocking(move || source::inspect(&target, &inputs, &demand));
-    let root = terminal
+    let mut root = terminal
         .unless_interrupted(reading)
         .await?
         .map_err(|_| Problem::new("Reading the config stopped on an internal error"))?
         .map_err(|error| error.problem)?;
+    select(&mut root, &args.targets, &args.excludes)?;
     if terminal.is_json() {
-        terminal.json(&inspect::json(&root));
+        terminal.json(&inspect::json(&root, args.explain));
     } else {
-        terminal.show(&inspect::text(&root, terminal.layout()));
+        terminal.show(&inspect::text(&root, args.explain, terminal.layout()));
     }
     Ok(Exit::Clean)
+}
+
+fn select(root: &mut Root, targets: &[Selector], excludes: &[Selector]) -> Result<(), Problem> {
+    for (flag, selectors) in [("--target", targets), ("--exclude", excludes)] {
+        let is_idle = |it: &&Selector| !root.instances.iter().any(|i| it.matches(&i.address));
+        if let Some(idle) = selectors.iter().find(is_idle) {
+            return Err(Problem::new(format!("{flag} {idle} matches no resource"))
+                .hint("Leave it out to see every address."));
+        }
+    }
+    root.instances.retain(|instance| {
+        let any = |selectors: &[Selector]| selectors.iter().any(|it| it.matches(&instance.address));
+        (targets.is_empty() || any(targets)) && !any(excludes)
+    });
+    Ok(())
 }

@@ -93,7 +93,9 @@ impl Constraint {
     /// A value of the wrong shape is left for the conversion to refuse.
     fn fill(&self, value: &Value) -> Value {
         let filled = match (&self.parts, value.as_items(), value.as_entries()) {
-            (Parts::Element(element), ..) if matches!(element.parts, Parts::None) => value.clone(),
+            (Parts::Element(element), ..) if matches!(element.parts, Parts::None) => {
+                value.as_stated_list()
+            }
             (Parts::Element(element), Some(items), _) => {
                 Value::tuple(items.iter().map(|item| element.fill(item)))
             }

@@ -45,6 +45,8 @@ pub enum Dialect {
 pub struct Reference<'a> {
     pub root: &'a str,
     pub path: &'a [Access],
+    /// The `name` of a `[*].name` after the path. Nothing else will be read from the elements.
+    pub picks: Option<&'a str>,
     pub place: &'a Place,
 }
 

@@ -120,6 +120,10 @@ impl Expr {
         Self::new(Form::Literal(value), place)
     }
 
+    pub fn tuple(items: Vec<Expr>, place: Place) -> Self {
+        Self::new(Form::Tuple(items), place)
+    }
+
     pub fn object(entries: Vec<(Expr, Expr)>, place: Place) -> Self {
         Self::new(Form::Object(entries), place)
     }
@@ -166,6 +170,14 @@ impl Expr {
             Form::Object(entries) => Some(entries),
             _ => None,
         }
+    }
+
+    /// The `a.b` and the `key` of `a.b[key]`.
+    pub fn as_indexed(&self) -> Option<(Expr, &Expr)> {
+        let Form::Reference(root, steps) = self.form() else { return None };
+        let [Step::Attribute(name), Step::Index(key)] = steps.as_slice() else { return None };
+        let base = Form::Reference(root.clone(), vec![Step::Attribute(name.clone())]);
+        Some((Self::new(base, self.place().clone()), key))
     }
 
     /// The root and path of a reference whose indexes are all literal, such as `a.b[0]`.

@@ -49,6 +49,8 @@ pub struct Contents<T> {
     elements: T,
     summary: Summary,
     structure: OnceLock<Type>,
+    /// See [`Value::list_or_set`].
+    may_be_set: bool,
 }
 
 #[derive(Debug, Default)]
@@ -83,14 +85,14 @@ impl Summary {
 fn items(elements: impl IntoIterator<Item = Value>) -> Items {
     let elements = Vec::from_iter(elements);
     let summary = Summary::of(elements.iter(), 0);
-    Arc::new(Contents { elements, summary, structure: OnceLock::new() })
+    Arc::new(Contents { elements, summary, structure: OnceLock::new(), may_be_set: false })
 }
 
 fn entries<K: Into<Arc<str>>>(elements: impl IntoIterator<Item = (K, Value)>) -> Entries {
     let elements: BTreeMap<_, _> =
         elements.into_iter().map(|(key, value)| (normalized(key.into()), value)).collect();
     let summary = Summary::of(elements.values(), elements.keys().map(|key| key.len()).sum());
-    Arc::new(Contents { elements, summary, structure: OnceLock::new() })
+    Arc::new(Contents { elements, summary, structure: OnceLock::new(), may_be_set: false })
 }
 
 fn normalized(text: Arc<str>) -> Arc<str> {
@@ -163,6 +165,39 @@ impl Value {
         self
     }
 
+    /// This list or tuple, as something that may be a set to Terraform: state writes both alike.
+    /// Its elements are known, but not the keys that `for` gives them.
+    #[must_use]
+    pub fn list_or_set(mut self) -> Self {
+        if let Kind::List(_, own) | Kind::Tuple(own) = &mut self.kind {
+            let (elements, summary) = (own.to_vec(), Summary::of(own.iter(), 0));
+            let structure = OnceLock::new();
+            *own = Arc::new(Contents { elements, summary, structure, may_be_set: true });
+        }
+        self
+    }
+
+    pub fn may_be_set(&self) -> bool {
+        matches!(&self.kind, Kind::List(_, items) | Kind::Tuple(items) if items.may_be_set)
+    }
+
+    /// This value, which may be a set if `model` may.
+    #[must_use]
+    pub fn as_unsure_as(self, model: &Value) -> Self {
+        if model.may_be_set() { self.list_or_set() } else { self }
+    }
+
+    /// This value, once the config has said that it is a list.
+    pub(super) fn as_stated_list(&self) -> Self {
+        let mut list = self.clone();
+        if let Kind::List(_, own) | Kind::Tuple(own) = &mut list.kind
+            && own.may_be_set
+        {
+            *own = items(own.to_vec());
+        }
+        list
+    }
+
     /// This value, reached through one more step.
     #[must_use]
     pub fn through(mut self, via: Via, place: Option<Place>) -> Self {
@@ -194,7 +229,7 @@ impl Value {
             Kind::Object(old) => Kind::Object(each_entry(old)),
             leaf => leaf.clone(),
         };
-        Self { kind, origin: change(&self.origin), marks: self.marks.clone() }
+        Self { kind, origin: change(&self.origin), marks: self.marks.clone() }.as_unsure_as(self)
     }
 
     /// Hands this value's marks, and its origin if needed, to a part or another form of it.
@@ -266,6 +301,10 @@ impl Value {
         let pair = |key, value: &Value| (self.pass_on(key), self.pass_on(value.clone()));
         Some(match &self.kind {
             Kind::Set(_, items) => items.iter().map(|item| pair(item.clone(), item)).collect(),
+            Kind::List(_, items) | Kind::Tuple(items) if items.may_be_set => {
+                let key = self.set_or_list_unknown();
+                items.iter().map(|item| pair(key.clone(), item)).collect()
+            }
             Kind::List(_, items) | Kind::Tuple(items) => {
                 items.iter().enumerate().map(|(at, item)| pair(Self::count(at), item)).collect()
             }
@@ -275,6 +314,13 @@ impl Value {
                 .collect(),
             _ => return None,
         })
+    }
+
+    /// The result of anything that depends on whether this is a set or a list.
+    pub(super) fn set_or_list_unknown(&self) -> Self {
+        let message =
+            format!("Only the provider knows whether this is a set or a list: {}", self.origin);
+        Self::unknown(Problem::new(message).hint("Wrap it in toset() or tolist()."))
     }
 
     /// The number of elements in a collection.

@@ -1,6 +1,7 @@
 //! What a config says, value by value, as text and as JSON.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Serialize, Serializer, ser};
 use serde_json::Value as Json;
@@ -8,8 +9,8 @@ use serde_json::value::RawValue;
 
 use super::page::{Layout, Line, Page, Tone};
 use super::words::count;
-use crate::problem::Problem;
-use crate::setting::{Data, Setting};
+use crate::problem::{Place, Problem};
+use crate::setting::{Data, Setting, Step, Via};
 use crate::source::{Instance, Root, RootInfo, Standing};
 
 const MASK: &str = "(sensitive)";
@@ -23,7 +24,8 @@ struct Leaf<'a> {
     setting: &'a Setting,
 }
 
-pub fn text(root: &Root, layout: Layout) -> String {
+/// With `explain`, each value has its whole chain, and not only the step that decided it.
+pub fn text(root: &Root, explain: bool, layout: Layout) -> String {
     let mut page = Page::new(layout);
     heading(&mut page, &root.info);
     let mut unknown = 0;
@@ -32,7 +34,7 @@ pub fn text(root: &Root, layout: Layout) -> String {
         unknown += leaves.iter().filter(|leaf| leaf.unknown().is_some()).count();
         page.blank();
         page.line(title(instance, root.info.state.is_some()));
-        assignments(&mut page, &leaves);
+        assignments(&mut page, &leaves, explain);
     }
     page.blank();
     for problem in &root.problems {
@@ -77,19 +79,26 @@ fn title(instance: &Instance, has_state: bool) -> Line {
     }
 }
 
-fn assignments(page: &mut Page, leaves: &[Leaf]) {
+fn assignments(page: &mut Page, leaves: &[Leaf], explain: bool) {
     let lines: Vec<_> = leaves.iter().map(|leaf| Line::indent(2).then(leaf.assignment())).collect();
     // A long assignment does not push its neighbours' origins to the right.
     let widths = lines.iter().map(Line::width).filter(|width| *width <= page.width() / 2);
     let column = widths.max().unwrap_or_default();
     for (leaf, line) in leaves.iter().zip(lines) {
-        if let Some(problem) = leaf.unknown() {
+        if explain || leaf.unknown().is_some() {
             page.line(line);
-            page.wrap(Line::indent(DETAIL), Line::plain(problem));
-            continue;
+        } else {
+            page.beside(line.pad(column), Line::new(Tone::Faint, &leaf.setting.origin), DETAIL);
         }
-        page.beside(line.pad(column), Line::new(Tone::Faint, &leaf.setting.origin), DETAIL);
-        if let Some(doubt) = leaf.doubt() {
+        if explain {
+            for (at, step) in leaf.chain().into_iter().enumerate() {
+                let lead = if at == 0 { "set at " } else { "from   " };
+                page.wrap(Line::indent(DETAIL).toned(Tone::Faint, lead), Line::plain(step));
+            }
+        }
+        if let Some(problem) = leaf.unknown() {
+            page.wrap(Line::indent(DETAIL), Line::plain(problem));
+        } else if let Some(doubt) = leaf.doubt() {
             page.wrap(Line::indent(DETAIL), Line::new(Tone::Caution, "In doubt: ").text(doubt));
         }
     }
@@ -140,6 +149,15 @@ impl Leaf<'_> {
         self.setting.marks.doubt.as_deref()
     }
 
+    /// From the attribute to the decision. A step that only repeats a line is left out.
+    fn chain(&self) -> Vec<&Step> {
+        let mut steps: Vec<_> = self.setting.origin.steps().collect();
+        steps.dedup_by(|later, earlier| {
+            later.via == Via::Expression && later.place == earlier.place
+        });
+        steps
+    }
+
     fn assignment(&self) -> Line {
         let name = if self.path.is_empty() {
             Line::default()
@@ -175,6 +193,17 @@ struct InstanceView<'a> {
     unknown: Vec<Remark>,
     doubted: Vec<Remark>,
     sources: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chains: Option<BTreeMap<String, Vec<StepView>>>,
+}
+
+#[derive(Serialize)]
+struct StepView {
+    via: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<Arc<str>>,
+    #[serde(flatten)]
+    place: Option<Place>,
 }
 
 #[derive(Serialize)]
@@ -187,16 +216,16 @@ struct Remark {
 struct Shown<'a>(&'a Setting);
 
 /// The `--json` document.
-pub fn json(root: &Root) -> String {
+pub fn json(root: &Root, explain: bool) -> String {
     super::json::line(&Document {
         format: 1,
         root: &root.info,
-        instances: root.instances.iter().map(instance_view).collect(),
+        instances: root.instances.iter().map(|instance| instance_view(instance, explain)).collect(),
         problems: root.problems.iter().map(Problem::to_string).collect(),
     })
 }
 
-fn instance_view(instance: &Instance) -> InstanceView<'_> {
+fn instance_view(instance: &Instance, explain: bool) -> InstanceView<'_> {
     let mut view = InstanceView {
         address: &instance.address,
         values: match &instance.config.data {
@@ -206,8 +235,12 @@ fn instance_view(instance: &Instance) -> InstanceView<'_> {
         unknown: Vec::new(),
         doubted: Vec::new(),
         sources: BTreeMap::new(),
+        chains: explain.then(BTreeMap::new),
     };
     for leaf in leaves(&instance.config) {
+        if let Some(chains) = &mut view.chains {
+            chains.insert(leaf.path.clone(), leaf.chain().into_iter().map(step_view).collect());
+        }
         let remark =
             |problem: &Problem| Remark { path: leaf.path.clone(), reason: problem.to_string() };
         if let Some(problem) = leaf.unknown() {
@@ -218,6 +251,17 @@ fn instance_view(instance: &Instance) -> InstanceView<'_> {
         }
     }
     view
+}
+
+fn step_view(step: &Step) -> StepView {
+    let (via, name) = match &step.via {
+        Via::Expression => ("expression", None),
+        Via::Name(name) => ("name", Some(name)),
+        Via::Default(name) => ("default", Some(name)),
+        Via::State(address) => ("state", Some(address)),
+        Via::Input(name) => ("input", Some(name)),
+    };
+    StepView { via, name: name.cloned(), place: step.place.clone() }
 }
 
 fn known(entries: &BTreeMap<String, Setting>) -> impl Iterator<Item = (&str, Shown<'_>)> {

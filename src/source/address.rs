@@ -70,6 +70,12 @@ impl ModulePath {
     }
 }
 
+impl FromIterator<(Arc<str>, Key)> for ModulePath {
+    fn from_iter<I: IntoIterator<Item = (Arc<str>, Key)>>(steps: I) -> Self {
+        Self(steps.into_iter().collect())
+    }
+}
+
 impl Key {
     fn parse(bracketed: &str) -> Option<Self> {
         let inner = bracketed.strip_prefix('[')?.strip_suffix(']')?;

@@ -21,6 +21,8 @@ pub struct Inputs {
     /// Each profile's name, after the provider alias that it is for.
     pub profiles: Vec<(Option<String>, String)>,
     pub trust_defaults: bool,
+    /// Record every step on each value's way, which is slower.
+    pub explain: bool,
     pub env: Env,
     /// The names in `env` that a fleet file set.
     pub fleet_env: Vec<String>,

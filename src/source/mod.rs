@@ -16,6 +16,7 @@ mod instance;
 mod layout;
 mod load;
 mod manifest;
+mod moves;
 mod pairing;
 mod root;
 mod selector;

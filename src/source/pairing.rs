@@ -122,7 +122,7 @@ impl<'a> Pairing<'a> {
                 spelling: Spelling::Terraform,
                 ignored: resource.ignored.clone(),
                 standing: stored.map_or(Standing::NotCreated, |(_, entry)| standing(entry)),
-                provider: scope.provider(&resource.provider, &resource.place),
+                provider: scope.with(iteration).provider(&resource.provider, &resource.place),
             };
             self.instances.insert((address.clone(), key.clone()), instance);
         }

@@ -11,7 +11,7 @@ use super::layout::Layout;
 use super::root::Purpose;
 use super::terragrunt::{self, Turns, Unit};
 use super::variables::{self, Repositories, Supplied, split_assignment};
-use super::{Inputs, Root, RootInfo, Target, VariableInput, backend, pairing};
+use super::{Inputs, Root, RootInfo, Target, VariableInput, backend, moves, pairing};
 use crate::problem::Problem;
 
 /// What the Terraform roots of one run share.
@@ -94,6 +94,7 @@ impl<'a> Terraform<'a> {
             &mut info,
         )?;
         let state = backend::read_state(&tree, &layout, inputs, self.purpose, &mut info)?;
+        let state = moves::follow(&tree, state);
         let context = Context {
             layout: &layout,
             inputs,

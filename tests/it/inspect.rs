@@ -53,6 +53,61 @@ fn json_keeps_values_unknowns_and_secrets_apart() {
     assert_eq!(instance["sources"]["name"], "vm/main.tf:7");
 }
 
+fn zone_through_a_module() -> Project {
+    let project = Project::new(
+        r#"variable "zone" {}
+locals {
+  etl = { zone = var.zone }
+}
+module "etl" {
+  source   = "./cluster"
+  settings = local.etl
+}
+resource "t" "other" {}"#,
+    );
+    project.write("prod.tfvars", "zone = \"auto\"").write(
+        "cluster/main.tf",
+        r#"variable "settings" { type = object({ zone = string }) }
+resource "databricks_cluster" "this" {
+  aws_attributes { zone_id = var.settings.zone }
+}"#,
+    );
+    project
+}
+
+#[test]
+fn a_chain_is_as_the_manual_shows_it() {
+    let command = "inspect --var-file prod.tfvars --target module.etl --explain";
+    let manual = include_str!("../../docs/config.md");
+    let (_, example) = manual.split_once(&format!("$ tfmend {command}\n")).unwrap();
+    let output = zone_through_a_module().run(command).exits(0);
+    assert_eq!(output.stdout, example.split_once("```").unwrap().0);
+}
+
+#[test]
+fn json_has_each_step_of_a_chain() {
+    let output = zone_through_a_module().json("inspect --var zone=a --exclude t.other --explain");
+    let chain = json!([
+        {"via": "expression", "file": "cluster/main.tf", "line": 3},
+        {"via": "name", "name": "var.settings", "file": "cluster/main.tf", "line": 1},
+        {"via": "expression", "file": "main.tf", "line": 7},
+        {"via": "name", "name": "local.etl", "file": "main.tf", "line": 3},
+        {"via": "input", "name": "--var zone"},
+    ]);
+    assert_eq!(
+        output.json()["instances"][0]["chains"],
+        json!({"aws_attributes[0].zone_id": chain})
+    );
+}
+
+#[test]
+fn a_selector_that_matches_nothing_is_an_error() {
+    for flag in ["--target", "--exclude"] {
+        let output = zone_through_a_module().run(&format!("inspect {flag} module.elt"));
+        output.exits(1).says(&format!("{flag} module.elt matches no resource"));
+    }
+}
+
 #[test]
 fn json_keeps_every_digit_and_each_position_in_a_list() {
     let project = Project::new(
@@ -87,7 +142,7 @@ resource "t" "x" {
 }
 resource "t" "keyed" { for_each = toset([var.secret]) }"#,
     );
-    for view in ["", "--json"] {
+    for view in ["", "--json", "--explain", "--explain --json"] {
         let output = project.run(&format!("inspect --var secret=marker {view}")).exits(0);
         output.says("(sensitive)").never_says("marker").never_says("MARKER").never_says("\u{1b}");
     }

@@ -5,7 +5,7 @@ use hcl_edit::expr::{BinaryOperator as Binary, UnaryOperator as Unary};
 
 use super::Evaluator;
 use crate::hcl::value::NODE_BYTES;
-use crate::hcl::{Dialect, Expr, Failure, Type, Value, number, order};
+use crate::hcl::{Dialect, Expr, Failure, Kind, Type, Value, number, order};
 use crate::problem::{Place, Problem};
 use crate::setting::Marks;
 
@@ -48,6 +48,10 @@ impl Evaluator<'_> {
         if matches!(operator, Binary::Eq | Binary::NotEq) {
             if is_legacy && a.noun() != b.noun() {
                 return unknown("Terraform 0.11 compares different types by its own rules");
+            }
+            let unsure = [a, b].into_iter().find(|side| side.may_be_set());
+            if let Some(unsure) = unsure.filter(|_| a.length() == b.length()) {
+                return Ok(unsure.set_or_list_unknown());
             }
             return Ok(Value::bool(order::equal(a, b) == (operator == Binary::Eq)));
         }
@@ -119,6 +123,13 @@ impl Evaluator<'_> {
     fn beside(self, mut chosen: Value, other: &Expr) -> Result<Value, Failure> {
         let Ok(other) = self.attempt(other)? else { return Ok(chosen) };
         chosen.marks.sensitive |= other.marks.sensitive;
+        // Beside a set, a tuple would be sorted and lose its repeats.
+        if other.may_be_set() && !chosen.may_be_set() && matches!(chosen.kind, Kind::Tuple(_)) {
+            if chosen.length() > Some(1) {
+                return Ok(chosen.pass_on(other.set_or_list_unknown()));
+            }
+            chosen = chosen.list_or_set();
+        }
         let (own, others) = (chosen.type_of(), other.type_of());
         if own == Type::Any {
             return chosen.convert(&others);

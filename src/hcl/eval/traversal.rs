@@ -30,7 +30,8 @@ impl Evaluator<'_> {
             });
         }
         let _level = self.budget.enter_reference()?;
-        let resolved = self.scope.resolve(&Reference { root, path: &path, place }, self.budget);
+        let reference = Reference { root, path: &path, picks: picks(steps.get(path.len())), place };
+        let resolved = self.scope.resolve(&reference, self.budget);
         let resolved = resolved.map_err(|failure| failure.marked(&marks))?;
         let mut rest = path.iter().skip(resolved.consumed);
         let value = rest.try_fold(resolved.value.marked(&marks), |value, to| value.access(to))?;
@@ -66,6 +67,12 @@ impl Evaluator<'_> {
             _ => Value::tuple(results),
         })
     }
+}
+
+fn picks(splat: Option<&Step>) -> Option<&str> {
+    let Step::Splat(each) = splat? else { return None };
+    let Step::Attribute(name) = each.first()? else { return None };
+    Some(name)
 }
 
 /// The type that `steps` lead to, for a splat with no element to try them on.

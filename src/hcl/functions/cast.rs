@@ -13,7 +13,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("nonsensitive", 1..=1, Selectively, |call| with_sensitivity(call, false)),
     Function::new("sensitive", 1..=1, Selectively, |call| with_sensitivity(call, true)),
     Function::new("tobool", 1..=1, Surface, |call| cast(call, &Type::Bool)),
-    Function::new("tolist", 1..=1, Surface, |call| cast(call, &Type::list(Type::Any))),
+    Function::new("tolist", 1..=1, Surface, |call| {
+        Ok(cast(call, &Type::list(Type::Any))?.as_stated_list())
+    }),
     Function::new("tomap", 1..=1, Surface, |call| cast(call, &Type::map(Type::Any))),
     Function::new("tonumber", 1..=1, Surface, |call| cast(call, &Type::Number)),
     Function::new("toset", 1..=1, Surface, |call| cast(call, &Type::set(Type::Any))),

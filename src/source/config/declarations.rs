@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::files::invalid;
+use super::json;
 use crate::hcl::{self, Access, Attribute, Block, Body, Expr, Value};
 use crate::problem::{Place, Problem};
 use crate::source::Ignored;
@@ -18,14 +19,16 @@ pub enum Repetition {
     Once,
     Count(Expr),
     ForEach(Expr),
-    /// Both were given.
+    /// OpenTofu's `lifecycle { enabled }`.
+    Enabled(Expr),
+    /// More than one was given.
     Conflicting(Place),
 }
 
 /// A `resource` or `data` block.
 pub struct Resource {
     pub repetition: Repetition,
-    pub provider: ProviderName,
+    pub provider: ProviderUse,
     pub ignored: Arc<Ignored>,
     /// Only what the provider receives.
     pub body: Body,
@@ -34,11 +37,12 @@ pub struct Resource {
 
 /// A `module` block.
 pub struct Call {
-    pub source: String,
-    pub version: String,
+    /// One that is computed costs only this call, as does such a version.
+    pub source: Result<String, Problem>,
+    pub version: Result<String, Problem>,
     pub repetition: Repetition,
     /// From the child's name for a provider to the caller's.
-    pub providers: BTreeMap<ProviderName, ProviderName>,
+    pub providers: BTreeMap<ProviderName, ProviderUse>,
     pub arguments: BTreeMap<String, Expr>,
     pub place: Place,
 }
@@ -50,6 +54,13 @@ pub struct ProviderName {
     pub alias: Option<Arc<str>>,
 }
 
+/// The provider that a resource or a module asks for.
+pub struct ProviderUse {
+    pub name: ProviderName,
+    /// Chooses an instance of a provider that has `for_each`.
+    pub key: Option<Expr>,
+}
+
 impl Output {
     pub fn read(block: &Block) -> Result<Self, Problem> {
         let value = arguments(&block.body).find(|argument| argument.name == "value");
@@ -59,12 +70,17 @@ impl Output {
 }
 
 impl Repetition {
+    /// It takes the `lifecycle` block too.
     fn take(body: &mut Body) -> Self {
-        match (take(body, "count"), take(body, "for_each")) {
-            (None, None) => Self::Once,
-            (Some(count), None) => Self::Count(count),
-            (None, Some(collection)) => Self::ForEach(collection),
-            (Some(count), Some(_)) => Self::Conflicting(count.place().clone()),
+        let enabled = body.blocks_of("lifecycle").find_map(|block| block.body.attribute("enabled"));
+        let enabled = enabled.map(|flag| flag.expr.clone());
+        body.blocks.retain(|block| block.kind != "lifecycle");
+        match (take(body, "count"), take(body, "for_each"), enabled) {
+            (None, None, None) => Self::Once,
+            (Some(count), None, None) => Self::Count(count),
+            (None, Some(collection), None) => Self::ForEach(collection),
+            (None, None, Some(flag)) => Self::Enabled(flag),
+            (Some(one), ..) | (_, Some(one), _) => Self::Conflicting(one.place().clone()),
         }
     }
 }
@@ -73,8 +89,8 @@ impl Resource {
     pub fn read(resource_type: &str, block: Block) -> Result<Self, Problem> {
         let Block { mut body, place, .. } = block;
         let provider = match take(&mut body, "provider") {
-            Some(name) => ProviderName::read(&name)?,
-            None => ProviderName::implied_by(resource_type),
+            Some(name) => ProviderUse::read(&name)?,
+            None => ProviderUse { name: ProviderName::implied_by(resource_type), key: None },
         };
         let mut ignored = Ignored::default();
         let lifecycles = body.blocks_of("lifecycle");
@@ -93,10 +109,14 @@ impl Resource {
             }
         }
         take(&mut body, "depends_on");
-        body.blocks
-            .retain(|block| !matches!(&*block.kind, "lifecycle" | "provisioner" | "connection"));
         let repetition = Repetition::take(&mut body);
+        body.blocks.retain(|block| !matches!(&*block.kind, "provisioner" | "connection"));
         Ok(Self { repetition, provider, ignored: Arc::new(ignored), body, place })
+    }
+
+    /// Whether the config sets this as an attribute, and not as a block that a provider may add to.
+    pub fn sets_whole(&self, name: &str) -> bool {
+        self.body.attribute(name).is_some_and(|attribute| !json::may_be_block(attribute))
     }
 }
 
@@ -116,25 +136,35 @@ fn ignored_path(entry: &Expr) -> Result<Vec<String>, Problem> {
 
 impl Call {
     pub fn read(block: Block) -> Result<Self, Problem> {
-        let Block { body, place, .. } = block;
+        let Block { mut body, place, .. } = block;
+        let repetition = Repetition::take(&mut body);
         let mut body = Body { attributes: arguments(&body).collect(), blocks: Vec::new() };
         let mut literal = |name| match take(&mut body, name) {
             None => Ok(String::new()),
             Some(expr) => expr.as_str().map(str::to_owned).ok_or_else(|| {
-                invalid(&format!("A module's {name} must be a literal string"), expr.place())
+                Problem::new(format!("A module's {name} can be read only as a literal string"))
+                    .at(expr.place().clone())
+                    .hint("Write it out in full.")
             }),
         };
-        let (source, version) = (literal("source")?, literal("version")?);
+        let (source, version) = (literal("source"), literal("version"));
         let mut providers = BTreeMap::new();
         if let Some(map) = take(&mut body, "providers") {
             let not_a_map = || invalid("providers must be a map", map.place());
             for (inner, outer) in map.as_object().ok_or_else(not_a_map)? {
-                providers.insert(ProviderName::read(inner)?, ProviderName::read(outer)?);
+                providers.insert(ProviderName::read(inner)?, ProviderUse::read(outer)?);
             }
         }
-        let repetition = Repetition::take(&mut body);
         let arguments = body.attributes.into_iter().map(|given| (given.name, given.expr)).collect();
         Ok(Self { source, version, repetition, providers, arguments, place })
+    }
+}
+
+impl ProviderUse {
+    fn read(expr: &Expr) -> Result<Self, Problem> {
+        let indexed = expr.as_indexed();
+        let name = ProviderName::read(indexed.as_ref().map_or(expr, |(name, _)| name))?;
+        Ok(Self { name, key: indexed.map(|(_, key)| key.clone()) })
     }
 }
 

@@ -1,18 +1,19 @@
 //! Reads one directory's files into its top-level blocks, with overrides applied.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::declarations::arguments;
-use super::legacy;
+use super::tool::Tool;
+use super::{json, legacy};
 use crate::hcl::{Attribute, Block, Body};
 use crate::problem::{Place, Problem};
 use crate::source::layout::{FILE_LIMIT, file_names, shown};
 use crate::text;
 
-/// Terraform or OpenTofu reads these, so passing over one could give a wrong value.
-const UNSUPPORTED: [&str; 3] = [".tf.json", ".tofu", ".tofu.json"];
+/// The endings of config files, each before that of the OpenTofu file which replaces it.
+const ENDINGS: [(&str, &str); 2] = [(".tf", ".tofu"), (".tf.json", ".tofu.json")];
 
 /// What a module's files say, whatever their syntax.
 #[derive(Default)]
@@ -25,31 +26,54 @@ pub struct Contents {
 }
 
 pub fn is_config(file_name: &str) -> bool {
-    file_name.ends_with(".tf") || UNSUPPORTED.iter().any(|suffix| file_name.ends_with(suffix))
+    stem(file_name).is_some()
+}
+
+fn stem(file_name: &str) -> Option<&str> {
+    let mut endings = ENDINGS.iter().flat_map(|&(terraform, tofu)| [terraform, tofu]);
+    endings.find_map(|ending| file_name.strip_suffix(ending))
+}
+
+fn is_override(file_name: &str) -> bool {
+    stem(file_name).is_some_and(|stem| stem == "override" || stem.ends_with("_override"))
 }
 
 pub fn parse_hcl(path: &Path) -> Result<Body, Problem> {
     legacy::parse(&text::read(path, FILE_LIMIT)?, &shown(path))
 }
 
-pub fn read(dir: &Path) -> Result<Contents, Problem> {
+fn parse(path: &Path) -> Result<Body, Problem> {
+    if path.extension().is_some_and(|extension| extension == "json") {
+        json::parse(&text::read(path, FILE_LIMIT)?, &shown(path))
+    } else {
+        parse_hcl(path)
+    }
+}
+
+/// The files that count, in the order that they apply.
+fn config_files(dir: &Path, tool: &Tool<'_>) -> Result<Vec<String>, Problem> {
     let mut names = file_names(dir)?;
-    names.retain(|name| is_config(name));
+    let mut unread = BTreeSet::new();
+    for (name, (terraform, tofu)) in names.iter().flat_map(|name| ENDINGS.map(|it| (name, it))) {
+        if let Some(stem) = name.strip_suffix(tofu) {
+            unread.insert(if tool.is_tofu() { format!("{stem}{terraform}") } else { name.clone() });
+        }
+    }
+    names.retain(|name| is_config(name) && !unread.contains(name));
+    names.sort_by_key(|name| is_override(name));
+    Ok(names)
+}
+
+pub fn read(dir: &Path, tool: &Tool<'_>) -> Result<Contents, Problem> {
+    let names = config_files(dir, tool)?;
     if names.is_empty() {
         return Err(Problem::new("The directory has no Terraform files")
             .at(Place::file(shown(dir)))
             .hint("Name a directory that holds .tf files."));
     }
-    if let Some(name) = names.iter().find(|name| !name.ends_with(".tf")) {
-        return Err(Problem::new("Only .tf files can be read, and this one may change any value")
-            .at(Place::file(shown(&dir.join(name))))
-            .hint("Rewrite it as a .tf file."));
-    }
-    let is_override = |name: &String| name == "override.tf" || name.ends_with("_override.tf");
-    names.sort_by_key(is_override);
     let mut contents = Contents::default();
     for name in &names {
-        let body = parse_hcl(&dir.join(name))?;
+        let body = parse(&dir.join(name))?;
         if let Some(stray) = body.attributes.first() {
             return Err(invalid("An attribute stands outside any block", &stray.place));
         }
@@ -61,7 +85,7 @@ pub fn read(dir: &Path) -> Result<Contents, Problem> {
 }
 
 impl Contents {
-    fn add(&mut self, block: Block, overrides: bool) -> Result<(), Problem> {
+    fn add(&mut self, mut block: Block, overrides: bool) -> Result<(), Problem> {
         if block.kind == "locals" {
             for local in arguments(&block.body) {
                 let (name, place) = (format!("local.{}", local.name), local.place.clone());
@@ -78,6 +102,10 @@ impl Contents {
         let exists = self.named.contains_key(&address);
         let is_implied = block.kind == "provider" && !exists;
         check_presence(&address, exists, overrides && !is_implied, &block.place)?;
+        if overrides && block.kind == "module" {
+            let is_empty = |map: &Attribute| map.expr.as_object().is_some_and(<[_]>::is_empty);
+            block.body.attributes.retain(|map| map.name != "providers" || !is_empty(map));
+        }
         match self.named.entry(address) {
             Entry::Occupied(mut base) => merge(&mut base.get_mut().body, block.body),
             Entry::Vacant(slot) => drop(slot.insert(block)),
@@ -121,8 +149,13 @@ fn merge(base: &mut Body, over: Body) {
     for mut block in over.blocks {
         match base.blocks.iter_mut().find(|old| old.kind == "lifecycle" && old.kind == block.kind) {
             Some(lifecycle) => {
+                // An override can neither empty `ignore_changes` nor narrow it from `all`.
                 let is_empty = |list: &Attribute| list.expr.as_tuple().is_some_and(<[_]>::is_empty);
-                block.body.attributes.retain(|attribute| !is_empty(attribute));
+                let is_all = |name: &str| {
+                    lifecycle.body.attribute(name).and_then(|old| old.expr.as_keyword())
+                        == Some("all")
+                };
+                block.body.attributes.retain(|new| !is_empty(new) && !is_all(&new.name));
                 merge(&mut lifecycle.body, block.body);
             }
             None => base.blocks.push(block),

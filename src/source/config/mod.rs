@@ -3,13 +3,18 @@
 
 mod declarations;
 mod files;
+mod json;
+mod json_tree;
 mod legacy;
 mod module;
+mod moved;
+mod tool;
 mod tree;
 mod variable;
 
-pub use declarations::{Call, Output, ProviderName, Repetition, Resource, arguments};
+pub use declarations::{Call, Output, ProviderName, ProviderUse, Repetition, Resource, arguments};
 pub use files::{block_type, invalid, is_config, parse_hcl};
 pub use module::{Module, without_host};
+pub use moved::Move;
 pub use tree::Tree;
 pub use variable::Variable;

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::declarations::take;
-use super::{Call, Output, ProviderName, Resource, Variable, files};
+use super::tool::Tool;
+use super::{Call, Move, Output, ProviderName, Repetition, Resource, Variable, files};
 use crate::hcl::{Access, Attribute, Block, Expr};
 use crate::problem::Problem;
 use crate::source::Selector;
@@ -18,19 +19,22 @@ pub struct Module {
     pub outputs: BTreeMap<String, Output>,
     pub resources: BTreeMap<ResourceName, Resource>,
     pub calls: BTreeMap<Arc<str>, Call>,
-    /// Without their `alias` and `version`.
+    /// Without their `alias`, `version` and `for_each`.
     pub providers: BTreeMap<ProviderName, Block>,
+    /// The `for_each` of the providers that have one, as OpenTofu allows.
+    pub repeated_providers: BTreeMap<ProviderName, Repetition>,
     /// `NAMESPACE/TYPE` by local name, from `required_providers`.
     pub provider_sources: BTreeMap<String, String>,
     /// The `backend` or `cloud` block.
     pub backend: Option<Block>,
+    pub moves: Vec<Move>,
     /// What `removed` blocks name, from this module down.
     pub removed: Vec<Selector>,
 }
 
 impl Module {
-    pub fn read(dir: &Path) -> Result<Self, Problem> {
-        let contents = files::read(dir)?;
+    pub(super) fn read(dir: &Path, tool: &Tool<'_>) -> Result<Self, Problem> {
+        let contents = files::read(dir, tool)?;
         let mut module = Self { locals: contents.locals, ..Self::default() };
         for block in contents.named.into_values().chain(contents.others) {
             module.declare(block)?;
@@ -59,9 +63,13 @@ impl Module {
                 let alias = take(&mut block.body, "alias");
                 take(&mut block.body, "version");
                 let name = ProviderName::new(name, alias.as_ref().and_then(Expr::as_str));
+                if let Some(collection) = take(&mut block.body, "for_each") {
+                    self.repeated_providers.insert(name.clone(), Repetition::ForEach(collection));
+                }
                 self.providers.insert(name, block);
             }
             ("terraform", _) => self.declare_settings(block),
+            ("moved", _) => self.moves.push(Move::read(&block)?),
             ("removed", _) => self.removed.extend(removed_address(&block)),
             _ => {}
         }

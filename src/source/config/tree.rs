@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::tool::Tool;
 use super::{Call, Module};
 use crate::problem::Problem;
 use crate::source::layout::{Layout, clean, shown};
@@ -24,6 +25,7 @@ pub struct Tree {
 
 struct Loader<'a> {
     root: &'a Path,
+    tool: Tool<'a>,
     manifest: Result<Manifest, Problem>,
     parsed: HashMap<PathBuf, Result<Rc<Module>, Problem>>,
     calls: usize,
@@ -35,7 +37,8 @@ type Ancestor = (Arc<str>, PathBuf);
 impl Tree {
     pub fn load(layout: &Layout) -> Result<Self, Problem> {
         let manifest = Manifest::read(layout);
-        let mut loader = Loader { root: &layout.root, manifest, parsed: HashMap::new(), calls: 0 };
+        let (root, tool) = (&layout.root, Tool::of(layout));
+        let mut loader = Loader { root, tool, manifest, parsed: HashMap::new(), calls: 0 };
         loader.tree(PathBuf::from("."), &mut Vec::new())
     }
 
@@ -48,7 +51,7 @@ impl Tree {
 
 impl Loader<'_> {
     fn tree(&mut self, dir: PathBuf, ancestors: &mut Vec<Ancestor>) -> Result<Tree, Problem> {
-        let read = || Module::read(&self.root.join(&dir)).map(Rc::new);
+        let read = || Module::read(&self.root.join(&dir), &self.tool).map(Rc::new);
         let module = self.parsed.entry(dir.clone()).or_insert_with(read).clone()?;
         let mut children = BTreeMap::new();
         for (name, call) in &module.calls {
@@ -74,11 +77,12 @@ impl Loader<'_> {
             return Err(Problem::new(message).hint("Flatten or split the root."));
         }
         let names: Vec<&str> = ancestors.iter().map(|(name, _)| &**name).collect();
-        let source = call.source.replace('\\', "/");
+        let (written, version) = (call.source.clone()?, call.version.clone()?);
+        let source = written.replace('\\', "/");
         let is_local = matches!(source.split('/').next(), Some("." | ".."));
         let dir = clean(&match &self.manifest {
             _ if is_local => from.join(source),
-            Ok(manifest) => manifest.find(&names, &call.source, &call.version)?,
+            Ok(manifest) => manifest.find(&names, &written, &version)?,
             Err(damaged) => return Err(damaged.clone()),
         });
         let name = names.join(".module.");
@@ -97,6 +101,17 @@ impl Loader<'_> {
                 Problem::new(format!("module.{name} is missing from {}", shown(&path))).hint(hint)
             );
         }
-        Ok(dir)
+        Ok(if is_local { without_links(self.root, &dir) } else { dir })
     }
+}
+
+/// Terraform follows the links to a local module, so `path.module` and `../` start from where it
+/// really is. The directory must exist, which rules out a loop of links.
+fn without_links(root: &Path, dir: &Path) -> PathBuf {
+    dir.components().fold(PathBuf::from("."), |real, part| {
+        match root.join(&real).join(part).read_link() {
+            Ok(target) => without_links(root, &real.join(target)),
+            Err(_) => clean(&real.join(part)),
+        }
+    })
 }

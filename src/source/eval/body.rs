@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::ModuleScope;
 use super::scope::value_in;
+use super::trace::Trace;
 use crate::hcl::{Binding, Block, Body, Budget, Scope, Value};
 use crate::problem::{Place, Problem};
 use crate::setting::Via;
@@ -16,24 +17,35 @@ impl ModuleScope<'_, '_> {
     /// The attributes and blocks that are `wanted`, each with a budget of its own.
     pub fn body(self, body: &Body, place: &Place, wanted: impl Fn(&str) -> bool) -> Value {
         let names = names(body).into_iter().filter(|name| wanted(name));
-        let members =
-            names.filter_map(|name| Some((name, member(&self, body, name, &Budget::new())?)));
+        let members = names.filter_map(|name| {
+            Some((name, member(&self, body, name, self.trace(), &Budget::new())?))
+        });
         Value::object(members).through(Via::Expression, Some(place.clone()))
     }
 }
 
 /// An attribute, or the blocks of one type. `None` if the body has neither.
-pub(super) fn member(scope: &dyn Scope, body: &Body, name: &str, budget: &Budget) -> Option<Value> {
+pub(super) fn member(
+    scope: &dyn Scope,
+    body: &Body,
+    name: &str,
+    trace: Trace,
+    budget: &Budget,
+) -> Option<Value> {
     let mut blocks = body.blocks.iter().filter(|block| block_type(block) == name).peekable();
     let place = match (body.attribute(name), blocks.peek()) {
         (None, first) => first?.place.clone(),
-        (Some(attribute), None) => return Some(value_in(scope, &attribute.expr, budget)),
+        (Some(attribute), None) => {
+            return Some(
+                trace.assigned(value_in(scope, &attribute.expr, budget), &attribute.place),
+            );
+        }
         (Some(attribute), Some(_)) => {
             let message = format!("{name} is set both as an attribute and as a block");
             return Some(Value::unknown(invalid(&message, &attribute.place)));
         }
     };
-    let list = list_of(scope, blocks, budget).unwrap_or_else(Value::unknown);
+    let list = list_of(scope, blocks, trace, budget).unwrap_or_else(Value::unknown);
     Some(list.through(Via::Expression, Some(place)))
 }
 
@@ -42,23 +54,24 @@ fn names(body: &Body) -> BTreeSet<&str> {
     attributes.chain(body.blocks.iter().map(block_type)).collect()
 }
 
-fn object(scope: &dyn Scope, block: &Block, budget: &Budget) -> Value {
+fn object(scope: &dyn Scope, block: &Block, trace: Trace, budget: &Budget) -> Value {
     let members = names(&block.body).into_iter();
     let members =
-        members.filter_map(|name| Some((name, member(scope, &block.body, name, budget)?)));
+        members.filter_map(|name| Some((name, member(scope, &block.body, name, trace, budget)?)));
     Value::object(members).through(Via::Expression, Some(block.place.clone()))
 }
 
 fn list_of<'b>(
     scope: &dyn Scope,
     blocks: impl Iterator<Item = &'b Block>,
+    trace: Trace,
     budget: &Budget,
 ) -> Result<Value, Problem> {
     let mut items = Vec::new();
     let mut doubt = None;
     for block in blocks {
         if block.kind != "dynamic" {
-            items.push(object(scope, block, budget));
+            items.push(object(scope, block, trace, budget));
             continue;
         }
         let (collection, content) = dynamic_parts(scope, block, budget)?;
@@ -73,7 +86,7 @@ fn list_of<'b>(
             budget.spend(BLOCK_COST).map_err(|failure| failure.at(&block.place))?;
             let current = Value::object([("key", key), ("value", value)]);
             let scope = Binding::new(scope, iterator.unwrap_or(block_type(block)), current);
-            items.push(object(&scope, content, budget).marked(&collection.marks));
+            items.push(object(&scope, content, trace, budget).marked(&collection.marks));
         }
         doubt = doubt.or(collection.marks.doubt);
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ModuleScope;
 use crate::hcl::{Access, Budget, Expr, Failure, Kind, Type, Value};
 use crate::problem::{Place, Problem};
-use crate::setting::{Marks, Via};
+use crate::setting::Marks;
 use crate::source::address::Key;
 use crate::source::config::{Repetition, invalid};
 
@@ -53,6 +53,7 @@ impl<T> Expansion<T> {
         is_legacy: bool,
     ) -> Result<Option<(&Key, &T, usize)>, Failure> {
         let (key, steps) = match (self.shape, path.first()) {
+            (Shape::Single, _) if self.instances.is_empty() => return Ok(None),
             (Shape::Single, Some(Access::Index(index)))
                 if is_legacy && index.as_count() == Some(0) =>
             {
@@ -82,11 +83,17 @@ impl<T> Expansion<T> {
         Ok(Some((key, instance, steps)))
     }
 
-    /// A tuple for `count` and an object for `for_each`, with a value for each instance.
+    pub(super) fn is_counted(&self) -> bool {
+        matches!(self.shape, Shape::Sequence)
+    }
+
+    /// A tuple for `count` and an object for `for_each`, with a value for each instance. A block
+    /// that is not enabled is null.
     pub(super) fn gather(&self, value: impl Fn(&Key, &T) -> Value) -> Value {
-        let values = self.instances.iter().map(|(key, instance)| (key, value(key, instance)));
+        let mut values = self.instances.iter().map(|(key, instance)| (key, value(key, instance)));
         let all = match self.shape {
-            Shape::Single | Shape::Sequence => Value::tuple(values.map(|(_, value)| value)),
+            Shape::Single => values.next().map_or_else(Value::null, |(_, value)| value),
+            Shape::Sequence => Value::tuple(values.map(|(_, value)| value)),
             Shape::Map => Value::object(values.filter_map(|(key, value)| match key {
                 Key::Name(name) => Some((name.clone(), value)),
                 _ => None,
@@ -113,6 +120,14 @@ impl ModuleScope<'_, '_> {
                 reserve(made, 1)?;
                 (Shape::Single, Marks::default(), [(Key::Single, Iteration::Once)].into())
             }
+            Repetition::Enabled(expr) => {
+                let value = known(expr)?;
+                let refuse = |_| invalid("enabled must be true or false", expr.place());
+                let only =
+                    value.to_bool().map_err(refuse)?.then_some((Key::Single, Iteration::Once));
+                reserve(made, only.iter().len())?;
+                (Shape::Single, value.marks, only.into_iter().collect())
+            }
             Repetition::Count(expr) => {
                 let value = known(expr)?;
                 let count = value.convert(&Type::Number).ok().and_then(|count| count.as_count());
@@ -132,7 +147,9 @@ impl ModuleScope<'_, '_> {
                 (Shape::Map, value.marks, instances)
             }
             Repetition::Conflicting(place) => {
-                return Err(invalid("count and for_each cannot both be set", place).into());
+                return Err(
+                    invalid("Only one of count, for_each and enabled may be set", place).into()
+                );
             }
         };
         Ok(Expansion { shape, marks, instances })
@@ -154,11 +171,9 @@ fn each(collection: &Value, place: &Place) -> Result<Vec<(Key, Iteration)>, Prob
     let refuse = |what: &str| {
         invalid(&format!("for_each must be a map or a set of strings, not {what}"), place)
     };
-    // State writes a set as a list, and only a set would have got past Terraform.
-    let from_state =
-        collection.origin.steps().last().is_some_and(|step| matches!(step.via, Via::State(_)));
     let collection = match collection.kind {
-        Kind::Tuple(_) if from_state => collection.convert(&Type::set(Type::String))?,
+        // Only a set would have got past Terraform.
+        _ if collection.may_be_set() => collection.convert(&Type::set(Type::String))?,
         Kind::Set(..) | Kind::Map(..) | Kind::Object(_) => collection.clone(),
         _ => return Err(refuse(collection.noun())),
     };

@@ -11,6 +11,7 @@ mod providers;
 mod recorded;
 mod resources;
 mod scope;
+mod trace;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -64,7 +65,8 @@ pub struct Frame<'a> {
     values: Memo<Named<'a>, Value>,
     resources: Memo<&'a ResourceName, Expanded<Iteration>>,
     resource_values: Memo<(&'a ResourceName, Part), Value>,
-    providers: Memo<ProviderName, Arc<Provider>>,
+    providers: Memo<(ProviderName, Key), Arc<Provider>>,
+    provider_instances: Memo<&'a ProviderName, Expanded<Iteration>>,
 }
 
 struct Caller<'a> {
@@ -86,6 +88,8 @@ enum Named<'a> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Part {
     All,
+    /// One attribute of every instance.
+    Picked(Box<str>),
     Instance(Key),
     Attribute(Key, Box<str>),
 }
@@ -121,6 +125,7 @@ impl<'a> Frame<'a> {
             resources: Memo::default(),
             resource_values: Memo::default(),
             providers: Memo::default(),
+            provider_instances: Memo::default(),
         }
     }
 }

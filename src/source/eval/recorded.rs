@@ -36,7 +36,15 @@ fn unwrapped(json: &Json) -> Value {
     let typed = wrapper.and_then(|wrapper| {
         Value::from_json(wrapper.get("value")?).convert(&read_type(wrapper.get("type")?)?).ok()
     });
-    typed.unwrap_or_else(|| Value::from_json(json))
+    typed.unwrap_or_else(|| untyped(json))
+}
+
+fn untyped(json: &Json) -> Value {
+    match json {
+        Json::Array(items) => Value::tuple(items.iter().map(untyped)).list_or_set(),
+        Json::Object(map) => Value::object(map.iter().map(|(key, json)| (&**key, untyped(json)))),
+        leaf => Value::from_json(leaf),
+    }
 }
 
 fn read_type(json: &Json) -> Option<Type> {
@@ -104,7 +112,7 @@ pub fn mark(value: &Value, path: &[String]) -> Value {
         Kind::Object(_) if is_index => return mark(value, rest),
         _ => return marked,
     };
-    marked
+    marked.as_unsure_as(value)
 }
 
 /// What Terraform would hold after a faithful apply: the config's value, in the type that state
@@ -135,6 +143,11 @@ pub fn overlay(
                 Some((name.clone(), value?))
             }))
         }
+        // JSON and Terraform 0.11 may write a lone block as an object.
+        (Kind::Tuple(_), Kind::Object(_)) => {
+            let blocks = configured.pass_on(Value::tuple([configured.clone()]));
+            overlay(recorded, &blocks, path, ignored)
+        }
         _ => match (recorded.as_items(), configured.as_items()) {
             (Some([old]), Some([new])) => {
                 Value::tuple([overlay(&recorded.pass_on(old.clone()), new, path, ignored)])
@@ -145,7 +158,7 @@ pub fn overlay(
             _ => configured.clone(),
         },
     };
-    configured.pass_on(merged)
+    configured.pass_on(merged.as_unsure_as(recorded))
 }
 
 fn unpaired(configured: &Value, path: &[String]) -> Problem {

@@ -43,6 +43,7 @@ impl<'a> ModuleScope<'_, 'a> {
         self,
         name: &ResourceName,
         path: &[Access],
+        picks: Option<&str>,
         budget: &Budget,
     ) -> Option<Result<Resolved, Failure>> {
         let (name, resource) = self.tree().module.resources.get_key_value(name)?;
@@ -57,17 +58,23 @@ impl<'a> ModuleScope<'_, 'a> {
             Some((key, iteration, steps)) => {
                 let referent =
                     Referent { scope: self.with(iteration), name, resource, key, budget };
-                let resolved = referent.resolve(path.get(steps..).unwrap_or_default());
+                let resolved = match (path.get(steps..).unwrap_or_default(), picks) {
+                    ([], Some(picked)) => Resolved { value: referent.only(picked), consumed: 0 },
+                    (rest, _) => referent.resolve(rest),
+                };
                 Resolved { consumed: resolved.consumed + steps, ..resolved }
             }
             None => {
+                let picks = picks.filter(|_| expansion.is_counted());
                 let all = || {
                     expansion.gather(|key, iteration| {
-                        Referent { scope: self.with(iteration), name, resource, key, budget }
-                            .whole()
+                        let scope = self.with(iteration);
+                        let referent = Referent { scope, name, resource, key, budget };
+                        picks.map_or_else(|| referent.whole(), |picked| referent.only(picked))
                     })
                 };
-                Resolved { value: self.remember_part(name, resource, Part::All, all), consumed: 0 }
+                let part = picks.map_or(Part::All, |picked| Part::Picked(picked.into()));
+                Resolved { value: self.remember_part(name, resource, part, all), consumed: 0 }
             }
         }))
     }
@@ -94,18 +101,24 @@ impl<'a> Referent<'_, 'a> {
         let part = Part::Attribute(self.key.clone(), attribute.into());
         let value =
             self.scope.remember_part(self.name, self.resource, part, || self.attribute(attribute));
-        if self.entry().is_some() || self.resource.body.attribute(attribute).is_some() {
+        if self.entry().is_some() || self.resource.sets_whole(attribute) {
             return Resolved { value, consumed: 1 };
         }
         // The provider adds to blocks, so only a leaf that the config sets is certain.
-        let leaf = rest.iter().try_fold(value, |value, step| value.access(step)).ok();
+        let leaf = rest.iter().try_fold(value, into_blocks);
         let leaf = leaf.filter(|leaf| !leaf.is_null() && leaf.length().is_none());
         Resolved { value: leaf.unwrap_or_else(|| self.absent()), consumed: path.len() }
     }
 
+    /// An object that will be asked for this attribute alone, which needs no state if the config
+    /// sets it.
+    fn only(self, name: &str) -> Value {
+        Value::object([(name, self.resolve(&[Access::Attribute(name.into())]).value)])
+    }
+
     fn attribute(self, name: &str) -> Value {
         let Some(entry) = self.entry() else {
-            return self.configured(name).unwrap_or_else(|| self.absent());
+            return self.configured(name).map_or_else(|| self.absent(), Value::list_or_set);
         };
         let value =
             match recorded::attributes(entry, |found| found == name).map(|mut found| found.pop()) {
@@ -149,7 +162,8 @@ impl<'a> Referent<'_, 'a> {
 
     /// Null leaves the value to the provider, just as leaving it out does.
     fn configured(self, name: &str) -> Option<Value> {
-        member(&self.scope, &self.resource.body, name, self.budget).filter(|value| !value.is_null())
+        let value = member(&self.scope, &self.resource.body, name, self.scope.trace(), self.budget);
+        value.filter(|value| !value.is_null())
     }
 
     fn entry(self) -> Option<&'a Entry> {
@@ -175,5 +189,15 @@ impl<'a> Referent<'_, 'a> {
     fn unknown(self, reason: &str) -> Value {
         let problem = Problem::new(format!("{}{} {reason}", self.address(), self.key));
         Value::unknown(problem.at(self.resource.place.clone()).hint("Run `terraform apply` first."))
+    }
+}
+
+/// One step into what the config sets, in which JSON may write a lone block without its list.
+fn into_blocks(value: Value, step: &Access) -> Option<Value> {
+    match step {
+        Access::Index(at) if at.as_count() == Some(0) && value.as_entries().is_some() => {
+            Some(value)
+        }
+        _ => value.access(step).ok(),
     }
 }

@@ -7,7 +7,6 @@ use super::memo::cycle;
 use super::{Evaluator, Frame, Iteration, Named};
 use crate::hcl::{self, Access, Budget, Dialect, Expr, Failure, Reference, Resolved, Scope, Value};
 use crate::problem::{Place, Problem};
-use crate::setting::Via;
 use crate::source::address::{Mode, ModulePath, ResourceName};
 use crate::source::config::{Tree, Variable, invalid};
 
@@ -58,9 +57,7 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
             Named::Output(name) => format!("{}{name}", self.path()),
             Named::Call(name) => format!("module.{name}"),
         };
-        let named = || {
-            compute(self.enter(self.frame)).through(Via::Name(label().into()), Some(place.clone()))
-        };
+        let named = || self.trace().named(compute(self.enter(self.frame)), label(), place);
         self.frame.values.get(name, named).unwrap_or_else(|| Value::unknown(cycle(label(), place)))
     }
 
@@ -72,7 +69,7 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
         let given = |scope: Self| match caller.call.arguments.get(name) {
             Some(expr) => {
                 let value = scope.enter(&caller.frame).with(&caller.iteration).value(expr, budget);
-                variable.accept(&value, expr.place())
+                variable.accept(&scope.trace().assigned(value, expr.place()), expr.place())
             }
             None => default_of(variable, &caller.call.place),
         };
@@ -108,12 +105,12 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
 
 impl Scope for ModuleScope<'_, '_> {
     fn resolve(&self, reference: &Reference<'_>, budget: &Budget) -> Result<Resolved, Failure> {
-        let Reference { root, path, place } = *reference;
+        let Reference { root, path, picks, place } = *reference;
         let step = |at: usize| path.get(at).and_then(Access::name).unwrap_or_default();
         let after = |steps: usize| path.get(steps..).unwrap_or_default();
         let whole = |value: Option<Value>| value.map(|value| Ok(Resolved { value, consumed: 0 }));
         let resource = |mode, of, name, steps| {
-            self.resource_reference(&ResourceName::new(mode, of, name), after(steps), budget)
+            self.resource_reference(&ResourceName::new(mode, of, name), after(steps), picks, budget)
         };
         let (steps, found) = match root {
             "var" => (1, whole(self.variable(step(0), budget))),

@@ -209,7 +209,10 @@ fn references_read_state_except_where_state_is_wrong_or_silent() {
         (r#"try(t.made["a"].gap[0].computed, 0)"#, json!(1)),
         (r#"try(t.made["b"].id, "none")"#, json!("none")),
         ("t.new[1].name", json!("new-1")),
-        ("t.new[*].name", json!(["?", "?"])),
+        ("t.new[*].name", json!(["new-0", "new-1"])),
+        ("t.new[0].*.name", json!(["new-0"])),
+        ("t.new[*].id", json!(["?", "?"])),
+        ("try(t.new[*].block[0].computed, 0)", json!("?")),
         ("length(t.new)", json!(2)),
         ("try(t.new[0].id, 0)", json!("?")),
         ("t.new[0].blank", json!("?")),
@@ -220,6 +223,51 @@ fn references_read_state_except_where_state_is_wrong_or_silent() {
     ] {
         let root = referring(expression).load().unwrap();
         assert_eq!(configs(&root)["t.x"]["v"], expected, "{expression}");
+    }
+}
+
+#[test]
+fn the_keys_of_what_may_be_a_set_are_unknown_until_the_config_says_which() {
+    for (collection, expected) in [
+        ("data.d.x.all", json!(["?", "?"])),
+        ("data.d.x.nested[0].all", json!(["?"])),
+        ("values(data.d.x)[0]", json!(["?", "?"])),
+        ("true ? data.d.x.all : []", json!(["?", "?"])),
+        ("false ? data.d.x.all : [\"c\"]", json!(["?"])),
+        ("false ? data.d.x.all : [\"c\", \"c\"]", json!("?")),
+        ("tomap({ a = data.d.x.all, b = [] }).a", json!(["?", "?"])),
+        ("module.m.untyped", json!(["?", "?"])),
+        ("module.m.list", json!([0, 1])),
+        ("tolist(data.d.x.all)", json!([0, 1])),
+        ("data.d.x.all[*]", json!([0, 1])),
+        ("toset(data.d.x.all)", json!(["a", "b"])),
+        ("data.d.x.typed", json!([0])),
+    ] {
+        let main = format!(
+            r#"data "d" "x" {{}}
+            module "m" {{
+              source  = "./m"
+              list    = data.d.x.all
+              untyped = data.d.x.all
+            }}
+            resource "t" "x" {{
+              v = [for key, value in ({collection}) : key]
+              dynamic "block" {{
+                for_each = data.d.x.all
+                content {{ pair = [block.key, block.value] }}
+              }}
+            }}"#
+        );
+        let module = r#"variable "list" { type = list(string) }
+            variable "untyped" {}
+            output "list" { value = var.list }
+            output "untyped" { value = var.untyped }"#;
+        let typed = json!({"value": ["a"], "type": ["list", "string"]});
+        let data = json!({"all": ["a", "b"], "nested": [{"all": ["a"]}], "typed": typed});
+        let root =
+            Project::new(&main).file("m/m.tf", module).state(&[("data.d.x", data)]).inspect();
+        let blocks = json!([{"pair": ["?", "a"]}, {"pair": ["?", "b"]}]);
+        assert_eq!(configs(&root)["t.x"], json!({"v": expected, "block": blocks}), "{collection}");
     }
 }
 

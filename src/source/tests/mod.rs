@@ -1,6 +1,8 @@
 //! Whole roots, loaded from scratch directories.
 
+mod files;
 mod language;
+mod moves;
 mod providers;
 mod roots;
 mod variables;

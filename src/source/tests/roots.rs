@@ -90,8 +90,7 @@ fn a_root_that_would_check_nothing_or_the_wrong_thing_is_refused() {
         (backend("").file(".terraform/terraform.tfstate", record), "terraform init"),
         (backend("").file("b.tf", "\n\nresource {{"), "b.tf:3"),
         (backend("").file("b.tf", ONE), "declared twice"),
-        (backend("").file("b.tf.json", "{}"), "b.tf.json"),
-        (backend("").file("main.tofu", ""), "main.tofu"),
+        (backend("").file("b.tf.json", "{"), "b.tf.json:1"),
         (backend("").file("terragrunt.hcl", ""), "Terragrunt"),
     ] {
         assert_says(&project.load().unwrap_err(), expected);
@@ -166,7 +165,7 @@ fn a_module_that_cannot_be_read_costs_only_itself() {
     ] {
         let project = Project::new(&format!("{ONE}module \"m\" {{ source = \"{source}\" }}"))
             .file("broken/main.tf", "resource {{")
-            .file("json/main.tf.json", "{}")
+            .file("json/main.tf.json", "{")
             .state(&[("t.x", json!({})), ("module.m.module.n[0].t.x", json!({}))]);
         let root = project.load().unwrap();
         assert_eq!(

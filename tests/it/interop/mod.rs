@@ -8,6 +8,7 @@ mod azurerm;
 mod databricks_sdk;
 mod google_client;
 mod google_provider;
+mod module_trees;
 mod moto;
 mod s3_backend;
 mod terraform;

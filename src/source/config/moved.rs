@@ -1,0 +1,77 @@
+//! A `moved` block.
+
+use std::sync::Arc;
+
+use super::files::invalid;
+use crate::hcl::{Access, Block, Expr};
+use crate::problem::Problem;
+use crate::source::address::{Key, Mode, ResourceName};
+
+pub struct Move {
+    pub from: Endpoint,
+    pub to: Endpoint,
+}
+
+/// A module or resource, named from the module that holds the block.
+pub struct Endpoint {
+    pub modules: Vec<(Arc<str>, Key)>,
+    pub resource: Option<(ResourceName, Key)>,
+}
+
+impl Move {
+    pub fn read(block: &Block) -> Result<Self, Problem> {
+        let endpoint = |name| Endpoint::read(&block.body.attribute(name)?.expr);
+        match (endpoint("from"), endpoint("to")) {
+            (Some(from), Some(to)) if from.resource.is_some() == to.resource.is_some() => {
+                Ok(Self { from, to })
+            }
+            _ => Err(invalid("A moved block must name two resources or two modules", &block.place)),
+        }
+    }
+
+    /// With no key at the end of either address, every instance moves and keeps its key.
+    pub fn takes_every_instance(&self) -> bool {
+        [&self.from, &self.to].iter().all(|endpoint| endpoint.last_key() == Some(&Key::Single))
+    }
+}
+
+impl Endpoint {
+    fn read(expr: &Expr) -> Option<Self> {
+        let (root, path) = expr.as_reference()?;
+        let mut names = vec![(Arc::<str>::from(root), Key::Single)];
+        for step in path {
+            match step {
+                Access::Attribute(name) => names.push((name, Key::Single)),
+                Access::Index(key) => {
+                    let name = key.as_str().map(|name| Key::Name(name.into()));
+                    names.last_mut()?.1 = name.or(key.as_count().map(Key::Index))?;
+                }
+            }
+        }
+        let (mut modules, mut rest) = (Vec::new(), names.as_slice());
+        while let [(word, Key::Single), call, below @ ..] = rest
+            && &**word == "module"
+        {
+            modules.push(call.clone());
+            rest = below;
+        }
+        let (mode, rest) = match rest {
+            [(word, _), rest @ ..] if &**word == "data" => (Mode::Data, rest),
+            [(word, _), rest @ ..] if &**word == "resource" => (Mode::Managed, rest),
+            _ => (Mode::Managed, rest),
+        };
+        let resource = match rest {
+            [] if !modules.is_empty() => None,
+            [(of, Key::Single), (name, key)] => {
+                Some((ResourceName::new(mode, of, name), key.clone()))
+            }
+            _ => return None,
+        };
+        Some(Self { modules, resource })
+    }
+
+    fn last_key(&self) -> Option<&Key> {
+        let resource = self.resource.as_ref().map(|(_, key)| key);
+        resource.or(self.modules.last().map(|(_, key)| key))
+    }
+}

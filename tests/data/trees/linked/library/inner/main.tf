@@ -1,0 +1,1 @@
+resource "terraform_data" "this" { input = [path.module, file("${path.module}/../shared.txt")] }

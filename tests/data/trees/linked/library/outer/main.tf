@@ -1,0 +1,3 @@
+module "inner" { source = "../inner" }
+
+output "path" { value = path.module }

@@ -1,0 +1,3 @@
+module "linked" { source = "./link" }
+
+module "installed" { source = "git::file:///REPOSITORY//outer?ref=v1" }
