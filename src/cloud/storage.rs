@@ -76,6 +76,10 @@ pub struct Backend {
 }
 
 impl Backend {
+    pub fn is_direct(kind: &str) -> bool {
+        STORES.iter().any(|(name, _)| *name == kind)
+    }
+
     /// None if backends of this kind cannot be read directly.
     pub fn new(kind: &str, settings: Provider) -> Option<Self> {
         let (_, store) = STORES.iter().find(|(name, _)| *name == kind)?;

@@ -65,6 +65,8 @@ fn text(value: &Json, schema: &Json) -> String {
     match (value, schema) {
         (Json::Null, _) => "~".into(),
         (Json::Bool(flag), _) => if *flag { "T" } else { "F" }.into(),
+        // Terraform converts `"true"` to its type first.
+        (Json::String(flag), Json::Bool(_)) => text(&(flag == "true").into(), schema),
         (Json::Object(values), Json::Object(schema)) => object_text(values, schema),
         (Json::Array(items), _) => {
             format!("[{}]", items.iter().map(|item| text(item, item) + ";").collect::<String>())

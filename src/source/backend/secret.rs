@@ -22,6 +22,7 @@ pub fn is_secret(name: &str) -> bool {
         "http_auth",
     ];
     parts.iter().any(|part| name.contains(part))
+        && !name.starts_with("skip_")
         && !["_prefix", "_file", "_files", "_path"].iter().any(|end| name.ends_with(end))
 }
 

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use super::Site;
 use super::record::{INIT, Record, Values};
 use super::secret::is_secret;
+use crate::cloud::Backend;
 use crate::hcl::{self, Body, Value};
 use crate::problem::{Place, Problem};
 use crate::provider::Provider;
@@ -59,7 +60,11 @@ impl Settings {
         };
         let mut values = block.clone();
         if let Some(record) = record.as_ref().filter(|_| !relocates) {
-            check_record(site, record, &block, &flags, warnings)?;
+            check_kind(site, record)?;
+            // Where Terraform reads the state, it also notices an edited block.
+            if computed.is_empty() && (kind == LOCAL || Backend::is_direct(kind)) {
+                check_edits(site, record, &block, &flags, warnings)?;
+            }
             values.extend(record.config.clone().into_iter().filter(|(_, value)| !value.is_null()));
         }
         values.extend(flags.clone());
@@ -122,21 +127,24 @@ impl Settings {
     }
 }
 
+fn check_kind(site: Site<'_>, record: &Record) -> Result<(), Problem> {
+    if site.module.backend.is_some() && record.kind == kind(site.module) {
+        return Ok(());
+    }
+    let kind = &record.kind;
+    let message =
+        format!("The root was set up for the {kind} backend, which its config does not name");
+    Err(Problem::new(message).at(Record::place(site.layout)).hint(INIT))
+}
+
 /// The record overrides the block only if it provably came from this very block.
-fn check_record(
+fn check_edits(
     site: Site<'_>,
     record: &Record,
     block: &Values,
     flags: &Values,
     warnings: &mut Vec<String>,
 ) -> Result<(), Problem> {
-    let refuse = |message| Err(Problem::new(message).at(Record::place(site.layout)).hint(INIT));
-    if site.module.backend.is_none() || record.kind != kind(site.module) {
-        let kind = &record.kind;
-        return refuse(format!(
-            "The root was set up for the {kind} backend, which its config does not name"
-        ));
-    }
     let is_current = record.is_of(block);
     if is_current == Some(true) {
         return Ok(());
@@ -148,7 +156,8 @@ fn check_record(
     let (changed, added): (Vec<_>, Vec<_>) =
         differing.map(|(name, _)| name.as_str()).partition(|name| block.contains_key(*name));
     if let Some(name) = changed.first() {
-        return refuse(format!("The backend's {name} differs from what `terraform init` recorded"));
+        let message = format!("The backend's {name} differs from what `terraform init` recorded");
+        return Err(Problem::new(message).at(Record::place(site.layout)).hint(INIT));
     }
     if is_current == Some(false) && !added.is_empty() {
         warnings.push(format!(

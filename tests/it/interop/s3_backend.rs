@@ -26,12 +26,12 @@ fn terraform(project: &Project, arguments: &str) -> Output {
 }
 
 /// A VM whose state Terraform has put in the workspace `blue`, under the key `prod/app.tfstate`.
-fn pushed(moto: &mut Moto) -> Vms {
+fn pushed(moto: &mut Moto, backend: &str) -> Vms {
     let mut fleet = Vms::new(1);
     moto.call("s3", "create_bucket", json!({"Bucket": "states"}));
     moto.sign_in(&mut fleet.project);
     let project = &fleet.project;
-    project.write("backend.tf", BACKEND).write("writer/backend.tf", BACKEND);
+    project.write("backend.tf", backend).write("writer/backend.tf", backend);
     terraform(project, "init -backend-config=key=prod/app.tfstate");
     terraform(project, "workspace new blue");
     terraform(project, "state push -force ../terraform.tfstate");
@@ -43,7 +43,7 @@ fn pushed(moto: &mut Moto) -> Vms {
 #[ignore = "needs Terraform and moto: run scripts/interop"]
 fn a_resource_is_repaired_through_state_in_s3() {
     let mut moto = Moto::start();
-    let mut fleet = pushed(&mut moto);
+    let mut fleet = pushed(&mut moto, BACKEND);
     let prod = "--backend-config key=prod/app.tfstate --workspace blue";
     let url = "s3://states/env:/blue/prod/app.tfstate";
 
@@ -78,10 +78,8 @@ fn a_resource_is_repaired_through_state_in_s3() {
 #[ignore = "needs Terraform and moto: run scripts/interop"]
 fn real_terraform_pulls_what_is_not_read_directly() {
     let mut moto = Moto::start();
-    let mut fleet = pushed(&mut moto);
     let backend = BACKEND.replace("use_path_style", "insecure = true\nuse_path_style");
-    fleet.project.write("writer/backend.tf", &backend).write("backend.tf", &backend);
-    terraform(&fleet.project, "init -reconfigure -backend-config=key=prod/app.tfstate");
+    let mut fleet = pushed(&mut moto, &backend);
     let path = tool::installed("terraform").join("bin");
     fleet.project.env("TF_DATA_DIR", "writer/.terraform").env("PATH", path.display());
     let before = fleet.project.files();
