@@ -32,9 +32,12 @@ const STATUS: [&str; 10] = [
 /// Git sets these for its hooks, and they would lead it to another repository.
 const WITHHELD: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 
-/// The repositories of one run, by their top directories. None where Git failed.
+/// The repositories of one run, by their top directories.
 #[derive(Default)]
-pub struct Checkouts(Mutex<HashMap<PathBuf, Arc<OnceLock<Option<Arc<Status>>>>>>);
+pub struct Checkouts(Mutex<HashMap<PathBuf, Arc<Answer>>>);
+
+/// What Git says of one repository, once asked. None where it failed.
+type Answer = OnceLock<Option<Arc<Status>>>;
 
 #[derive(Default)]
 struct Status {

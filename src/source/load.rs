@@ -1,11 +1,13 @@
 //! Loads roots of any sort, several at a time.
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use super::bundle::Bundle;
+use super::checkout::Checkouts;
 use super::root::Purpose;
 use super::terraform::Terraform;
 use super::{Demand, Inputs, Root, RootError, Target};
@@ -31,7 +33,8 @@ fn load_all(
     purpose: Purpose<'_>,
 ) -> Vec<Result<Root, RootError>> {
     let terraform = Terraform::new(purpose);
-    let results = on_threads(targets, |target| load_root(target, &terraform, purpose));
+    let checkouts = Checkouts::default();
+    let results = on_threads(targets, |target| load_root(target, &terraform, &checkouts, purpose));
     let finish = |target: &Target, mut root: Root| {
         // `inspect` reads one root of a fleet, whose `vars` may be meant for the others.
         terraform.check_flags(if purpose.everything { flags } else { &target.inputs })?;
@@ -45,12 +48,25 @@ fn load_all(
 fn load_root(
     target: &Target,
     terraform: &Terraform<'_>,
+    checkouts: &Checkouts,
     purpose: Purpose<'_>,
 ) -> Result<Root, Problem> {
-    if let Some(bundle) = Bundle::find(target) {
-        return bundle.load(target, purpose, |names| terraform.note_variables(names));
+    let mut config = Vec::new();
+    let mut root = match Bundle::find(target) {
+        Some(bundle) => {
+            if let Bundle::Directory(file) = &bundle {
+                config.push(file.clone());
+            }
+            bundle.load(target, purpose, |names| terraform.note_variables(names))?
+        }
+        None => terraform.load(target, &mut config)?,
+    };
+    // A saved summary may come from any commit.
+    if target.path.is_dir() {
+        config.extend(root.info.var_files.iter().map(PathBuf::from));
+        checkouts.describe(&target.path, &config, &target.inputs.env, &mut root.info);
     }
-    terraform.load(target)
+    Ok(root)
 }
 
 /// Evaluation recurses further than the caller's stack may allow.

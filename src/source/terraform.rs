@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::checkout::Checkouts;
 use super::config::{ProviderName, Tree, parse_hcl, without_host};
 use super::eval::Context;
 use super::layout::Layout;
@@ -18,7 +17,6 @@ use crate::problem::Problem;
 pub struct Terraform<'a> {
     purpose: Purpose<'a>,
     repositories: Repositories,
-    checkouts: Checkouts,
     turns: Turns,
     declared: Mutex<Declared>,
 }
@@ -35,25 +33,20 @@ impl<'a> Terraform<'a> {
         Self {
             purpose,
             repositories: Repositories::default(),
-            checkouts: Checkouts::default(),
             turns: Turns::default(),
             declared: Mutex::default(),
         }
     }
 
-    pub fn load(&self, target: &Target) -> Result<Root, Problem> {
-        let mut config = Vec::new();
-        let mut root = if terragrunt::is_unit(&target.path) {
-            self.turns.take(&target.path, || self.read_unit(target, &mut config))?
+    /// Adds the user's own files and directories to `config`.
+    pub fn load(&self, target: &Target, config: &mut Vec<PathBuf>) -> Result<Root, Problem> {
+        if terragrunt::is_unit(&target.path) {
+            self.turns.take(&target.path, || self.read_unit(target, config))
         } else {
-            self.read(target, &Supplied::default(), &mut config)?
-        };
-        config.extend(root.info.var_files.iter().map(PathBuf::from));
-        self.checkouts.describe(&target.path, &config, &target.inputs.env, &mut root.info);
-        Ok(root)
+            self.read(target, &Supplied::default(), config)
+        }
     }
 
-    /// Adds the user's own files and directories to `config`.
     fn read_unit(&self, target: &Target, config: &mut Vec<PathBuf>) -> Result<Root, Problem> {
         let unit = Unit::prepare(target)?;
         let mut copies = Vec::new();
