@@ -52,8 +52,15 @@ impl Value {
     fn converted(&self, to: &Type) -> Result<Value, Failure> {
         let mismatch = || self.is_not(to.noun());
         Ok(match (&self.kind, to) {
-            (Kind::Unknown(_), _) | (_, Type::Any) => self.clone(),
-            (Kind::Null(_), _) => Self::new(Kind::Null(to.clone())),
+            (Kind::Unknown(_), _) | (_, Type::Any | Type::Unknown) => self.clone(),
+            (Kind::Null(of), _) if of.fits(to) => Self::new(Kind::Null(to.settled_by(of))),
+            (Kind::Null(of), _) => {
+                return Err(Failure::new(format!(
+                    "Expected {}, but found {}",
+                    to.noun(),
+                    of.noun()
+                )));
+            }
             _ if self.type_of() == *to => self.clone(),
             (_, Type::Bool) => Self::bool(self.to_bool()?),
             (_, Type::Number) => Self::number(self.to_number()?),
@@ -95,19 +102,35 @@ impl Value {
         elements: impl IntoIterator<Item = &'a Value>,
         to: &Type,
     ) -> Result<(Type, Vec<Value>), Failure> {
-        let elements = convert_all(elements, to)?;
-        match &self.kind {
-            Kind::List(of, _) | Kind::Set(of, _) | Kind::Map(of, _) if *to == Type::Any => {
-                Ok((of.clone(), elements))
-            }
-            _ if to.is_open() && !elements.is_empty() => {
-                let common = common_type(&elements)?;
-                let elements = convert_all(&elements, &common)?;
-                Ok((common, elements))
-            }
-            _ => Ok((to.clone(), elements)),
+        let no_common_type = || no_common_type().marked(&self.deep_marks());
+        let own = self.type_of();
+        let to = own.element_for(to).ok_or_else(no_common_type)?;
+        let mut elements = convert_all(elements, &to)?;
+        if elements.is_empty() {
+            return Ok((
+                if self.is_untyped() { to.settled_by(&Type::Unknown) } else { to },
+                elements,
+            ));
         }
+        // What `to` leaves open may differ from one element to the next.
+        if shared_type(&elements).is_none() {
+            elements = convert_all(&elements, &common_type(&elements)?)?;
+        }
+        Ok((shared_type(&elements).ok_or_else(no_common_type)?, elements))
     }
+}
+
+/// The type that all of `values` already have, bare nulls aside.
+fn shared_type(values: &[Value]) -> Option<Type> {
+    let mut types: Vec<_> = values.iter().map(Value::type_of).collect();
+    types.retain(|of| *of != Type::Any);
+    types.dedup();
+    let agree = types.windows(2).all(|pair| matches!(pair, [a, b] if a.agrees_with(b)));
+    Type::unify(&types).filter(|_| agree)
+}
+
+fn no_common_type() -> Failure {
+    Failure::new("The values have no type in common")
 }
 
 pub(super) fn convert_all<'a>(
@@ -121,7 +144,6 @@ pub(super) fn convert_all<'a>(
 pub(super) fn common_type(values: &[Value]) -> Result<Type, Failure> {
     let types: Vec<_> = values.iter().map(Value::type_of).collect();
     Type::unify(&types).ok_or_else(|| {
-        let failure = Failure::new("The values have no type in common");
-        values.iter().fold(failure, |failure, value| failure.marked(&value.deep_marks()))
+        values.iter().fold(no_common_type(), |failure, value| failure.marked(&value.deep_marks()))
     })
 }

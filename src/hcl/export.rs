@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{Kind, Value, number};
+use super::{Kind, Type, Value, number};
 use crate::problem::Problem;
 use crate::setting::{Data, Marks, Origin, Setting};
 
@@ -19,6 +19,22 @@ impl Value {
             Json::Object(map) => {
                 Self::object(map.iter().map(|(key, json)| (key.as_str(), Self::from_json(json))))
             }
+        }
+    }
+
+    /// As [`Self::from_json`], for state, which tells neither a list from a set or a tuple, nor a
+    /// map from an object, nor the type of a null.
+    pub fn from_state(json: &Json) -> Self {
+        match json {
+            Json::Null => Self::new(Kind::Null(Type::Unknown)),
+            Json::Array(items) => {
+                Self::tuple(items.iter().map(Self::from_state)).list_or_set().untyped()
+            }
+            Json::Object(map) => {
+                let entries = map.iter().map(|(key, json)| (key.as_str(), Self::from_state(json)));
+                Self::object(entries).untyped()
+            }
+            _ => Self::from_json(json),
         }
     }
 

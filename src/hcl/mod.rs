@@ -23,6 +23,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod types;
+mod unify;
 mod value;
 
 pub use constraint::Constraint;

@@ -9,6 +9,7 @@ use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, One, RoundingMode, Signed, Zero};
 
 use super::{Failure, limits};
+use crate::problem::Problem;
 
 const BITS: u64 = 512;
 /// Every decimal of this many digits survives a trip through [`BITS`] bits.
@@ -19,11 +20,32 @@ const MAX_DIGITS: usize = 4096;
 pub(super) fn parse(text: &str) -> Result<BigDecimal, Failure> {
     let is_decimal = |byte: u8| byte.is_ascii_digit() || b"+-.eE".contains(&byte);
     let not_a_number = || Failure::new("The string is not a number");
+    if is_exotic(text) {
+        let problem = Problem::new("tfmend reads neither infinity nor a binary exponent");
+        return Err(Failure::fatal(problem.hint("Write the number in decimal.")));
+    }
     if !text.bytes().all(is_decimal) || text.parse::<f64>().is_err() {
         return Err(not_a_number());
     }
     check_digits(text.len())?;
     bounded(text.parse().map_err(|_| not_a_number())?)
+}
+
+/// Terraform takes `Inf` and `1p3` for numbers, so refusing them is no error for `try` to catch.
+fn is_exotic(text: &str) -> bool {
+    let is_scaled = |(digits, twos): (&str, &str)| {
+        !digits.contains(char::is_alphabetic)
+            && digits.parse::<f64>().is_ok()
+            && twos.parse::<i32>().is_ok()
+    };
+    matches!(text.strip_prefix(['+', '-']).unwrap_or(text), "Inf" | "inf")
+        || text.split_once(['p', 'P']).is_some_and(is_scaled)
+}
+
+/// The number rounded to `digits` significant digits.
+pub(super) fn significant(number: &BigDecimal, digits: usize) -> Result<BigDecimal, Failure> {
+    check_digits(digits)?;
+    Ok(to_digits(&binary(number), digits as u64))
 }
 
 pub(super) fn text(number: &BigDecimal) -> String {

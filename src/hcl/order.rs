@@ -6,19 +6,33 @@ use bigdecimal::BigDecimal;
 
 use super::{Kind, Value, number};
 
+pub(super) const UNSURE_EQUALITY: &str =
+    "The comparison depends on the type of a collection, which state does not record";
+
 /// Terraform's `==` on wholly known values: it never converts, but all nulls are equal.
-pub(super) fn equal(left: &Value, right: &Value) -> bool {
-    match (&left.kind, &right.kind) {
-        (Kind::Null(_), Kind::Null(_)) => true,
-        (Kind::Bool(left), Kind::Bool(right)) => left == right,
-        (Kind::Number(left), Kind::Number(right)) => left == right,
-        (Kind::String(left), Kind::String(right)) => left == right,
-        _ => {
-            left.length().is_some()
-                && left.length() == right.length()
-                && left.type_of() == right.type_of()
-                && Rank::of(left) == Rank::of(right)
-        }
+/// `None` if the answer depends on a type that we do not know.
+pub(super) fn equal(left: &Value, right: &Value) -> Option<bool> {
+    let is_vague = |value: &Value| value.is_untyped() || value.type_of().has_unknown();
+    if !may_be_equal(left, right) {
+        Some(false)
+    } else if left.length().is_none() {
+        Some(true)
+    } else if is_vague(left) || is_vague(right) {
+        None
+    } else {
+        Some(left.type_of() == right.type_of() && Rank::of(left) == Rank::of(right))
+    }
+}
+
+/// Compares contents alone. A set may list its elements in another order.
+fn may_be_equal(left: &Value, right: &Value) -> bool {
+    if let (Some(a), Some(b)) = (left.as_items(), right.as_items()) {
+        let has_set = [left, right].iter().any(|side| matches!(side.kind, Kind::Set(..)));
+        a.len() == b.len() && (has_set || a.iter().zip(b).all(|(a, b)| may_be_equal(a, b)))
+    } else if let (Some(a), Some(b)) = (left.as_entries(), right.as_entries()) {
+        a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| may_be_equal(a, b))
+    } else {
+        left.length().or(right.length()).is_none() && Rank::of(left) == Rank::of(right)
     }
 }
 

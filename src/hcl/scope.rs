@@ -32,9 +32,9 @@ pub trait Scope {
 /// Which Terraform the config is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
-    /// 0.11 or older. Where its operators differ from today's, the result is unknown.
+    /// 0.11 or older, which has `list` and `map`. Where its operators differ from today's, the result is unknown.
     Legacy,
-    /// Today's rules, with the `list` and `map` functions that lasted until 0.14.
+    /// Nothing says which. Today's rules apply.
     Unstated,
     /// 0.15 or newer.
     Current,

@@ -13,7 +13,7 @@ use crate::setting::{Data, Marks};
 const SECRET: &str = "hunter2";
 
 /// The attributes of one file, which refer to each other by bare names. Besides those,
-/// `U` is unknown, `S` is a sensitive string, and `doubted.NAME` is `NAME` in doubt.
+/// `U` is unknown, `S` is a sensitive string, `state` was read from state, and `doubted.NAME` is `NAME` in doubt.
 struct Names {
     exprs: HashMap<String, Expr>,
     dialect: Dialect,
@@ -49,6 +49,7 @@ impl Scope for Names {
         let (value, consumed) = match reference.root {
             "U" => (Value::unknown(Problem::new("Not created yet")), 0),
             "S" => (Value::string(SECRET).marked(&Marks { sensitive: true, doubt: None }), 0),
+            "state" => (Value::from_state(&json!({"l": ["a"], "e": [], "m": {"k": null}})), 0),
             "doubted" => (named(reference.path[0].name().unwrap())?.marked(&doubt), 1),
             name => (named(name)?, 0),
         };
@@ -129,10 +130,12 @@ fn what_depends_on_an_unknown_is_unknown_and_never_caught() {
         "max(U...)",
         "jsonencode([U])",
         "try(timestamp(), 1)",
-        "try(yamlencode(1), 1)",
+        "try(base64gzip(1), 1)",
+        "ephemeralasnull(S)",
+        "issensitive(U)",
         "try(provider::aws::arn_parse(1), 1)",
         r#"try(file("a"), 1)"#,
-        r#"try(yamldecode("a: ["), 1)"#,
+        r#"try(yamldecode("a: [\nb"), 1)"#,
     ] {
         assert!(Names::new("").eval(text).unwrap().as_unknown().is_some(), "{text}");
     }
@@ -151,6 +154,8 @@ fn what_stands_beside_an_unknown_is_known() {
         "merge({ a = U }, { b = 1 }).b",
         r#"lookup(partial, "b", U)"#,
         "coalesce(1, U)",
+        "tolist([U, { a = 1 }])[1].a",
+        "(true ? [U, { a = 1 }] : [])[1].a",
         "tolist([U, 1])[1]",
         "[for v in [U, 1] : v][1]",
         "concat([U], [1])[1]",
@@ -161,10 +166,48 @@ fn what_stands_beside_an_unknown_is_known() {
 }
 
 #[test]
+fn a_comparison_never_rests_on_the_type_of_a_collection_in_state() {
+    for (text, answer) in [
+        (r#"state.l == tolist(["a"])"#, None),
+        (r#"state.l == ["a"]"#, None),
+        ("state.e != []", None),
+        (r#"concat(state.l, state.e) == ["a"]"#, None),
+        (r#"state.l[*] == ["a"]"#, None),
+        (r#"contains([state.l], ["a"])"#, None),
+        ("(true ? [] : state.e) == []", None),
+        (r#"state.l == ["a", "b"]"#, Some(false)),
+        ("state.l == null", Some(false)),
+        (r#"contains(state.l, "a")"#, Some(true)),
+        (r#"toset(state.l) == toset(["a"])"#, Some(true)),
+        (r#"[for v in state.l : v] == ["a"]"#, Some(true)),
+        ("can(tolist([state.m, { k = [1] }]))", Some(true)),
+    ] {
+        assert_eq!(Names::new("").eval(text).unwrap().as_bool(), answer, "{text}");
+    }
+}
+
+#[test]
+fn nonsensitive_keeps_a_secret_that_was_marked_on_its_own() {
+    let value = Names::new("").eval("nonsensitive(merge(sensitive({ a = 1 }), { b = S })).b");
+    assert!(value.unwrap().marks.sensitive);
+}
+
+#[test]
+fn invisible_faults_in_a_file_are_named() {
+    for (file, cause) in [
+        ("a = <<-EOT \n  x\n  EOT\n", "a space follows the marker"),
+        ("a = 1\rb = 2\r", "CR alone"),
+        ("# c\ra = 1\r", "CR alone"),
+    ] {
+        assert!(parse_file(file, "main.tf").unwrap_err().message.contains(cause), "{file:?}");
+    }
+}
+
+#[test]
 fn a_lacking_function_is_named_with_its_place() {
-    let value = Names::new("\na = formatdate(1, 2)").eval("upper(a)").unwrap();
+    let value = Names::new("\na = base64gzip(1)").eval("upper(a)").unwrap();
     let reason = value.as_unknown().unwrap().to_string();
-    assert_eq!(reason, "tfmend does not evaluate formatdate() (main.tf:2).");
+    assert_eq!(reason, "tfmend does not evaluate base64gzip() (main.tf:2).");
 }
 
 #[test]
@@ -222,6 +265,10 @@ fn marks_stay_off_what_is_not_derived() {
         "coalesce(1, doubted.one)",
         r#"lookup({ a = 1 }, "a", doubted.one)"#,
         "nonsensitive(S)",
+        "nonsensitive(toset([S]))",
+        "nonsensitive(distinct([S]))",
+        "nonsensitive(merge(sensitive({ a = 1 }), { b = 1 }))",
+        "nonsensitive(sensitive([{ a = 1 }])[*].a)",
     ] {
         let marks = names.eval(text).unwrap().deep_marks();
         assert!(!marks.sensitive && marks.doubt.is_none(), "{text}");
@@ -368,9 +415,11 @@ fn rewritten_syntax_keeps_its_meaning_and_lines() {
     let file = "a = { for\n  k in [1] : k => true # c\n  ? 1 : 2 }\n\
                 b = {\n  k = 1 # c\n  k = { k = 2, k = 3 }\n}\n\
                 c = <<E\nE\nd = <<-E\n  x\n  E\ne = 4\n";
-    for file in [file.to_owned(), format!("\u{feff}{}", file.replace('\n', "\r\n"))] {
-        let names = Names::new(&file);
-        assert_eq!(names.json("[a, b, c, d]"), json!([{"1": 1}, {"k": {"k": 3}}, "", "x\n"]));
+    for (start, end) in [("", "\n"), ("\u{feff}", "\r\n")] {
+        let names = Names::new(&format!("{start}{}", file.replace('\n', end)));
+        // Terraform keeps the line ends of a heredoc as they are.
+        let heredoc = format!("x{end}");
+        assert_eq!(names.json("[a, b, c, d]"), json!([{"1": 1}, {"k": {"k": 3}}, "", heredoc]));
         assert_eq!(names.eval("b.k.k").unwrap().origin.to_string(), "main.tf:6");
         assert_eq!(names.eval("e").unwrap().origin.to_string(), "main.tf:13");
     }

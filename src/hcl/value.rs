@@ -59,6 +59,7 @@ struct Summary {
     depth: usize,
     unknown: Option<Arc<Problem>>,
     marks: Marks,
+    untyped: bool,
 }
 
 impl<T> Deref for Contents<T> {
@@ -76,6 +77,7 @@ impl Summary {
             summary.bytes = summary.bytes.saturating_add(value.bytes());
             summary.depth = summary.depth.max(value.depth() + 1);
             summary.marks.absorb(&value.deep_marks());
+            summary.untyped |= value.is_untyped();
             summary.unknown = summary.unknown.or_else(|| value.first_unknown().cloned());
         }
         summary
@@ -93,6 +95,13 @@ fn entries<K: Into<Arc<str>>>(elements: impl IntoIterator<Item = (K, Value)>) ->
         elements.into_iter().map(|(key, value)| (normalized(key.into()), value)).collect();
     let summary = Summary::of(elements.values(), elements.keys().map(|key| key.len()).sum());
     Arc::new(Contents { elements, summary, structure: OnceLock::new(), may_be_set: false })
+}
+
+fn flagged<T>(mut fresh: Arc<Contents<T>>, untyped: bool) -> Arc<Contents<T>> {
+    if let Some(contents) = Arc::get_mut(&mut fresh) {
+        contents.summary.untyped |= untyped;
+    }
+    fresh
 }
 
 fn normalized(text: Arc<str>) -> Arc<str> {
@@ -150,7 +159,7 @@ impl Value {
         let summary = Summary::of(elements.iter(), 0);
         let kind = match summary.unknown {
             Some(reason) => Kind::Unknown(reason),
-            None => Kind::Set(of, items(order::as_set(elements))),
+            None => Kind::Set(of, items(order::as_set(elements).map(Self::revealed))),
         };
         Self::new(kind).marked(&summary.marks)
     }
@@ -217,9 +226,36 @@ impl Value {
     /// Replaces the origin of every node.
     #[must_use]
     pub fn map_origins(&self, change: &dyn Fn(&Origin) -> Origin) -> Self {
-        let each = |old: &Items| items(old.iter().map(|item| item.map_origins(change)));
+        let mut value = self.rebuilt(self.is_untyped(), &|part| part.map_origins(change));
+        value.origin = change(&self.origin);
+        value
+    }
+
+    /// The value with nothing sensitive in it, for a holder that takes over the mark.
+    #[must_use]
+    pub(super) fn revealed(mut self) -> Self {
+        self.marks.sensitive = false;
+        if !self.summary().is_some_and(|summary| summary.marks.sensitive) {
+            return self;
+        }
+        self.rebuilt(self.is_untyped(), &|part| part.clone().revealed())
+    }
+
+    /// Notes that Terraform may hold this collection in another type: a list for our tuple, say.
+    #[must_use]
+    pub(super) fn untyped(self) -> Self {
+        if self.is_untyped() { self } else { self.rebuilt(true, &Self::clone) }
+    }
+
+    /// Whether it is, or holds, a collection whose type we had to guess.
+    pub(super) fn is_untyped(&self) -> bool {
+        self.summary().is_some_and(|summary| summary.untyped)
+    }
+
+    fn rebuilt(&self, untyped: bool, change: &dyn Fn(&Self) -> Self) -> Self {
+        let each = |old: &Items| flagged(items(old.iter().map(change)), untyped);
         let each_entry = |old: &Entries| {
-            entries(old.iter().map(|(key, value)| (key.clone(), value.map_origins(change))))
+            flagged(entries(old.iter().map(|(key, value)| (key.clone(), change(value)))), untyped)
         };
         let kind = match &self.kind {
             Kind::List(of, old) => Kind::List(of.clone(), each(old)),
@@ -229,7 +265,15 @@ impl Value {
             Kind::Object(old) => Kind::Object(each_entry(old)),
             leaf => leaf.clone(),
         };
-        Self { kind, origin: change(&self.origin), marks: self.marks.clone() }.as_unsure_as(self)
+        Self { kind, origin: self.origin.clone(), marks: self.marks.clone() }.as_unsure_as(self)
+    }
+
+    /// As [`Self::pass_on`], for a part that goes into a result which takes this value's marks.
+    /// The part stays as sensitive as it was, so that `nonsensitive` of the result uncovers it.
+    pub(super) fn lend(&self, part: &Value) -> Value {
+        let mut lent = self.pass_on(part.clone());
+        lent.marks.sensitive = part.marks.sensitive;
+        lent
     }
 
     /// Hands this value's marks, and its origin if needed, to a part or another form of it.
@@ -342,7 +386,6 @@ impl Value {
         marks
     }
 
-    /// An unknown value could be of any type.
     pub fn type_of(&self) -> Type {
         match &self.kind {
             Kind::Null(of) => of.clone(),
@@ -360,7 +403,7 @@ impl Value {
                 let types = entries.iter().map(|(key, value)| (key.clone(), value.type_of()));
                 entries.structure.get_or_init(|| Type::Object(Arc::new(types.collect()))).clone()
             }
-            Kind::Unknown(_) => Type::Any,
+            Kind::Unknown(_) => Type::Unknown,
         }
     }
 

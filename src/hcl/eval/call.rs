@@ -1,6 +1,6 @@
-//! Function calls, and the two functions that take their arguments unevaluated.
+//! Function calls, and the functions that take their arguments unevaluated.
 
-use super::Evaluator;
+use super::{Evaluator, NoNames};
 use crate::hcl::syntax::{Call, Form, Step};
 use crate::hcl::{Expr, Failure, Value, functions};
 use crate::problem::{Place, Problem};
@@ -10,9 +10,11 @@ impl Evaluator<'_> {
     pub(super) fn call(self, call: &Call, place: &Place) -> Result<Value, Failure> {
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
         match (name, call.arguments.as_slice()) {
-            ("try" | "can", _) if call.expands => {
-                let problem = Problem::new(format!("tfmend cannot expand the arguments of {name}"));
-                return Ok(Value::unknown(problem.at(place.clone())));
+            _ if !self.has_functions => return Err(Failure::new("No function may be called here")),
+            ("try" | "can", _) if call.expands => return self.expanded(name, call, place),
+            ("ephemeralasnull", [expr]) => return Ok(self.ephemeral_as_null(expr, place)),
+            ("ephemeralasnull", _) => {
+                return Err(Failure::new("ephemeralasnull takes one argument"));
             }
             ("try", options) => return self.first_success(options),
             ("can", [expr]) => return self.can(expr),
@@ -38,6 +40,30 @@ impl Evaluator<'_> {
             Ok(value) => Ok(value.marked(&marks)),
             Err(failure) => Err(failure.marked(&marks)),
         }
+    }
+
+    /// `try([a, b]...)`, where nothing is left to fail once the list has been evaluated.
+    fn expanded(self, name: &str, call: &Call, place: &Place) -> Result<Value, Failure> {
+        let Some((last, others)) = call.arguments.split_last() else {
+            return self.first_success(&[]);
+        };
+        let list = self.eval(last)?;
+        if let Some(reason) = list.first_unknown() {
+            return Ok(Value::unknown(reason.clone()).marked(&list.deep_marks()));
+        }
+        let items = list.as_items().ok_or_else(|| list.is_not("a list to expand"))?;
+        let items =
+            items.iter().map(|item| Expr::literal(list.pass_on(item.clone()), place.clone()));
+        let arguments = others.iter().cloned().chain(items).collect();
+        self.call(&Call { name: name.to_owned(), arguments, expands: false }, place)
+    }
+
+    /// Values do not record whether they are ephemeral, but a constant never is.
+    fn ephemeral_as_null(self, expr: &Expr, place: &Place) -> Value {
+        Evaluator { scope: &NoNames, ..self }.eval(expr).unwrap_or_else(|_| {
+            let problem = Problem::new("tfmend evaluates ephemeralasnull() only of a constant");
+            Value::unknown(problem.at(place.clone()))
+        })
     }
 
     fn first_success(self, options: &[Expr]) -> Result<Value, Failure> {

@@ -12,12 +12,17 @@ use crate::problem::Problem;
 
 /// Evaluates `expr`, on a thread with a stack of [`STACK_SIZE`](super::STACK_SIZE).
 pub fn eval(expr: &Expr, scope: &dyn Scope, budget: &Budget) -> Result<Value, Failure> {
-    Evaluator { scope, budget }.eval(expr)
+    Evaluator { scope, budget, has_functions: true }.eval(expr)
 }
 
 /// Evaluates an expression that may refer to nothing, such as a default or a `.tfvars` value.
 pub fn eval_constant(expr: &Expr) -> Result<Value, Failure> {
     eval(expr, &NoNames, &Budget::new())
+}
+
+/// Evaluates text that may neither refer nor call, such as that given to `decode_tfvars`.
+pub(super) fn eval_plain_data(expr: &Expr, budget: &Budget) -> Result<Value, Failure> {
+    Evaluator { scope: &NoNames, budget, has_functions: false }.eval(expr)
 }
 
 struct NoNames;
@@ -34,6 +39,7 @@ impl Scope for NoNames {
 struct Evaluator<'a> {
     scope: &'a dyn Scope,
     budget: &'a Budget,
+    has_functions: bool,
 }
 
 impl Evaluator<'_> {

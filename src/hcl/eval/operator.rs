@@ -4,6 +4,7 @@ use bigdecimal::Zero;
 use hcl_edit::expr::{BinaryOperator as Binary, UnaryOperator as Unary};
 
 use super::Evaluator;
+use crate::hcl::syntax::Form;
 use crate::hcl::value::NODE_BYTES;
 use crate::hcl::{Dialect, Expr, Failure, Kind, Type, Value, number, order};
 use crate::problem::{Place, Problem};
@@ -53,7 +54,8 @@ impl Evaluator<'_> {
             if let Some(unsure) = unsure.filter(|_| a.length() == b.length()) {
                 return Ok(unsure.set_or_list_unknown());
             }
-            return Ok(Value::bool(order::equal(a, b) == (operator == Binary::Eq)));
+            let Some(equal) = order::equal(a, b) else { return unknown(order::UNSURE_EQUALITY) };
+            return Ok(Value::bool(equal == (operator == Binary::Eq)));
         }
         let (a, b) = (a.to_number()?, b.to_number()?);
         Ok(Value::number(match operator {
@@ -121,7 +123,7 @@ impl Evaluator<'_> {
 
     /// The chosen arm, in the type that it shares with the other one.
     fn beside(self, mut chosen: Value, other: &Expr) -> Result<Value, Failure> {
-        let Ok(other) = self.attempt(other)? else { return Ok(chosen) };
+        let other = self.stand_in(other)?;
         chosen.marks.sensitive |= other.marks.sensitive;
         // Beside a set, a tuple would be sorted and lose its repeats.
         if other.may_be_set() && !chosen.may_be_set() && matches!(chosen.kind, Kind::Tuple(_)) {
@@ -129,6 +131,9 @@ impl Evaluator<'_> {
                 return Ok(chosen.pass_on(other.set_or_list_unknown()));
             }
             chosen = chosen.list_or_set();
+        }
+        if other.is_untyped() || other.as_unknown().is_some() {
+            chosen = chosen.untyped();
         }
         let (own, others) = (chosen.type_of(), other.type_of());
         if own == Type::Any {
@@ -143,5 +148,29 @@ impl Evaluator<'_> {
             failure.marked(&chosen.deep_marks()).marked(&other.deep_marks())
         })?;
         chosen.convert(&common)
+    }
+
+    /// A value with the type of the arm not taken. An arm that fails has the type that it shows.
+    fn stand_in(self, arm: &Expr) -> Result<Value, Failure> {
+        let null = |of| Value::new(Kind::Null(of));
+        Ok(match (self.attempt(arm)?, arm.form()) {
+            (Ok(value), Form::Template(_)) => value.pass_on(null(Type::String)),
+            (Ok(value), _) => value,
+            (Err(_), Form::Template(_)) => null(Type::String),
+            (Err(_), Form::Tuple(items)) => Value::tuple(
+                items.iter().map(|item| self.stand_in(item)).collect::<Result<Vec<_>, _>>()?,
+            ),
+            (Err(_), Form::Object(entries)) => {
+                let mut attributes = Vec::new();
+                for (key, value) in entries {
+                    let Ok(key) = self.attempt(key)?.and_then(|key| key.to_text()) else {
+                        return Ok(Value::null());
+                    };
+                    attributes.push((key, self.stand_in(value)?));
+                }
+                Value::object(attributes)
+            }
+            (Err(_), _) => Value::null(),
+        })
     }
 }

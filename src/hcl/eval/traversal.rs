@@ -57,13 +57,15 @@ impl Evaluator<'_> {
             _ => value.as_items().unwrap_or(std::slice::from_ref(value)),
         };
         self.budget.spend(items.len())?;
-        let results = items.iter().map(|item| self.traverse(value.pass_on(item.clone()), each));
-        let results = results.collect::<Result<Vec<_>, _>>()?;
+        let results = items.iter().map(|item| self.traverse(value.lend(item), each));
+        let results =
+            results.collect::<Result<Vec<_>, _>>().map_err(|it| it.marked(&value.marks))?;
         Ok(match &value.kind {
             Kind::List(of, _) | Kind::Set(of, _) => {
                 let of = results.first().map_or_else(|| type_after(of, each), Value::type_of);
                 Value::list(of, results)
             }
+            _ if value.is_untyped() => Value::tuple(results).untyped(),
             _ => Value::tuple(results),
         })
     }

@@ -68,12 +68,12 @@ impl Call<'_> {
 
 pub(super) fn items(list: &Value) -> Result<Vec<Value>, Failure> {
     let items = list.as_items().ok_or_else(|| list.is_not("a list"))?;
-    Ok(items.iter().map(|item| list.pass_on(item.clone())).collect())
+    Ok(items.iter().map(|item| list.lend(item)).collect())
 }
 
 pub(super) fn entries(map: &Value) -> Result<Vec<(Arc<str>, Value)>, Failure> {
     let entries = map.as_entries().ok_or_else(|| map.is_not("a map"))?;
-    Ok(entries.iter().map(|(key, value)| (key.clone(), map.pass_on(value.clone()))).collect())
+    Ok(entries.iter().map(|(key, value)| (key.clone(), map.lend(value))).collect())
 }
 
 /// New elements, in a list if `model` has one element type and in a tuple if not.

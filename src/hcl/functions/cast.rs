@@ -10,6 +10,7 @@ use crate::setting::Marks;
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("coalesce", 1..=MANY, Selectively, coalesce),
     Function::new("coalescelist", 1..=MANY, Selectively, coalescelist),
+    Function::new("issensitive", 1..=1, Selectively, issensitive),
     Function::new("nonsensitive", 1..=1, Selectively, |call| with_sensitivity(call, false)),
     Function::new("sensitive", 1..=1, Selectively, |call| with_sensitivity(call, true)),
     Function::new("tobool", 1..=1, Surface, |call| cast(call, &Type::Bool)),
@@ -26,6 +27,14 @@ fn cast(call: &Call<'_>, to: &Type) -> Outcome {
     let value = call.value(0)?;
     call.budget.spend(value.bytes() / NODE_BYTES)?;
     value.convert(to)
+}
+
+fn issensitive(call: &Call<'_>) -> Outcome {
+    let value = call.value(0)?;
+    if value.as_unknown().is_some() && !value.marks.sensitive {
+        return Ok(value.clone());
+    }
+    Ok(Value::bool(value.marks.sensitive).marked(&value.marks).revealed())
 }
 
 fn with_sensitivity(call: &Call<'_>, sensitive: bool) -> Outcome {

@@ -5,17 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use aws_lc_rs::digest::{SHA1_FOR_LEGACY_USE_ONLY, SHA256, SHA512, digest};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::value::RawValue;
 use uuid::Uuid;
 
 use super::Reads::Everything;
 use super::arguments::bounded;
+use super::binary::unchecked_text;
 use super::{Call, Function, Outcome};
 use crate::hcl::{Failure, Kind, Value, limits, number};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("base64decode", 1..=1, Everything, base64decode),
     Function::new("base64encode", 1..=1, Everything, |call| encode(call, base64)),
     Function::new("base64sha256", 1..=1, Everything, |call| encode(call, base64_sha256)),
     Function::new("base64sha512", 1..=1, Everything, |call| encode(call, base64_sha512)),
@@ -26,6 +26,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("sha1", 1..=1, Everything, |call| encode(call, sha1)),
     Function::new("sha256", 1..=1, Everything, |call| encode(call, sha256)),
     Function::new("sha512", 1..=1, Everything, |call| encode(call, sha512)),
+    Function::new("urldecode", 1..=1, Everything, urldecode),
     Function::new("urlencode", 1..=1, Everything, urlencode),
     Function::new("uuidv5", 2..=2, Everything, uuidv5),
 ];
@@ -66,15 +67,13 @@ pub(super) fn utf8(bytes: Vec<u8>) -> Outcome {
     String::from_utf8(bytes).map(Value::string).map_err(|_| Failure::new("The text is not UTF-8"))
 }
 
-fn base64decode(call: &Call<'_>) -> Outcome {
-    match STANDARD.decode(call.text(0)?.replace(['\r', '\n'], "")) {
-        Ok(bytes) => utf8(bytes),
-        // Terraform ignores stray bits in the last symbol.
-        Err(base64::DecodeError::InvalidLastSymbol { .. }) => {
-            call.unknown("The Base64 text ends irregularly")
-        }
-        Err(_) => Err(Failure::new("The text is not Base64")),
+fn urldecode(call: &Call<'_>) -> Outcome {
+    let text = call.text(0)?.replace('+', " ");
+    let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    if !text.split('%').skip(1).all(is_escape) {
+        return Err(Failure::new("A percent sign lacks its two digits"));
     }
+    unchecked_text(call, percent_decode_str(&text).collect())
 }
 
 fn urlencode(call: &Call<'_>) -> Outcome {

@@ -57,10 +57,7 @@ fn render(call: &Call<'_>, template: &str, values: &[Value]) -> Outcome {
         position = verb.position.unwrap_or(position + 1);
         highest = highest.max(position);
         let value = values.get(position - 1).ok_or_else(|| Failure::new("A value is missing"))?;
-        match verb.render(value)? {
-            Some(text) => out.push_str(&text),
-            None => return call.unknown("tfmend does not evaluate this verb of format()"),
-        }
+        out.push_str(&verb.render(value)?);
         limits::check_bytes(out.len())?;
     }
     if highest < values.len() {
@@ -94,26 +91,37 @@ impl<'a> Verb<'a> {
         Ok(verb)
     }
 
-    /// `None` for a valid verb that we lack.
-    fn render(&self, value: &Value) -> Result<Option<String>, Failure> {
+    fn render(&self, value: &Value) -> Result<String, Failure> {
         let is_plain = !self.flags.contains('#');
-        Ok(Some(match (self.letter, &value.kind) {
+        Ok(match (self.letter, &value.kind) {
             ("v", Kind::String(text)) if is_plain => self.pad("", text),
-            ("v", Kind::Number(number)) if is_plain => self.pad("", &shortest(number)),
+            ("v", Kind::Number(number)) if is_plain => self.pad("", &general(number, 6)),
             ("v", _) => self.pad("", &to_json_text(value)),
             ("t", _) => value.to_bool()?.to_string(),
             ("s", _) => self.pad("", &self.cut(&value.to_text()?)),
             ("q", _) => self.pad("", &to_json_text(&Value::string(self.cut(&value.to_text()?)))),
-            ("b" | "d" | "o" | "x" | "X", _) if is_plain && self.precision.is_none() => {
-                self.integer(&value.to_number()?)?
-            }
-            ("f", _) => {
-                let (number, places) = (value.to_number()?, self.precision.unwrap_or(6));
-                self.pad(self.sign(&number), &number::fixed(&number.abs(), places)?)
-            }
-            ("b" | "d" | "o" | "x" | "X" | "e" | "E" | "g" | "G", _) => return Ok(None),
+            ("b" | "d" | "o" | "x" | "X", _) => self.integer(&value.to_number()?)?,
+            ("e" | "E" | "f" | "g" | "G", _) => self.float(&value.to_number()?)?,
             _ => return Err(Failure::new("There is no such verb")),
-        }))
+        })
+    }
+
+    fn float(&self, number: &BigDecimal) -> Result<String, Failure> {
+        let (size, places) = (number.abs(), self.precision.unwrap_or(6));
+        let text = match (self.letter, self.precision) {
+            ("f", _) => number::fixed(&size, places)?,
+            ("e" | "E", _) => {
+                let (digits, exponent) =
+                    scientific(&number::significant(&size, places.saturating_add(1))?);
+                format!("{}e{exponent:+03}", number::fixed(&digits, places)?)
+            }
+            (_, None) => general(&size, 6),
+            (_, Some(digits)) => general(&number::significant(&size, digits)?, digits.max(1)),
+        };
+        let text = if matches!(self.letter, "E" | "G") { text.to_uppercase() } else { text };
+        // With both flags, zeros still go on the left.
+        let flags = if self.flags.contains('0') { "0" } else { self.flags };
+        Ok(Self { flags, ..*self }.pad(self.sign(number), &text))
     }
 
     fn cut(&self, text: &str) -> String {
@@ -133,9 +141,23 @@ impl<'a> Verb<'a> {
             "X" => format!("{size:X}"),
             _ => size.to_string(),
         };
-        let ignores_zero = self.flags.contains('-');
-        let flags = if ignores_zero { "-" } else { self.flags };
-        Ok(Self { flags, ..*self }.pad(self.sign(number), &digits))
+        if number.is_zero() && self.precision == Some(0) {
+            return Ok(String::new());
+        }
+        let least = self.precision.unwrap_or(0);
+        limits::check_bytes(least)?;
+        let digits = "0".repeat(least.saturating_sub(digits.len())) + &digits;
+        let base = match self.letter {
+            "b" | "x" | "X" if self.flags.contains('#') => format!("0{}", self.letter),
+            "o" if self.flags.contains('#') => "0".to_owned(),
+            _ => String::new(),
+        };
+        let flags = match self.precision {
+            _ if self.flags.contains('-') => "-",
+            Some(_) => "",
+            None => self.flags,
+        };
+        Ok(Self { flags, ..*self }.pad(&format!("{}{base}", self.sign(number)), &digits))
     }
 
     fn sign(&self, number: &BigDecimal) -> &'static str {
@@ -149,20 +171,25 @@ impl<'a> Verb<'a> {
         let missing = self.width.saturating_sub(sign.len() + text.graphemes(true).count());
         match (self.flags.contains('-'), self.flags.contains('0')) {
             (true, false) => format!("{sign}{text}{}", " ".repeat(missing)),
-            (true, true) if self.letter != "f" => format!("{sign}{text}{}", "0".repeat(missing)),
-            (_, true) => format!("{sign}{}{text}", "0".repeat(missing)),
+            (true, true) => format!("{sign}{text}{}", "0".repeat(missing)),
+            (false, true) => format!("{sign}{}{text}", "0".repeat(missing)),
             (false, false) => format!("{}{sign}{text}", " ".repeat(missing)),
         }
     }
 }
 
 /// Go's `%g`, which turns to an exponent for the very large and the very small.
-fn shortest(number: &BigDecimal) -> String {
-    let (digits, scale) = number.normalized().into_bigint_and_scale();
-    let places = i64::try_from(digits.magnitude().to_string().len() - 1).unwrap_or(0);
-    let exponent = places - scale;
-    if number.is_zero() || (-4..6).contains(&exponent) {
+fn general(number: &BigDecimal, most_digits: usize) -> String {
+    let (digits, exponent) = scientific(number);
+    if (-4..i64::try_from(most_digits).unwrap_or(i64::MAX)).contains(&exponent) {
         return number::text(number);
     }
-    format!("{}e{exponent:+03}", number::text(&BigDecimal::new(digits, places)))
+    format!("{}e{exponent:+03}", number::text(&digits))
+}
+
+/// The number with one digit before the point, and the power of ten that restores it.
+fn scientific(number: &BigDecimal) -> (BigDecimal, i64) {
+    let (digits, scale) = number.normalized().into_bigint_and_scale();
+    let places = i64::try_from(digits.magnitude().to_string().len() - 1).unwrap_or(0);
+    (BigDecimal::new(digits, places), places - scale)
 }

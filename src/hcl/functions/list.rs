@@ -8,7 +8,7 @@ use super::Reads::{Everything, Surface};
 use super::arguments::{check_total_length, items, like, strings};
 use super::{Call, Function, MANY, Outcome};
 use crate::hcl::convert::{common_type, convert_all};
-use crate::hcl::order::{Rank, equal};
+use crate::hcl::order::{Rank, UNSURE_EQUALITY, equal};
 use crate::hcl::{Failure, Kind, Type, Value, limits};
 use crate::setting::Marks;
 
@@ -68,9 +68,13 @@ fn contains(call: &Call<'_>) -> Outcome {
     let (list, wanted) = (call.value(0)?, call.value(1)?);
     let items = list.as_items().ok_or_else(|| list.is_not("a list"))?;
     if wanted.is_null() {
-        return call.unknown("tfmend does not evaluate contains() of null");
+        return Err(wanted.is_not("a value"));
     }
-    Ok(Value::bool(items.iter().any(|item| equal(item, wanted))))
+    let answers: Vec<_> = items.iter().map(|item| equal(item, wanted)).collect();
+    if answers.contains(&None) && !answers.contains(&Some(true)) {
+        return call.unknown(UNSURE_EQUALITY);
+    }
+    Ok(Value::bool(answers.contains(&Some(true))))
 }
 
 fn distinct(call: &Call<'_>) -> Outcome {
@@ -109,8 +113,12 @@ fn flatten(call: &Call<'_>) -> Outcome {
 
 fn index(call: &Call<'_>) -> Outcome {
     let (items, wanted) = (call.sequence(0)?.as_items().unwrap_or_default(), call.value(1)?);
-    let at = items.iter().position(|item| !wanted.is_null() && equal(item, wanted));
-    at.map(Value::count).ok_or_else(|| Failure::new("The list does not hold that value"))
+    let answers = items.iter().map(|item| equal(item, wanted));
+    match answers.enumerate().find(|(_, equal)| !wanted.is_null() && *equal != Some(false)) {
+        Some((at, Some(_))) => Ok(Value::count(at)),
+        Some((_, None)) => call.unknown(UNSURE_EQUALITY),
+        None => Err(Failure::new("The list does not hold that value")),
+    }
 }
 
 fn length(call: &Call<'_>) -> Outcome {
@@ -151,7 +159,7 @@ fn slice(call: &Call<'_>) -> Outcome {
     let list = call.sequence(0)?;
     let part = list.as_items().unwrap_or_default().get(call.count(1)?..call.count(2)?);
     let part = part.ok_or_else(|| Failure::new("The range is not within the list"))?;
-    Ok(like(list, part.iter().map(|item| list.pass_on(item.clone()))))
+    Ok(like(list, part.iter().map(|item| list.lend(item))))
 }
 
 fn sort(call: &Call<'_>) -> Outcome {

@@ -60,7 +60,11 @@ fn map(call: &Call<'_>) -> Outcome {
 fn merge(call: &Call<'_>) -> Outcome {
     check_total_length(&call.arguments)?;
     let mut merged = Vec::new();
-    for map in call.arguments.iter().filter(|map| !map.is_null()) {
+    let is_absent = |map: &Value| match &map.kind {
+        Kind::Null(of) => matches!(of, Type::Any | Type::Unknown | Type::Map(_) | Type::Object(_)),
+        _ => false,
+    };
+    for map in call.arguments.iter().filter(|map| !is_absent(map)) {
         merged.extend(entries(map)?);
     }
     call.budget.spend(merged.len())?;

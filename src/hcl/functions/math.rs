@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use bigdecimal::num_bigint::BigInt;
-use bigdecimal::{BigDecimal, One, RoundingMode, Signed, ToPrimitive, Zero};
+use bigdecimal::num_bigint::{BigInt, Sign};
+use bigdecimal::{BigDecimal, One, RoundingMode, Signed, Zero};
 
 use super::Reads::Everything;
 use super::{Call, Function, MANY, Outcome};
@@ -20,7 +20,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("max", 1..=MANY, Everything, |call| extreme(call, Ordering::Greater)),
     Function::new("min", 1..=MANY, Everything, |call| extreme(call, Ordering::Less)),
     Function::new("parseint", 2..=2, Everything, parseint),
-    Function::new("pow", 2..=2, Everything, pow),
     Function::new("range", 1..=3, Everything, range),
     Function::new("signum", 1..=1, Everything, |call| Ok(Value::number(call.integer(0)?.signum()))),
     Function::new("sum", 1..=1, Everything, sum),
@@ -44,24 +43,20 @@ fn parseint(call: &Call<'_>) -> Outcome {
     let value = call.value(0)?;
     let digits = value.as_str().ok_or_else(|| value.is_not("a string"))?;
     number::check_digits(digits.len())?;
-    let base = match u32::try_from(call.integer(1)?) {
-        Ok(base @ 2..=36) => base,
-        Ok(37..=62) => return call.unknown("tfmend does not evaluate parseint() above base 36"),
-        _ => return Err(Failure::new("The base is not from 2 to 62")),
+    let base = u8::try_from(call.integer(1)?).ok().filter(|base| (2..=62).contains(base));
+    let base = base.ok_or_else(|| Failure::new("The base is not from 2 to 62"))?;
+    let digit = |byte: u8| match byte {
+        b'0'..=b'9' => byte - b'0',
+        b'a'..=b'z' => byte - b'a' + 10,
+        // Case matters only once the small letters have run out.
+        b'A'..=b'Z' => byte - b'A' + if base > 36 { 36 } else { 10 },
+        _ => u8::MAX,
     };
-    let number = BigInt::parse_bytes(digits.as_bytes(), base).filter(|_| !digits.contains('_'));
+    let sign = if digits.starts_with('-') { Sign::Minus } else { Sign::Plus };
+    let digits: Vec<_> =
+        digits.strip_prefix(['+', '-']).unwrap_or(digits).bytes().map(digit).collect();
+    let number = BigInt::from_radix_be(sign, &digits, base.into()).filter(|_| !digits.is_empty());
     number.map(Value::number).ok_or_else(|| Failure::new("The string is not a whole number"))
-}
-
-/// Terraform computes this in 64-bit floating point, which only whole results are sure to survive.
-fn pow(call: &Call<'_>) -> Outcome {
-    let (base, exponent) = (call.number(0)?, call.number(1)?);
-    let operands = base.to_i64().zip(exponent.to_u32());
-    let power = operands.and_then(|(base, exponent)| base.checked_pow(exponent));
-    match power.filter(|power| power.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS) {
-        Some(power) if base.is_integer() && exponent.is_integer() => Ok(Value::number(power)),
-        _ => call.unknown("tfmend evaluates pow() only for whole numbers up to 2^53"),
-    }
 }
 
 fn range(call: &Call<'_>) -> Outcome {

@@ -1,9 +1,11 @@
 //! Terraform's functions: one table for each family, and what is common to every call.
 
 mod arguments;
+mod binary;
 mod cast;
 mod encoding;
 mod file;
+mod float;
 mod format;
 mod list;
 mod map;
@@ -12,21 +14,26 @@ mod network;
 mod pattern;
 mod set;
 mod text;
+mod tfvars;
+mod time;
 mod yaml;
+mod yamlencode;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use super::value::NODE_BYTES;
-use super::{Dialect, Failure, Value};
+use super::{Dialect, Failure, Kind, Value};
 use crate::setting::Marks;
 pub(super) use arguments::Call;
 
 const FAMILIES: &[&[Function]] = &[
+    binary::FUNCTIONS,
     cast::FUNCTIONS,
     encoding::FUNCTIONS,
     file::FUNCTIONS,
+    float::FUNCTIONS,
     format::FUNCTIONS,
     list::FUNCTIONS,
     map::FUNCTIONS,
@@ -35,30 +42,21 @@ const FAMILIES: &[&[Function]] = &[
     pattern::FUNCTIONS,
     set::FUNCTIONS,
     text::FUNCTIONS,
+    tfvars::FUNCTIONS,
+    time::FUNCTIONS,
     yaml::FUNCTIONS,
+    yamlencode::FUNCTIONS,
 ];
+
+static BY_NAME: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
+    FAMILIES.iter().copied().flatten().map(|function| (function.name, function)).collect()
+});
 
 /// Their result differs from one run to the next.
 const IMPURE: &[&str] = &["bcrypt", "plantimestamp", "timestamp", "uuid"];
 
-/// Terraform or OpenTofu has them, and we do not.
-const LACKING: &[&str] = &[
-    "base64gunzip",
-    "base64gzip",
-    "cidrcontains",
-    "convert",
-    "ephemeralasnull",
-    "formatdate",
-    "issensitive",
-    "log",
-    "rsadecrypt",
-    "textdecodebase64",
-    "textencodebase64",
-    "timeadd",
-    "timecmp",
-    "urldecode",
-    "yamlencode",
-];
+/// `base64gzip` gives the bytes of Go's compressor, and `convert` is newer than Terraform 1.11.
+const LACKING: &[&str] = &["base64gzip", "convert"];
 
 /// No upper bound on the number of arguments.
 const MANY: usize = usize::MAX;
@@ -87,7 +85,9 @@ enum Reads {
 pub(super) fn why_unknown(name: &str) -> Option<String> {
     if IMPURE.contains(&name) {
         Some(format!("{name}() gives a new result on every run"))
-    } else if LACKING.contains(&name) || name.starts_with("provider::") {
+    } else if LACKING.contains(&name)
+        || (name.starts_with("provider::") && !BY_NAME.contains_key(name))
+    {
         Some(format!("tfmend does not evaluate {name}()"))
     } else {
         None
@@ -95,10 +95,7 @@ pub(super) fn why_unknown(name: &str) -> Option<String> {
 }
 
 pub(super) fn find(name: &str, dialect: Dialect) -> Result<&'static Function, Failure> {
-    static BY_NAME: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
-        FAMILIES.iter().copied().flatten().map(|function| (function.name, function)).collect()
-    });
-    let is_retired = dialect == Dialect::Current && matches!(name, "list" | "map");
+    let is_retired = dialect != Dialect::Legacy && matches!(name, "list" | "map");
     let function = BY_NAME.get(name).copied().filter(|_| !is_retired);
     function.ok_or_else(|| Failure::new(format!("There is no function named {name}")))
 }
@@ -133,12 +130,21 @@ impl Function {
                 Reads::Selectively => {}
             }
         }
-        let value = match unknown {
+        let mut value = match unknown {
             Some(reason) => Value::unknown(reason.clone()),
             None => (self.run)(call)
                 .map_err(|failure| failure.during(&format!("In {}()", self.name)).marked(&marks))?,
         };
         call.budget.spend(value.length().unwrap_or(0))?;
+        if self.reads == Reads::Everything {
+            value = value.revealed();
+        }
+        // From a list, Terraform may make a list where we make a tuple from a tuple.
+        let is_guess =
+            matches!(value.kind, Kind::Tuple(_) | Kind::Object(_)) || value.length() == Some(0);
+        if is_guess && call.arguments.iter().any(Value::is_untyped) {
+            value = value.untyped();
+        }
         Ok(value.marked(&marks))
     }
 }

@@ -11,11 +11,24 @@ use super::{Call, Function, MANY, Outcome};
 use crate::hcl::{Failure, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("cidrcontains", 2..=2, Everything, cidrcontains),
     Function::new("cidrhost", 2..=2, Everything, cidrhost),
     Function::new("cidrnetmask", 1..=1, Everything, cidrnetmask),
     Function::new("cidrsubnet", 3..=3, Everything, cidrsubnet),
     Function::new("cidrsubnets", 1..=MANY, Everything, cidrsubnets),
 ];
+
+fn cidrcontains(call: &Call<'_>) -> Outcome {
+    let (Network(outer), inner) = (Network::read(call)?, call.text(1)?);
+    let inner = match without_leading_zeros(&inner).parse::<IpAddr>() {
+        Ok(address) => IpNet::from(address),
+        Err(_) => Network::parse(&inner)?.0,
+    };
+    if outer.max_prefix_len() != inner.max_prefix_len() {
+        return Err(Failure::new("One argument is IPv4 and the other IPv6"));
+    }
+    Ok(Value::bool(outer.contains(&inner)))
+}
 
 fn cidrhost(call: &Call<'_>) -> Outcome {
     let network = Network::read(call)?;
@@ -35,11 +48,11 @@ fn cidrnetmask(call: &Call<'_>) -> Outcome {
 }
 
 fn cidrsubnet(call: &Call<'_>) -> Outcome {
-    let (network, bits) = (Network::read(call)?, call.count(1)?);
-    let number = call.number(2)?;
-    if number.is_negative() {
+    let (network, number) = (Network::read(call)?, call.number(2)?);
+    if number.is_negative() || call.integer(1)? < 0 {
         return call.unknown("tfmend does not evaluate cidrsubnet() of a negative number");
     }
+    let bits = call.count(1)?;
     let number = number.to_u128().filter(|_| number.is_integer()).ok_or_else(no_room)?;
     let offset = number.checked_mul(network.subnet_size(bits)?).ok_or_else(no_room)?;
     network.subnet(offset, bits).map(Value::string)
@@ -66,14 +79,11 @@ struct Network(IpNet);
 
 impl Network {
     fn read(call: &Call<'_>) -> Result<Self, Failure> {
-        // Terraform reads `010` as ten, where the standard parser refuses it.
-        let text = call.text(0)?;
-        let parts = text.split('.').map(|part| {
-            let zeros = part.bytes().take_while(|&digit| digit == b'0').count();
-            let digits = part.bytes().take_while(u8::is_ascii_digit).count();
-            part.split_at(zeros.min(digits.saturating_sub(1))).1
-        });
-        let network = parts.collect::<Vec<_>>().join(".").parse::<IpNet>();
+        Self::parse(&call.text(0)?)
+    }
+
+    fn parse(text: &str) -> Result<Self, Failure> {
+        let network = without_leading_zeros(text).parse::<IpNet>();
         Ok(Self(network.map_err(|_| Failure::new("The text is not a CIDR range"))?.trunc()))
     }
 
@@ -101,6 +111,16 @@ impl Network {
     fn subnet(&self, offset: u128, added_bits: usize) -> Result<String, Failure> {
         Ok(format!("{}/{}", self.address(offset)?, usize::from(self.0.prefix_len()) + added_bits))
     }
+}
+
+/// Terraform reads `010` as ten, where the standard parser refuses it.
+fn without_leading_zeros(text: &str) -> String {
+    let parts = text.split('.').map(|part| {
+        let zeros = part.bytes().take_while(|&digit| digit == b'0').count();
+        let digits = part.bytes().take_while(u8::is_ascii_digit).count();
+        part.split_at(zeros.min(digits.saturating_sub(1))).1
+    });
+    parts.collect::<Vec<_>>().join(".")
 }
 
 fn to_bits(address: IpAddr) -> u128 {

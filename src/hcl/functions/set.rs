@@ -20,9 +20,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn sets(call: &Call<'_>) -> Result<(Type, Vec<Vec<Value>>), Failure> {
     check_total_length(&call.arguments)?;
     let lists = lists(call)?;
-    let types = lists.iter().map(|(of, _)| of).filter(|&of| *of != Type::Any);
+    let types =
+        lists.iter().filter(|(of, items)| *of != Type::Any || !items.is_empty()).map(|(of, _)| of);
     let of = Type::unify(types).ok_or_else(|| Failure::new("The sets have no type in common"))?;
     let sets = lists.iter().map(|(_, items)| convert_all(items, &of)).collect::<Result<_, _>>()?;
+    let all = Value::tuple(lists.into_iter().flat_map(|(_, items)| items));
+    all.convert(&Type::list(of.clone()))?;
     Ok((of, sets))
 }
 

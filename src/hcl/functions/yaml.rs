@@ -6,6 +6,7 @@ use bigdecimal::num_bigint::BigInt;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, Tag};
 
 use super::Reads::Everything;
+use super::time::{Grammar, Timestamp};
 use super::{Call, Function, Outcome, arguments};
 use crate::hcl::{Failure, Value, limits, number};
 
@@ -24,10 +25,13 @@ fn yamldecode(call: &Call<'_>) -> Outcome {
     let (mut current, mut outer) = (Open::default(), Vec::new());
     let mut anchors = HashMap::<usize, Value>::new();
     for event in Parser::new_from_str(text.trim_start_matches('\u{feff}')) {
-        // Parsers differ on what they refuse, so this is no error for `try` to catch.
-        let Ok((event, _)) = event else { return call.unknown("tfmend cannot read the YAML") };
+        let Ok((event, _)) = event else { return malformed(call, &text) };
         let (anchor, node) = match event {
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                let own = if matches!(event, Event::SequenceStart { .. }) { "seq" } else { "map" };
+                if event.tag().is_some_and(|tag| !tag.is_yaml_core_schema_tag(own)) {
+                    return Err(unsupported_tag());
+                }
                 let inner = Open { anchor: anchor_id, nodes: Vec::new() };
                 outer.push(std::mem::replace(&mut current, inner));
                 limits::check_nesting(outer.len())?;
@@ -37,7 +41,7 @@ fn yamldecode(call: &Call<'_>) -> Outcome {
                 let ended = std::mem::replace(&mut current, outer.pop().unwrap_or_default());
                 match event {
                     Event::SequenceEnd { .. } => (ended.anchor, Value::tuple(ended.nodes)),
-                    _ => (ended.anchor, mapping(call, &ended.nodes)?),
+                    _ => (ended.anchor, mapping(&ended.nodes)?),
                 }
             }
             Event::Scalar { value, style, anchor_id, tag, .. } => {
@@ -61,7 +65,19 @@ fn yamldecode(call: &Call<'_>) -> Outcome {
     }
 }
 
-fn mapping(call: &Call<'_>, nodes: &[Value]) -> Outcome {
+/// Parsers differ on indentation, comments and tabs, so only a short line is surely an error.
+fn malformed(call: &Call<'_>, text: &str) -> Outcome {
+    if text.len() <= 80 && !text.trim_end().contains(['\n', '\r', '\t', '#']) {
+        return Err(Failure::new("The text is not YAML"));
+    }
+    call.unknown("tfmend cannot read the YAML: it is malformed, or passes the limit of 128 levels")
+}
+
+fn unsupported_tag() -> Failure {
+    Failure::new("The YAML has a tag that is not supported")
+}
+
+fn mapping(nodes: &[Value]) -> Outcome {
     let mut entries = Vec::new();
     for [key, value] in nodes.as_chunks().0 {
         if key.as_unknown().is_some() {
@@ -73,18 +89,39 @@ fn mapping(call: &Call<'_>, nodes: &[Value]) -> Outcome {
             entries.extend(arguments::entries(value)?);
             limits::check_elements(entries.len())?;
         } else {
-            return call.unknown("tfmend merges only one YAML mapping at a time");
+            return Err(value.is_not("a mapping to merge"));
         }
     }
     Ok(Value::object(entries))
 }
 
 fn scalar(call: &Call<'_>, text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome {
+    const TAGS: [&str; 7] = ["binary", "bool", "float", "int", "null", "str", "timestamp"];
+    let name = |tag: &Tag| TAGS.into_iter().find(|name| tag.is_yaml_core_schema_tag(name));
+    let tag = tag.map(|tag| name(tag).ok_or_else(unsupported_tag)).transpose()?;
+    let is_plain = matches!(style, ScalarStyle::Plain { .. });
+    if matches!(tag, Some("binary" | "str")) || !is_plain {
+        return Ok(Value::string(text));
+    }
+    let value = untagged(call, text)?;
     match tag {
-        Some(tag) if tag.is_yaml_core_schema_tag("str") => return Ok(Value::string(text)),
-        Some(_) => return call.unknown("tfmend does not read YAML tags"),
-        None if !matches!(style, ScalarStyle::Plain { .. }) => return Ok(Value::string(text)),
-        None => {}
+        _ if value.as_str() != Some(text) => Ok(value),
+        None => Ok(value),
+        Some("null") => Ok(Value::null()),
+        Some("float" | "int") => number::parse(&text.replace('_', ""))
+            .map(Value::number)
+            .or_else(|_| call.unknown("tfmend cannot read a tagged YAML number")),
+        Some("timestamp") if Timestamp::parse(text, Grammar::Yaml).is_some() => Ok(value),
+        Some(_) => Err(Failure::new("A YAML value does not fit its tag")),
+    }
+}
+
+fn untagged(call: &Call<'_>, text: &str) -> Outcome {
+    let may_be_date = text.as_bytes().get(4) == Some(&b'-');
+    if may_be_date
+        && let Some(time) = Timestamp::parse(text, Grammar::Yaml).and_then(|it| it.text())
+    {
+        return Ok(Value::string(time));
     }
     Ok(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::null(),
@@ -94,7 +131,10 @@ fn scalar(call: &Call<'_>, text: &str, style: ScalarStyle, tag: Option<&Tag>) ->
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
             Value::bool(false)
         }
-        _ if is_unsure(text) => return call.unknown("tfmend cannot tell the type of a YAML value"),
+        ".nan" | ".NaN" | ".NAN" => return Err(Failure::new("The YAML holds a NaN")),
+        _ if matches!(text.strip_prefix(['+', '-']).unwrap_or(text), ".inf" | ".Inf" | ".INF") => {
+            return call.unknown("The YAML holds an infinite number");
+        }
         _ => match integer_with_base(text).map(Value::number) {
             Some(number) => number,
             None if text.parse::<f64>().is_ok() && text.contains(|c: char| c.is_ascii_digit()) => {
@@ -113,14 +153,4 @@ fn integer_with_base(text: &str) -> Option<BigInt> {
     };
     let is_plain = digits.bytes().all(|byte| byte.is_ascii_hexdigit());
     u64::from_str_radix(digits, base).ok().filter(|_| is_plain).map(BigInt::from)
-}
-
-/// Dates, which Terraform rewrites, and numbers that are not finite.
-fn is_unsure(text: &str) -> bool {
-    let unsigned = text.trim_start_matches(['+', '-']);
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
-    let date: Vec<_> = text.split(['T', 't', ' ']).next().unwrap_or(text).split('-').collect();
-    matches!(date[..], [year, month, day] if year.len() == 4 && month.len() <= 2 && day.len() <= 2
-        && date.iter().all(|part| is_digits(part)))
-        || [".inf", ".nan"].iter().any(|word| unsigned.eq_ignore_ascii_case(word))
 }

@@ -16,8 +16,7 @@ use prepare::{Prepared, Start};
 
 /// Parses a `.tf` or `.tfvars` file. `file` is its path as the user would type it.
 pub fn parse_file(text: &str, file: impl Into<Arc<str>>) -> Result<Body, Problem> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    Source::new(&text, Place::line(file, 1), Start::Body)?.body()
+    Source::new(text.trim_start_matches('\u{feff}'), Place::line(file, 1), Start::Body)?.body()
 }
 
 /// Parses a lone expression that starts at `place`.
@@ -51,9 +50,7 @@ impl<'a> Source<'a> {
         let source = Self { text, start, line_breaks, prepared: Prepared::default() };
         match prepare::prepare(text, syntax) {
             Ok(prepared) => Ok(Self { prepared, ..source }),
-            Err(unclosed) => {
-                Err(invalid(&format!("{} is not closed", unclosed.what), source.place(unclosed.at)))
-            }
+            Err(flaw) => Err(invalid(flaw.reason, source.place(flaw.at))),
         }
     }
 

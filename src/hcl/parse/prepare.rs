@@ -37,12 +37,13 @@ impl Prepared {
     }
 }
 
-pub(super) struct Unclosed {
-    pub what: &'static str,
+/// A fault in the syntax that the parser would not name.
+pub(super) struct Flaw {
+    pub reason: &'static str,
     pub at: usize,
 }
 
-pub(super) fn prepare(text: &str, start: Start) -> Result<Prepared, Unclosed> {
+pub(super) fn prepare(text: &str, start: Start) -> Result<Prepared, Flaw> {
     let outermost = match start {
         Start::Body => Inside::Body { in_attribute: false },
         Start::Expression => Inside::Brackets,
@@ -102,7 +103,7 @@ impl<'a> Scanner<'a> {
         self.text.get(self.at..).unwrap_or_default()
     }
 
-    fn literal(&mut self, byte: u8) -> Result<(), Unclosed> {
+    fn literal(&mut self, byte: u8) -> Result<(), Flaw> {
         match (self.rest(), &self.inside) {
             ([b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..], _) => self.at += 3,
             ([b'$' | b'%', b'{', ..], _) => self.open(Inside::Brackets, 2),
@@ -123,10 +124,27 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn code(&mut self, byte: u8) -> Result<(), Unclosed> {
+    fn code(&mut self, byte: u8) -> Result<(), Flaw> {
         let rest = self.rest();
         if rest.starts_with(b"/*") && trivia(rest) == 0 {
-            return Err(Unclosed { what: "a comment", at: self.at });
+            return Err(Flaw { reason: "a comment is not closed", at: self.at });
+        }
+        let passed = rest.split_at(trivia(rest)).0;
+        if !rest.starts_with(b"/*") {
+            let is_lone =
+                |(at, &byte): (usize, &u8)| byte == b'\r' && rest.get(at + 1) != Some(&b'\n');
+            // A comment may hold one, unless that makes it swallow the rest of the file.
+            if (byte == b'\r' || passed.len() == rest.len())
+                && passed.iter().enumerate().any(is_lone)
+            {
+                return Err(Flaw {
+                    reason: "a line ends in CR alone, not LF or CRLF",
+                    at: self.at,
+                });
+            }
+        }
+        if rest.strip_prefix(b"<<").is_some_and(has_space_after_marker) {
+            return Err(Flaw { reason: "a space follows the marker of a heredoc", at: self.at });
         }
         match (trivia(rest), &mut self.inside) {
             (0, _) => self.token(byte),
@@ -223,14 +241,14 @@ impl<'a> Scanner<'a> {
         self.at += length;
     }
 
-    fn unclosed(&self) -> Unclosed {
-        let what = match self.inside {
-            Inside::Body { .. } => "a block",
-            Inside::Quotes => "a string",
-            Inside::Heredoc(_) => "a heredoc",
-            _ => "a bracket",
+    fn unclosed(&self) -> Flaw {
+        let reason = match self.inside {
+            Inside::Body { .. } => "a block is not closed",
+            Inside::Quotes => "a string is not closed",
+            Inside::Heredoc(_) => "a heredoc is not closed",
+            _ => "a bracket is not closed",
         };
-        Unclosed { what, at: self.outer.last().map_or(self.at, |(_, opened)| *opened) }
+        Flaw { reason, at: self.outer.last().map_or(self.at, |(_, opened)| *opened) }
     }
 
     fn finish(mut self) -> Prepared {
@@ -279,6 +297,11 @@ fn trivia(text: &[u8]) -> usize {
 fn word(text: &[u8]) -> usize {
     let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 128..);
     text.iter().take_while(in_word).count()
+}
+
+fn has_space_after_marker(header: &[u8]) -> bool {
+    let (marker, after) = header.split_at(word(header));
+    !marker.is_empty() && matches!(after, [b' ' | b'\t', ..])
 }
 
 fn starts_with_for(mut text: &[u8]) -> bool {

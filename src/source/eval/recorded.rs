@@ -36,15 +36,7 @@ fn unwrapped(json: &Json) -> Value {
     let typed = wrapper.and_then(|wrapper| {
         Value::from_json(wrapper.get("value")?).convert(&read_type(wrapper.get("type")?)?).ok()
     });
-    typed.unwrap_or_else(|| untyped(json))
-}
-
-fn untyped(json: &Json) -> Value {
-    match json {
-        Json::Array(items) => Value::tuple(items.iter().map(untyped)).list_or_set(),
-        Json::Object(map) => Value::object(map.iter().map(|(key, json)| (&**key, untyped(json)))),
-        leaf => Value::from_json(leaf),
-    }
+    typed.unwrap_or_else(|| Value::from_state(json))
 }
 
 fn read_type(json: &Json) -> Option<Type> {

@@ -1,0 +1,79 @@
+//! `log` and `pow`, which Terraform computes in 64-bit floating point.
+//!
+//! `ceil(log(125, 5))` turns the last bit into a whole unit, so both round at the same steps as
+//! Go does. The platform's own functions do not.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use bigdecimal::BigDecimal;
+
+use super::Reads::Everything;
+use super::{Call, Function, Outcome};
+use crate::hcl::{Failure, Value, number};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("log", 2..=2, Everything, |call| compute(call, |x, base| ln(x) / ln(base))),
+    Function::new("pow", 2..=2, Everything, |call| compute(call, power)),
+];
+
+fn compute(call: &Call<'_>, operation: fn(f64, f64) -> f64) -> Outcome {
+    let operand = |at| {
+        let float = number::text(&call.number(at)?).parse().ok().filter(|it: &f64| it.is_finite());
+        float.ok_or_else(|| Failure::new("The number is too large"))
+    };
+    let result = operation(operand(0)?, operand(1)?);
+    match BigDecimal::try_from(result) {
+        _ if result.is_nan() => Err(Failure::new("The result is not a real number")),
+        Ok(whole) if whole.is_integer() => Ok(Value::number(whole.with_scale(0))),
+        Ok(_) => number::parse(&result.to_string()).map(Value::number),
+        Err(_) => call.unknown("The result is infinite"),
+    }
+}
+
+/// Repeated squaring, for a whole exponent.
+fn power(base: f64, exponent: f64) -> f64 {
+    if exponent.abs() == 0.5 {
+        return if exponent < 0.0 { base.sqrt().recip() } else { base.sqrt() };
+    }
+    let (mut result, mut square, mut left) = (1.0_f64, base, exponent.abs());
+    while left >= 1.0 {
+        if left % 2.0 >= 1.0 {
+            result *= square;
+        }
+        (square, left) = (square * square, (left / 2.0).floor());
+    }
+    match exponent {
+        _ if exponent.fract() != 0.0 || !result.is_normal() => base.powf(exponent),
+        ..0.0 => result.recip(),
+        _ => result,
+    }
+}
+
+/// The natural logarithm, by the polynomial of Sun's fdlibm.
+fn ln(x: f64) -> f64 {
+    const LN_2: (f64, f64) = (0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10);
+    const ODD: [f64; 4] = [
+        0.147_981_986_051_165_86,
+        0.181_835_721_616_180_5,
+        0.285_714_287_436_623_9,
+        0.666_666_666_666_673_5,
+    ];
+    const EVEN: [f64; 3] =
+        [0.153_138_376_992_093_73, 0.222_221_984_321_497_84, 0.399_999_999_994_094_2];
+    if !x.is_normal() || x < 0.0 {
+        return x.ln();
+    }
+    let (mut fraction, mut twos) = (x, 0.0);
+    while fraction >= 2.0 * FRAC_1_SQRT_2 {
+        (fraction, twos) = (fraction / 2.0, twos + 1.0);
+    }
+    while fraction < FRAC_1_SQRT_2 {
+        (fraction, twos) = (fraction * 2.0, twos - 1.0);
+    }
+    let f = fraction - 1.0;
+    let s = f / (2.0 + f);
+    let (s2, s4) = (s * s, (s * s) * (s * s));
+    let series = |terms: &[f64]| terms.iter().fold(0.0, |sum, term| term + s4 * sum);
+    let (rest, half_square) = (s2 * series(&ODD) + s4 * series(&EVEN), 0.5 * f * f);
+    twos * LN_2.0 - ((half_square - (s * (half_square + rest) + twos * LN_2.1)) - f)
+}
