@@ -17,6 +17,8 @@ mod fleet_file;
 mod inspect;
 mod interop;
 mod invariants;
+#[cfg(target_os = "linux")]
+mod limits;
 mod reports;
 mod samples;
 pub mod support;

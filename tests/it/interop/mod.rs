@@ -6,6 +6,7 @@ mod aws_moto;
 mod aws_provider;
 mod azurerm;
 mod databricks_sdk;
+mod expressions;
 mod google_client;
 mod google_provider;
 mod module_trees;
