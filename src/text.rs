@@ -12,7 +12,11 @@ pub const MIB: u64 = 1 << 20;
 pub fn read(path: &Path, limit: u64) -> Result<String, Problem> {
     File::open(path)
         .map_err(unreadable)
-        .and_then(|file| read_from(file, limit))
+        .and_then(|file| {
+            // A file that states its size is refused without being read.
+            check_size(file.metadata().map_err(unreadable)?.len(), limit)?;
+            read_from(file, limit)
+        })
         .map_err(|problem| problem.at(Place::file(path.display())))
 }
 
@@ -20,14 +24,19 @@ pub fn read(path: &Path, limit: u64) -> Result<String, Problem> {
 pub fn read_from(reader: impl Read, limit: u64) -> Result<String, Problem> {
     let mut bytes = Vec::new();
     reader.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > limit {
-        let message = format!("The file is over the limit of {} MiB", limit / MIB);
-        return Err(Problem::new(message).hint("Split it."));
-    }
+    check_size(bytes.len() as u64, limit)?;
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
         _ => Err(Problem::new("The file is not valid UTF-8").hint("Save it as UTF-8.")),
     }
+}
+
+fn check_size(bytes: u64, limit: u64) -> Result<(), Problem> {
+    if bytes > limit {
+        let message = format!("The file is over the limit of {} MiB", limit / MIB);
+        return Err(Problem::new(message).hint("Split it."));
+    }
+    Ok(())
 }
 
 fn unreadable(error: io::Error) -> Problem {

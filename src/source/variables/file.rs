@@ -23,7 +23,7 @@ impl VariableFile {
         let place = Place::file(shown(path));
         let object: BTreeMap<String, Json> = serde_json::from_str(&text::read(path, FILE_LIMIT)?)
             .map_err(|error| {
-            Problem::new("The variable file is not a valid JSON object")
+            Problem::new("The variable file is not a valid JSON object of at most 128 levels")
                 .at(Place::line(shown(path), error.line()))
                 .hint("Fix the syntax there.")
         })?;
