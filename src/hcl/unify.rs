@@ -136,6 +136,9 @@ fn unify_alike(types: &[&Type]) -> Option<Type> {
 fn unify_mixed(types: &[&Type], collection: fn(Type) -> Type) -> Option<Type> {
     let (structures, rest): (Vec<&Type>, Vec<&Type>) =
         types.iter().partition(|of| matches!(of, Type::Tuple(_) | Type::Object(_)));
+    if structures.iter().all(|of| of.parts().is_empty()) {
+        return None;
+    }
     let collected = collect(&structures, collection)?;
     Type::unify(rest.into_iter().chain([&collected])).filter(|of| *of != Type::Any)
 }

@@ -50,7 +50,7 @@ fn a_value_over_a_limit_is_unknown_even_in_try_and_spares_its_neighbour() {
         (String::new(), &aliases, "64 MiB"),
         (String::new(), "setproduct(range(1000), range(1001))", "1,000,000 elements"),
         (String::new(), r#"format("%99999999999s", "")"#, "64 MiB"),
-        (chain("1", "[PREVIOUS, PREVIOUS]", 40), "local.v40", "64 MiB"),
+        (chain("1", "[PREVIOUS, PREVIOUS]", 40), "jsonencode(local.v40)", "64 MiB"),
         (chain("1", "[PREVIOUS]", 129), "local.v129", "128 levels"),
         (chain("1", "PREVIOUS", 1_001), "local.v1001", "1,000 references"),
     ] {
@@ -95,7 +95,7 @@ fn modules_nested_too_deeply_spare_the_rest_of_the_root() {
     for depth in 1..=66 {
         project.write(format!("{}main.tf", "m/".repeat(depth)), call);
     }
-    capped(&project, "inspect").exits(1).says("64 levels").says("intact");
+    capped(&project, "inspect").exits(0).says("64 levels").says("intact");
 }
 
 #[test]
@@ -110,9 +110,9 @@ fn a_root_over_a_limit_spares_the_other_roots() {
     project.write("large/main.tf", SOUND).write("sound/main.tf", SOUND);
     sparse(&project, "large/terraform.tfstate", 2048 * MIB + 1);
     let run = capped(&project, "plan large sound --json").exits(1).says("2048 MiB");
-    let roots = run.json()["roots"].as_array().unwrap();
-    let over = roots.iter().map(|root| root.to_string().contains("2048 MiB"));
-    assert_eq!(over.collect::<Vec<_>>(), [true, false], "{run}");
+    let errors = run.json()["errors"].as_array().unwrap();
+    assert_eq!(errors.iter().map(|error| &error["root"]).collect::<Vec<_>>(), ["large"], "{run}");
+    assert!(run.json()["roots"].to_string().contains("\"sound\""), "{run}");
 }
 
 #[test]

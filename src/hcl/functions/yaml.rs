@@ -97,7 +97,10 @@ fn mapping(nodes: &[Value]) -> Outcome {
 
 fn scalar(call: &Call<'_>, text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome {
     const TAGS: [&str; 7] = ["binary", "bool", "float", "int", "null", "str", "timestamp"];
-    let name = |tag: &Tag| TAGS.into_iter().find(|name| tag.is_yaml_core_schema_tag(name));
+    let name = |tag: &Tag| {
+        let suffix = tag.suffix_in_namespace("tag:yaml.org,2002:")?;
+        TAGS.into_iter().find(|name| *name == suffix)
+    };
     let tag = tag.map(|tag| name(tag).ok_or_else(unsupported_tag)).transpose()?;
     let is_plain = matches!(style, ScalarStyle::Plain { .. });
     if matches!(tag, Some("binary" | "str")) || !is_plain {
