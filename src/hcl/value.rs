@@ -179,8 +179,8 @@ impl Value {
     #[must_use]
     pub fn list_or_set(mut self) -> Self {
         if let Kind::List(_, own) | Kind::Tuple(own) = &mut self.kind {
-            let (elements, summary) = (own.to_vec(), Summary::of(own.iter(), 0));
-            let structure = OnceLock::new();
+            let summary = Summary { untyped: true, ..Summary::of(own.iter(), 0) };
+            let (elements, structure) = (own.to_vec(), OnceLock::new());
             *own = Arc::new(Contents { elements, summary, structure, may_be_set: true });
         }
         self
