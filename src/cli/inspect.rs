@@ -26,7 +26,7 @@ pub struct InspectArgs {
     /// Leave out this resource or module
     #[arg(long = "exclude", value_name = "ADDR")]
     excludes: Vec<Selector>,
-    /// Show each value's way through modules, locals and variables
+    /// Show each value's way through modules, locals and variables, as --target does
     #[arg(long)]
     explain: bool,
     #[command(flatten)]
@@ -36,7 +36,8 @@ pub struct InspectArgs {
 pub async fn run(args: InspectArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
     // The playbooks say where state may be wrong, so that references read as they do in a plan.
     let demand = plan::demand(&Catalog::builtin()?);
-    let inputs = Inputs { explain: args.explain, ..args.inputs.inputs(env) };
+    let explain = args.explain || !args.targets.is_empty();
+    let inputs = Inputs { explain, ..args.inputs.inputs(env) };
     let mut targets = source::targets(args.root.as_slice(), &inputs)?;
     if let Some(chosen) = &args.chosen {
         chosen.check(&targets)?;
@@ -55,9 +56,9 @@ pub async fn run(args: InspectArgs, env: &Env, terminal: &Terminal) -> Result<Ex
         .map_err(|error| error.problem)?;
     select(&mut root, &args.targets, &args.excludes)?;
     if terminal.is_json() {
-        terminal.json(&inspect::json(&root, args.explain));
+        terminal.json(&inspect::json(&root, explain));
     } else {
-        terminal.show(&inspect::text(&root, args.explain, terminal.layout()));
+        terminal.show(&inspect::text(&root, explain, terminal.layout()));
     }
     Ok(Exit::Clean)
 }

@@ -45,6 +45,24 @@ impl Value {
         }
     }
 
+    /// Readies this value to take the type that it shares with `others`, where one of them all may
+    /// be a set or a list. A set outranks a tuple, and a list outranks both.
+    pub(super) fn among(self, others: &[Value]) -> Result<Value, Failure> {
+        let is_set = |value: &Value| matches!(value.kind, Kind::Set(..));
+        let as_list = || self.convert(&Type::list(Type::Any));
+        if self.may_be_set() {
+            return if others.iter().any(is_set) { as_list() } else { Ok(self) };
+        }
+        let Some(unsure) = others.iter().find(|other| other.may_be_set()) else { return Ok(self) };
+        Ok(match &self.kind {
+            // As a set it would be sorted and lose its repeats.
+            Kind::Tuple(items) if items.len() > 1 => self.pass_on(unsure.set_or_list_unknown()),
+            Kind::Tuple(_) => self.list_or_set(),
+            Kind::Set(..) => as_list()?.list_or_set(),
+            _ => self,
+        })
+    }
+
     pub(super) fn is_not(&self, expected: &str) -> Failure {
         Failure::new(format!("Expected {expected}, but found {}", self.noun())).marked(&self.marks)
     }

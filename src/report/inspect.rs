@@ -42,6 +42,12 @@ pub fn text(root: &Root, explain: bool, layout: Layout) -> String {
     }
     let instances = count(root.instances.len(), "instance");
     page.line(Line::plain(format!("{instances}, {}.", count(unknown, "unknown value"))));
+    if !explain && !root.instances.is_empty() {
+        page.paragraph(Line::new(
+            Tone::Faint,
+            "Add --explain or --target ADDR to trace each value.",
+        ));
+    }
     page.finish()
 }
 

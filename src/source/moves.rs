@@ -11,23 +11,27 @@ use super::state::State;
 /// The whole address of an instance.
 type Object = (Address, Key);
 
+/// Where an object starts and ends.
+pub type Journey = (Object, Object);
+
 /// A block, and how many module calls lie above the module that holds it.
 type Placed<'a> = (&'a Move, usize);
 
-pub fn follow(tree: &Tree, mut state: State) -> State {
+pub fn follow(tree: &Tree, state: &mut State) -> Vec<Journey> {
     if tree.all().iter().all(|tree| tree.module.moves.is_empty()) {
-        return state;
+        return Vec::new();
     }
-    for (from, (address, key)) in journeys(tree, &state) {
+    let journeys = journeys(tree, state);
+    for (from, (address, key)) in journeys.iter().cloned() {
         let entry = state.resources.get_mut(&from.0).and_then(|entries| entries.remove(&from.1));
         state.resources.entry(address).or_default().extend(entry.map(|entry| (key, entry)));
     }
     state.resources.retain(|_, entries| !entries.is_empty());
-    state
+    journeys
 }
 
-/// Where each object that moves starts and ends. No end is another's start or end.
-fn journeys(tree: &Tree, state: &State) -> Vec<(Object, Object)> {
+/// No end is another's start or end.
+fn journeys(tree: &Tree, state: &State) -> Vec<Journey> {
     let modules = state.resources.keys().map(|address| &address.module).collect();
     let mover = Mover { tree, state, modules };
     let mut arrivals = HashMap::<Object, Vec<Object>>::new();
@@ -101,7 +105,7 @@ fn can_apply(tree: &Tree, block: &Move) -> bool {
         (Some((old, _)), _) => holder.is_some_and(|tree| tree.module.resources.contains_key(old)),
         (None, _) => holder.is_some(),
     };
-    // Under a key, whether it is still declared depends on count or for_each.
+    // Under a key, whether it is still declared depends on count or for_each, so pairing checks.
     let mut modules = from.modules.iter().chain(&to.modules);
     let has_keys = !block.takes_every_instance() || modules.any(|(_, key)| *key != Key::Single);
     has_keys || !is_declared

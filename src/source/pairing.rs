@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::address::{Address, Key, ModulePath, ResourceName};
 use super::config::{ProviderName, Resource, Tree};
 use super::eval::{Context, Evaluator, ModuleScope, mark_sensitive};
+use super::moves::Journey;
 use super::state::Entry;
 use super::{Instance, Spelling, Standing};
 use crate::hcl::Budget;
@@ -13,7 +14,11 @@ use crate::problem::Problem;
 use crate::setting::Setting;
 
 /// The wanted instances in address order, and the parts of the config that may hide more.
-pub fn pair(tree: &Tree, context: Context<'_>) -> (Vec<Instance>, Vec<Problem>) {
+pub fn pair(
+    tree: &Tree,
+    context: Context<'_>,
+    journeys: &[Journey],
+) -> (Vec<Instance>, Vec<Problem>) {
     let evaluator = Evaluator::new(tree, context);
     let mut pairing = Pairing {
         context,
@@ -23,6 +28,7 @@ pub fn pair(tree: &Tree, context: Context<'_>) -> (Vec<Instance>, Vec<Problem>) 
         problems: BTreeSet::new(),
     };
     pairing.visit(evaluator.root());
+    pairing.refuse_moves_of_declared(journeys);
     pairing.add_unclaimed(evaluator.root());
     pairing.report_unexpanded(evaluator.root());
     (pairing.instances.into_values().collect(), pairing.problems.into_iter().collect())
@@ -125,6 +131,19 @@ impl<'a> Pairing<'a> {
                 provider: scope.with(iteration).provider(&resource.provider, &resource.place),
             };
             self.instances.insert((address.clone(), key.clone()), instance);
+        }
+    }
+
+    /// Terraform refuses to move an instance that is still declared, so nothing says which of the
+    /// two configs is the object's.
+    fn refuse_moves_of_declared(&mut self, journeys: &[Journey]) {
+        for (start, end) in journeys {
+            let Some(Instance { address, .. }) = self.instances.get(start) else { continue };
+            let message = format!("A moved block takes {address} here, but it is still declared");
+            let problem = Problem::new(message).hint("Check the variables and the moved block.");
+            if let Some(arrived) = self.instances.get_mut(end) {
+                arrived.config = Setting::unknown(problem);
+            }
         }
     }
 

@@ -86,8 +86,8 @@ impl<'a> Terraform<'a> {
             &self.repositories,
             &mut info,
         )?;
-        let state = backend::read_state(&tree, &layout, inputs, self.purpose, &mut info)?;
-        let state = moves::follow(&tree, state);
+        let mut state = backend::read_state(&tree, &layout, inputs, self.purpose, &mut info)?;
+        let journeys = moves::follow(&tree, &mut state);
         let context = Context {
             layout: &layout,
             inputs,
@@ -95,7 +95,7 @@ impl<'a> Terraform<'a> {
             state: &state,
             variables: &variables,
         };
-        let (instances, problems) = pairing::pair(&tree, context);
+        let (instances, problems) = pairing::pair(&tree, context, &journeys);
         Ok(Root { info, instances, problems })
     }
 

@@ -313,6 +313,12 @@ mod pull {
         reads(&fleet.project, "", 41);
         let expected = "terraform state pull []\nterraform state pull [blue]\ntofu state pull []\n";
         assert_eq!(calls(&fleet), expected);
+        fleet.project.write("extra.tofu", "").write(".terraform.lock.hcl", "");
+        reads(&fleet.project, "", 40);
+        std::fs::remove_file(fleet.project.dir().join("terraform.tfstate")).unwrap();
+        reads(&fleet.project, "", 41);
+        fleet.project.write(".terraform.lock.hcl", lock.replace("tofu", "terraform"));
+        reads(&fleet.project, "", 40);
     }
 
     #[test]

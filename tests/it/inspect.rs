@@ -77,7 +77,7 @@ resource "databricks_cluster" "this" {
 
 #[test]
 fn a_chain_is_as_the_manual_shows_it() {
-    let command = "inspect --var-file prod.tfvars --target module.etl --explain";
+    let command = "inspect --var-file prod.tfvars --target module.etl";
     let manual = include_str!("../../docs/config.md");
     let (_, example) = manual.split_once(&format!("$ tfmend {command}\n")).unwrap();
     let output = zone_through_a_module().run(command).exits(0);
@@ -204,4 +204,25 @@ fn a_variable_file_is_found_from_here_or_from_the_root_but_not_both() {
     project.run("inspect app --var-file there.tfvars").exits(0).says("v = 2");
     project.write("there.tfvars", "a = 3");
     project.run("inspect app --var-file there.tfvars").exits(1).says("could also mean");
+}
+
+#[test]
+fn json_that_may_hide_a_block_or_a_value_is_unknown() {
+    let project = Project::new("resource \"t\" \"x\" {\n a {}\n b {}\n c = [1]\n d = {}\n}");
+    let body = r#"{"a": [], "b": null, "c": [], "d": null, "e": {"n": 1, "n": 2}}"#;
+    project.write("override.tf.json", format!(r#"{{"resource": {{"t": {{"x": {body}}}}}}}"#));
+    let output = project.json("inspect").exits(0);
+    let instance = &output.json()["instances"][0];
+    assert_eq!(instance["values"], json!({"c": [], "d": null}));
+    let paths: Vec<_> =
+        instance["unknown"].as_array().unwrap().iter().map(|it| &it["path"]).collect();
+    assert_eq!(paths, ["a", "b", "e"]);
+}
+
+#[test]
+fn a_json_variable_file_keeps_every_digit_and_its_lines() {
+    let project = Project::new("variable \"a\" {}\nresource \"t\" \"x\" { v = var.a }");
+    project.write("terraform.tfvars.json", "{\n\"a\": 123456789012345678901234567890\n}");
+    let output = project.run("inspect").exits(0);
+    output.says("v = 123456789012345678901234567890").says("terraform.tfvars.json:2");
 }

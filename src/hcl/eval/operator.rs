@@ -125,13 +125,7 @@ impl Evaluator<'_> {
     fn beside(self, mut chosen: Value, other: &Expr) -> Result<Value, Failure> {
         let other = self.stand_in(other)?;
         chosen.marks.sensitive |= other.marks.sensitive;
-        // Beside a set, a tuple would be sorted and lose its repeats.
-        if other.may_be_set() && !chosen.may_be_set() && matches!(chosen.kind, Kind::Tuple(_)) {
-            if chosen.length() > Some(1) {
-                return Ok(chosen.pass_on(other.set_or_list_unknown()));
-            }
-            chosen = chosen.list_or_set();
-        }
+        let mut chosen = chosen.among(std::slice::from_ref(&other))?;
         if other.is_untyped() || other.as_unknown().is_some() {
             chosen = chosen.untyped();
         }

@@ -44,9 +44,9 @@ fn with_sensitivity(call: &Call<'_>, sensitive: bool) -> Outcome {
 }
 
 fn coalesce(call: &Call<'_>) -> Outcome {
-    let common = common_type(&call.arguments)?;
     let chosen = first(call, |value| !value.is_null() && value.as_str() != Some(""))?;
-    chosen.convert(&common)
+    let chosen = chosen.among(&call.arguments)?;
+    chosen.convert(&common_type(&[&call.arguments[..], std::slice::from_ref(&chosen)].concat())?)
 }
 
 fn coalescelist(call: &Call<'_>) -> Outcome {

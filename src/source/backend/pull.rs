@@ -13,7 +13,8 @@ use crate::env::Env;
 use crate::problem::{Place, Problem};
 use crate::program::Program;
 use crate::source::VariableInput;
-use crate::source::layout::{DEFAULT_WORKSPACE, file_names, read_optional};
+use crate::source::config::Tool;
+use crate::source::layout::DEFAULT_WORKSPACE;
 use crate::source::state::Contents;
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -85,13 +86,7 @@ pub fn pull(site: Site<'_>, settings: &Settings, reason: &Reason) -> Result<Foun
 
 /// The programs that may own this root, the likeliest first.
 fn candidates(site: Site<'_>, reason: &Reason) -> &'static [&'static str] {
-    let root = &site.layout.root;
-    let lock = read_optional(&root.join(".terraform.lock.hcl")).ok().flatten().unwrap_or_default();
-    let is_tofu_file = |name: &String| name.ends_with(".tofu") || name.ends_with(".tofu.json");
-    let is_tofu = reason.is_of_tofu()
-        || lock.contains("\"tofu init\"")
-        || lock.contains(".opentofu.")
-        || file_names(root).unwrap_or_default().iter().any(is_tofu_file);
+    let is_tofu = reason.is_of_tofu() || Tool::of(site.layout).is_tofu() == Some(true);
     if is_tofu { &[TOFU] } else { &[TERRAFORM, TOFU] }
 }
 

@@ -56,7 +56,8 @@ fn config_files(dir: &Path, tool: &Tool<'_>) -> Result<Vec<String>, Problem> {
     let mut unread = BTreeSet::new();
     for (name, (terraform, tofu)) in names.iter().flat_map(|name| ENDINGS.map(|it| (name, it))) {
         if let Some(stem) = name.strip_suffix(tofu) {
-            unread.insert(if tool.is_tofu() { format!("{stem}{terraform}") } else { name.clone() });
+            let counts = tool.is_tofu() != Some(false);
+            unread.insert(if counts { format!("{stem}{terraform}") } else { name.clone() });
         }
     }
     names.retain(|name| is_config(name) && !unread.contains(name));
@@ -107,7 +108,13 @@ impl Contents {
             block.body.attributes.retain(|map| map.name != "providers" || !is_empty(map));
         }
         match self.named.entry(address) {
-            Entry::Occupied(mut base) => merge(&mut base.get_mut().body, block.body),
+            Entry::Occupied(base) => {
+                let base = &mut base.into_mut().body;
+                if matches!(block.kind.as_str(), "resource" | "data" | "provider") {
+                    block.body.attributes.iter_mut().for_each(|it| json::doubt_emptying(it, base));
+                }
+                merge(base, block.body);
+            }
             Entry::Vacant(slot) => drop(slot.insert(block)),
         }
         Ok(())

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::files::invalid;
+use super::files::{block_type, invalid};
 use super::json_tree::{self, Member, Node, Shape};
 use crate::hcl::{self, Attribute, Block, Body, Expr, Value};
 use crate::problem::Problem;
@@ -51,12 +51,39 @@ pub fn parse(text: &str, file: &str) -> Result<Body, Problem> {
     body(&json_tree::parse(text, file)?, Schema::File)
 }
 
+/// Reads a variable file, in which no string is a template.
+pub fn parse_constants(text: &str, file: &str) -> Result<Body, Problem> {
+    let root = json_tree::parse(text, file)?;
+    if !matches!(root.shape, Shape::Object(_)) {
+        let problem = Problem::new("The variable file is not a JSON object").at(root.place);
+        return Err(problem.hint("Write {\"NAME\": VALUE}."));
+    }
+    body(&root, Schema::Literals)
+}
+
 /// Whether this may be a block that JSON wrote like an attribute.
 pub fn may_be_block(attribute: &Attribute) -> bool {
     let is_object = |expr: &Expr| expr.as_object().is_some();
     let expr = &attribute.expr;
     attribute.place.file.ends_with(".json")
         && (is_object(expr) || expr.as_tuple().is_some_and(|items| items.iter().any(is_object)))
+}
+
+/// In an override, `[]` and null replace an attribute but leave blocks as they are. Where `base`
+/// may hold blocks of this name, the outcome is unknown.
+pub fn doubt_emptying(attribute: &mut Attribute, base: &Body) {
+    let Attribute { name, expr, place } = attribute;
+    let is_null = || hcl::eval_constant(expr).is_ok_and(|it| it.is_null());
+    let has_blocks = base.blocks.iter().any(|block| block_type(block) == name);
+    let is_unsure = match expr.as_tuple() {
+        Some([]) => has_blocks || base.attribute(name).is_some_and(may_be_block),
+        _ => has_blocks && is_null(),
+    };
+    if is_unsure && place.file.ends_with(".json") {
+        let message = format!("Only the provider knows whether this override empties {name}");
+        let problem = Problem::new(message).at(place.clone()).hint("Write the override in HCL.");
+        *expr = Expr::literal(Value::unknown(problem), place.clone());
+    }
 }
 
 impl Schema {
@@ -157,11 +184,11 @@ fn add_blocks(
     Ok(())
 }
 
-/// Only a block can be repeated, be generated, or hold a dynamic block.
+/// Only a block can be repeated, be generated, or hold a block that is.
 fn proven_blocks<'n>(members: &[&'n Member]) -> BTreeSet<&'n str> {
     let (mut seen, mut proven) = (BTreeSet::new(), BTreeSet::new());
     for member @ (name, value) in members {
-        if !seen.insert(name) || holds_dynamic(value) {
+        if !seen.insert(name) || holds_block(value) {
             proven.insert(name.as_str());
         }
         proven.extend(generated(member));
@@ -169,8 +196,21 @@ fn proven_blocks<'n>(members: &[&'n Member]) -> BTreeSet<&'n str> {
     proven
 }
 
-fn holds_dynamic(node: &Node) -> bool {
-    node.members().any(|member| generated(member).next().is_some() || holds_dynamic(&member.1))
+fn holds_block(node: &Node) -> bool {
+    node.parts().iter().any(repeats_block)
+        || node.members().any(|member| generated(member).next().is_some() || holds_block(&member.1))
+}
+
+fn repeats_block(node: &Node) -> bool {
+    let Shape::Object(members) = &node.shape else { return false };
+    repeated(members).any(|value| matches!(value.shape, Shape::Object(_) | Shape::Array(_)))
+}
+
+/// The value of each member whose name has come before.
+fn repeated(members: &[Member]) -> impl Iterator<Item = &Node> {
+    let mut seen = BTreeSet::new();
+    let again = members.iter().filter(move |(name, _)| name != COMMENT && !seen.insert(name));
+    again.map(|(_, value)| value)
 }
 
 /// The types of block that a member generates, if it is laid out as `dynamic` is.
@@ -191,6 +231,9 @@ fn expr(node: &Node, strings: Strings) -> Expr {
         Shape::String(text) => string(text, node, strings),
         Shape::Array(items) => {
             Expr::tuple(items.iter().map(|item| expr(item, strings)).collect(), place)
+        }
+        Shape::Object(members) if repeated(members).next().is_some() => {
+            or_unknown(Err(invalid("The object has the same key twice", &place)), node)
         }
         Shape::Object(members) => {
             let entry = |(key, value): &Member| (string(key, value, strings), expr(value, strings));

@@ -14,7 +14,9 @@ mod variable;
 
 pub use declarations::{Call, Output, ProviderName, ProviderUse, Repetition, Resource, arguments};
 pub use files::{block_type, invalid, is_config, parse_hcl};
+pub use json::parse_constants;
 pub use module::{Module, without_host};
 pub use moved::Move;
+pub use tool::Tool;
 pub use tree::Tree;
 pub use variable::Variable;

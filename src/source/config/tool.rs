@@ -1,4 +1,5 @@
-//! Whether Terraform or OpenTofu runs a root, which decides whether `.tofu` files count.
+//! Whether Terraform or OpenTofu runs a root, which decides whether `.tofu` files count and which
+//! program pulls state.
 
 use std::cell::OnceCell;
 use std::path::Path;
@@ -16,8 +17,8 @@ const TRACES: [(&str, bool); 4] = [
 
 pub struct Tool<'a> {
     layout: &'a Layout,
-    /// Worked out on first use, since few roots have a `.tofu` file.
-    is_tofu: OnceCell<bool>,
+    /// Worked out on first use, since few roots need it.
+    is_tofu: OnceCell<Option<bool>>,
 }
 
 impl<'a> Tool<'a> {
@@ -25,8 +26,8 @@ impl<'a> Tool<'a> {
         Self { layout, is_tofu: OnceCell::new() }
     }
 
-    /// True unless it is evident that Terraform runs the root.
-    pub fn is_tofu(&self) -> bool {
+    /// `None` if nothing in the root tells.
+    pub fn is_tofu(&self) -> Option<bool> {
         *self.is_tofu.get_or_init(|| {
             let Layout { root, data_dir, workspace, .. } = self.layout;
             let state = match workspace.as_str() {
@@ -35,14 +36,17 @@ impl<'a> Tool<'a> {
             };
             let files =
                 [root.join(".terraform.lock.hcl"), data_dir.join("modules/modules.json"), state];
-            !has_terraform_files(root) || files.iter().find_map(|file| trace(file)).unwrap_or(true)
+            let names = file_names(root).unwrap_or_default();
+            let has = |endings: [&str; 2]| {
+                names.iter().any(|name| endings.iter().any(|ending| name.ends_with(ending)))
+            };
+            if !has([".tf", ".tf.json"]) {
+                return Some(true);
+            }
+            let traced = files.iter().find_map(|file| trace(file));
+            traced.or(has([".tofu", ".tofu.json"]).then_some(true))
         })
     }
-}
-
-fn has_terraform_files(dir: &Path) -> bool {
-    let names = file_names(dir).unwrap_or_default();
-    names.iter().any(|name| name.ends_with(".tf") || name.ends_with(".tf.json"))
 }
 
 fn trace(file: &Path) -> Option<bool> {

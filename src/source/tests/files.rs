@@ -36,12 +36,14 @@ fn blocks_in_json_may_be_repeated_generated_or_nested() {
     let text = r#"{"resource": {"t": {"x": {
         "twice": {"n": 1}, "twice": [{"n": 2}, {"n": 3}],
         "disk": {"n": 0},
+        "deep": {"twice": {"n": 1}, "twice": {"n": 2}},
         "dynamic": {"disk": {"for_each": [5], "iterator": "d", "content": {"n": "${d.value}"}}},
         "outer": {"//": "", "inner": {"dynamic": {"leaf": {"for_each": [1], "content": {}}}}},
         "labels": {"dynamic": "yes", "//": "kept"}
     }}}}"#;
     let expected = json!({"t.x": {
         "twice": [{"n": 1}, {"n": 2}, {"n": 3}], "disk": [{"n": 0}, {"n": 5}],
+        "deep": [{"twice": [{"n": 1}, {"n": 2}]}],
         "outer": [{"inner": [{"leaf": [{}]}]}], "labels": {"dynamic": "yes", "//": "kept"},
     }});
     assert_eq!(configs(&Project::new("").file("a.tf.json", text).inspect()), expected);

@@ -74,3 +74,16 @@ fn a_move_that_terraform_would_not_make_leaves_every_object_in_place() {
 fn a_reference_reads_the_object_that_moved() {
     assert_eq!(configs(&load_with(&[("t.old", "t.x2")], &["t.old"]))["t.x"]["v"], "t.old");
 }
+
+#[test]
+fn an_instance_that_is_still_declared_does_not_take_the_config_of_another() {
+    for (from, to, start, end) in [
+        ("t.n[0]", "t.n[1]", "t.n[0]", "t.n[1]"),
+        ("t.k[\"a\"]", "t.x2", "t.k[\"a\"]", "t.x2"),
+        ("module.n[0]", "module.m", "module.n[0].t.x", "module.m.t.x"),
+    ] {
+        let root = load_with(&[(from, to)], &[start]);
+        let arrived = root.instances.iter().find(|instance| instance.address == end).unwrap();
+        assert_says(&reason(&arrived.config), &format!("{start} here, but it is still declared"));
+    }
+}

@@ -17,12 +17,12 @@ fn each_source_overrides_those_before_it() {
         (
             |p| p.file("terraform.tfvars.json", r#"{"zone": "${b}"}"#),
             "${b}",
-            "terraform.tfvars.json (var.zone)",
+            "terraform.tfvars.json:1 (var.zone)",
         ),
         (
             |p| p.file("a.auto.tfvars.json", r#"{"zone": "c"}"#),
             "c",
-            "a.auto.tfvars.json (var.zone)",
+            "a.auto.tfvars.json:1 (var.zone)",
         ),
         (
             |p| p.file("b.auto.tfvars", "\u{feff}zone = \"d\"\r\n"),

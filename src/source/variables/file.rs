@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::Value as Json;
-
 use crate::hcl::{Expr, Value};
-use crate::problem::{Place, Problem};
+use crate::problem::Problem;
 use crate::setting::Via;
-use crate::source::config::{Module, arguments, parse_hcl};
+use crate::source::config::{Module, arguments, parse_constants, parse_hcl};
 use crate::source::layout::{FILE_LIMIT, shown};
 use crate::text;
 
@@ -16,19 +14,12 @@ pub struct VariableFile(BTreeMap<String, Expr>);
 
 impl VariableFile {
     pub fn read(path: &Path) -> Result<Self, Problem> {
-        if path.extension().is_none_or(|extension| extension != "json") {
-            let body = parse_hcl(path)?;
-            return Ok(Self(arguments(&body).map(|given| (given.name, given.expr)).collect()));
-        }
-        let place = Place::file(shown(path));
-        let object: BTreeMap<String, Json> = serde_json::from_str(&text::read(path, FILE_LIMIT)?)
-            .map_err(|error| {
-            Problem::new("The variable file is not a valid JSON object of at most 128 levels")
-                .at(Place::line(shown(path), error.line()))
-                .hint("Fix the syntax there.")
-        })?;
-        let literal = |json| Expr::literal(Value::from_json(&json), place.clone());
-        Ok(Self(object.into_iter().map(|(name, json)| (name, literal(json))).collect()))
+        let body = if path.extension().is_some_and(|extension| extension == "json") {
+            parse_constants(&text::read(path, FILE_LIMIT)?, &shown(path))?
+        } else {
+            parse_hcl(path)?
+        };
+        Ok(Self(arguments(&body).map(|given| (given.name, given.expr)).collect()))
     }
 
     pub fn names_only_variables_of(&self, root: &Module) -> bool {
