@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
+use super::inputs::parse_name;
 use crate::plan::{Pick, Want};
 use crate::problem::Problem;
 use crate::report::CommandLine;
@@ -37,7 +38,7 @@ pub struct DirectArgs {
     #[arg(long, group = "pick")]
     all: bool,
     /// The project, subscription or region that --ids or --all looks in
-    #[arg(long, value_name = "NAME", requires = "pick")]
+    #[arg(long, value_name = "NAME", requires = "pick", value_parser = parse_name)]
     scope: Option<String>,
 }
 

@@ -14,7 +14,7 @@ pub struct InputArgs {
     #[command(flatten)]
     variables: Variables,
     /// Read this Terraform workspace instead of the selected one
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = parse_name)]
     workspace: Option<String>,
     /// Read this state file instead of the root's backend; takes one root only
     #[arg(long, value_name = "FILE")]
@@ -23,7 +23,7 @@ pub struct InputArgs {
     #[arg(long, value_name = "FILE|KEY=VALUE")]
     backend_config: Vec<String>,
     /// Read this target of a Databricks Asset Bundle
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = parse_name)]
     bundle_target: Option<String>,
     /// Sign in with this profile, for every provider block or for the one with ALIAS
     #[arg(long = "profile", value_name = "[ALIAS=]NAME", value_parser = parse_profile)]
@@ -31,6 +31,11 @@ pub struct InputArgs {
     /// Use a variable's default even though an unloaded .tfvars file sets it otherwise
     #[arg(long)]
     trust_defaults: bool,
+}
+
+/// An unset shell variable must not pass for the default workspace, target or project.
+pub fn parse_name(text: &str) -> Result<String, &'static str> {
+    Some(text.trim().to_owned()).filter(|name| !name.is_empty()).ok_or("it is blank")
 }
 
 impl InputArgs {

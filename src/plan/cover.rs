@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Gap;
 use crate::playbook::{Catalog, Kind, Playbook};
-use crate::source::Demand;
+use crate::source::{Demand, Secrecy};
 
 /// A playbook that covers a resource type.
 pub struct Cover {
@@ -24,6 +24,9 @@ pub fn demand(catalog: &Catalog) -> Demand {
         let gaps = || playbook.attributes().into_iter().map(str::to_owned);
         let witnesses =
             || kind.witness.iter().filter_map(|path| path.keys().next()).map(str::to_owned);
+        for resource in playbook.resources().iter().cloned().chain(bundle_type(kind)) {
+            demand.secrets.entry(resource).or_default().push(kind.clone());
+        }
         if let Some(section) = bundle_type(kind) {
             demand.attributes.entry(section).or_default();
         }
@@ -37,6 +40,12 @@ pub fn demand(catalog: &Catalog) -> Demand {
         }
     }
     demand
+}
+
+impl Secrecy for Kind {
+    fn hides(&self, names: &[&str]) -> bool {
+        self.secret.iter().any(|pattern| pattern.covers_names(names))
+    }
 }
 
 pub fn covers(catalog: &Catalog) -> Covers {

@@ -36,6 +36,11 @@ impl Pattern {
         covers(&self.0, path.steps())
     }
 
+    /// Like `covers`, for a config: `names` leave out list entries, and may be in snake case.
+    pub fn covers_names(&self, names: &[&str]) -> bool {
+        covers_names(&self.0, names)
+    }
+
     /// Whether the pattern names `path`, something above it, or something inside it.
     pub fn overlaps(&self, path: &Path) -> bool {
         self.covers(path) || self.0.iter().zip(path.steps()).all(|(a, b)| a.accepts_step(b))
@@ -112,6 +117,20 @@ fn covers(pattern: &[Segment], path: &[Step]) -> bool {
         ([first, rest @ ..], [step, deeper @ ..]) => {
             first.accepts_step(step) && covers(rest, deeper)
         }
+    }
+}
+
+fn covers_names(pattern: &[Segment], names: &[&str]) -> bool {
+    let plain = |name: &str| name.replace('_', "").to_lowercase();
+    let Some((first, rest)) = pattern.split_first() else { return true };
+    let inside = |pattern| names.get(1..).is_some_and(|deeper| covers_names(pattern, deeper));
+    match first {
+        Segment::Key(key) => {
+            names.first().is_some_and(|it| plain(it) == plain(key)) && inside(rest)
+        }
+        Segment::AnyDepth => covers_names(rest, names) || inside(pattern),
+        Segment::Any => covers_names(rest, names) || inside(rest),
+        Segment::Entry { .. } | Segment::Each(_) => covers_names(rest, names),
     }
 }
 

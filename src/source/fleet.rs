@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 use serde_saphyr::Spanned;
 
@@ -33,8 +34,11 @@ struct File {
 struct Entry {
     path: Spanned<String>,
     each: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "name")]
     workspace: Option<String>,
+    #[serde(default, deserialize_with = "name")]
     bundle_target: Option<String>,
+    #[serde(default, deserialize_with = "name")]
     profile: Option<String>,
     #[serde(default)]
     var_files: Vec<String>,
@@ -44,6 +48,12 @@ struct Entry {
     vars: BTreeMap<String, Spanned<Json>>,
     #[serde(default)]
     env: BTreeMap<String, String>,
+}
+
+/// A key that was left blank must not pass for the default workspace, target or profile.
+fn name<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    let name = Option::<String>::deserialize(input)?.filter(|name| !name.trim().is_empty());
+    name.map(Some).ok_or_else(|| D::Error::custom("a workspace, bundle_target or profile is blank"))
 }
 
 pub fn is_fleet_file(path: &Path) -> bool {
@@ -83,10 +93,18 @@ struct Fleet<'a> {
 
 impl Fleet<'_> {
     fn add(&self, entry: &Entry, targets: &mut Vec<Target>) -> Result<(), Problem> {
+        // YAML takes `name=value` or `name:value` for a key, which later messages would show.
+        if entry.vars.keys().chain(entry.env.keys()).any(|name| name.contains(['=', ':'])) {
+            return Err(Problem::new("A name in vars or env holds = or :")
+                .hint("Write NAME: VALUE, with a space after the colon."));
+        }
         let turns = match entry.each.as_deref() {
             None => vec![Each(None)],
             Some([]) => {
                 return Err(Problem::new("each is empty").hint("List its values, or remove it."));
+            }
+            Some(values) if values.iter().any(|value| value.trim().is_empty()) => {
+                return Err(Problem::new("each has a blank value").hint("Remove it."));
             }
             Some(values) => values.iter().map(|value| Each(Some(value))).collect(),
         };

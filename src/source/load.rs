@@ -10,7 +10,7 @@ use super::bundle::Bundle;
 use super::checkout::Checkouts;
 use super::root::Purpose;
 use super::terraform::Terraform;
-use super::{Demand, Inputs, Root, RootError, Target};
+use super::{Demand, Inputs, Root, RootError, Target, overlap, secrecy};
 use crate::hcl;
 use crate::problem::Problem;
 
@@ -20,7 +20,7 @@ pub fn load(targets: &[Target], flags: &Inputs, demand: &Demand) -> Vec<Result<R
 }
 
 /// Every attribute of every managed resource, with or without state. Of `demand`, only the gaps
-/// count. It blocks.
+/// and the secrets count. It blocks.
 pub fn inspect(target: &Target, flags: &Inputs, demand: &Demand) -> Result<Root, RootError> {
     let purpose = Purpose { demand, everything: true };
     let mut results = load_all(std::slice::from_ref(target), flags, purpose);
@@ -34,11 +34,18 @@ fn load_all(
 ) -> Vec<Result<Root, RootError>> {
     let terraform = Terraform::new(purpose);
     let checkouts = Checkouts::default();
-    let results = on_threads(targets, |target| load_root(target, &terraform, &checkouts, purpose));
+    let mut results =
+        on_threads(targets, |target| load_root(target, &terraform, &checkouts, purpose));
+    overlap::refuse_shared_state(targets, &mut results);
     let finish = |target: &Target, mut root: Root| {
         // `inspect` reads one root of a fleet, whose `vars` may be meant for the others.
         terraform.check_flags(if purpose.everything { flags } else { &target.inputs })?;
         root.info.env.clone_from(&target.inputs.fleet_env);
+        for instance in &mut root.instances {
+            for secrets in purpose.secrets(&instance.resource_type) {
+                secrecy::mark(secrets, &mut instance.config, &mut Vec::new());
+            }
+        }
         Ok(root)
     };
     let results = targets.iter().zip(results);

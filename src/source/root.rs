@@ -1,11 +1,12 @@
 //! A loaded root, and what a caller asks of it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Instance;
 use super::address::{Mode, ResourceName};
+use super::{Instance, Secrecy};
 use crate::problem::Problem;
 
 /// Which parts of a config are worth evaluating.
@@ -16,6 +17,8 @@ pub struct Demand {
     /// By resource type, the top-level attributes and blocks that state may have wrong.
     /// A reference to one reads that resource's config.
     pub gaps: BTreeMap<String, BTreeSet<String>>,
+    /// By resource type, what must not be shown.
+    pub secrets: BTreeMap<String, Vec<Arc<dyn Secrecy>>>,
 }
 
 /// Why a root is being read.
@@ -26,7 +29,13 @@ pub(super) struct Purpose<'a> {
     pub everything: bool,
 }
 
-impl Purpose<'_> {
+impl<'a> Purpose<'a> {
+    /// Only `inspect` shows more than a playbook's fields, and those may name no secret.
+    pub fn secrets(self, resource_type: &str) -> impl Iterator<Item = &'a dyn Secrecy> + use<'a> {
+        let secrets = self.demand.secrets.get(resource_type).filter(|_| self.everything);
+        secrets.into_iter().flatten().map(|secrecy| &**secrecy)
+    }
+
     pub fn wants_resource(self, name: &ResourceName) -> bool {
         name.mode == Mode::Managed
             && (self.everything || self.demand.attributes.contains_key(&*name.resource_type))

@@ -291,3 +291,21 @@ fn a_polling_link_to_another_origin_is_not_followed() {
         assert_eq!(services.azure.writes().len(), 1);
     }
 }
+
+#[test]
+fn a_held_edit_never_rides_along_with_one_that_is_allowed() {
+    let live = with_regions(json!([region("Southeast Asia", 2, &["1", "2"])]));
+    let services = Services::new(1, &with_capacity(4), &live);
+    let project = &services.project;
+    let other = project.read("main.tf").replace("capacity = 4", "gateway_disabled = true");
+    project.write("other/main.tf", other);
+    project.write("other/terraform.tfstate", project.read("terraform.tfstate"));
+
+    let apply = "apply --yes . other --allow traffic";
+    project.json(apply).exits(2).counts(&[("held", 2)]);
+    assert!(services.azure.writes().is_empty());
+
+    project.json(&format!("{apply} --root other")).exits(0).outcomes(&[("repaired", 1)]);
+    let sent = &services.sent()[0];
+    assert_eq!((&sent["disableGateway"], &sent["sku"]["capacity"]), (&json!(true), &json!(2)));
+}

@@ -161,6 +161,17 @@ fn inspect_shows_every_resource_of_a_bundle() {
     assert!(bundle.workspace.requests().is_empty());
 }
 
+#[test]
+fn inspect_masks_what_the_kind_calls_secret() {
+    let mut bundle = Bundle::default();
+    resource(&mut bundle, Bundle::CLUSTER)["spark_conf"] = json!({"fs.key": "marker"});
+    resource(&mut bundle, Bundle::JOB)["job_clusters"][0]["new_cluster"]["spark_env_vars"] =
+        json!({"KEY": "marker"});
+    let project = saved(&bundle);
+    project.run("inspect summary.json").exits(0).never_says("marker").says("KEY = (sensitive)");
+    project.json("inspect summary.json").exits(0).never_says("marker");
+}
+
 #[cfg(unix)]
 mod directory {
     use super::*;
@@ -233,6 +244,22 @@ mod directory {
         project.env("PATH", "");
         project.run("apply --yes --bundle-target prod").exits(1).says("not on PATH");
         assert!(bundle.workspace.requests().is_empty());
+    }
+
+    #[test]
+    fn a_failing_cli_passes_on_no_secret_and_nothing_that_a_script_printed() {
+        let project = checkout(&Bundle::default());
+        let entry =
+            "{path: ., bundle_target: prod, vars: {zone: {a: marker-1}}, env: {A: marker-12}}";
+        project.write("tfmend.yaml", format!("format: 1\nroots: [{entry}]"));
+        for (printed, said) in [
+            ("Error: marker-1 marker-12 https://u:marker@h/?sig=marker", "*** *** https://h/"),
+            ("+ export KEY=marker", "exit status: 1"),
+        ] {
+            let script = format!("#!/bin/sh\necho '{printed}' >&2\nexit 1\n");
+            project.write(project.home().join("bin/databricks"), script);
+            project.run("plan").exits(1).never_says("marker").says(said);
+        }
     }
 
     #[test]

@@ -176,6 +176,11 @@ fn a_mistake_in_the_file_is_refused_with_its_line() {
         ("- path: app\n  each: [a]\n  vars: {name: {each}}", "needs quotes", 4),
         ("- path: app\n  env: TOKEN=marker", "", 5),
         ("- path: app\n  env: {TOKEN: [marker]}", "", 5),
+        ("- path: app\n  workspace:", "is blank", 5),
+        ("- path: app\n  bundle_target: ''", "is blank", 5),
+        ("- path: app\n  each: [dev, '']", "blank value", 4),
+        ("- path: app\n  vars: {name=marker}", "NAME: VALUE", 4),
+        ("- path: app\n  vars: {name:marker}", "NAME: VALUE", 4),
         ("- workspace: prod", "path", 4),
         ("shards: 2", "shards", 4),
     ] {
@@ -296,4 +301,53 @@ fn backend_config_gives_each_environment_its_state() {
 
     let flags = "--root app@dev --backend-config path=prod.state";
     assert_eq!(project.json(&format!("plan {flags}")).exits(0).finding(ADDRESS)["id"], *ids[1]);
+}
+
+#[test]
+fn one_environments_values_never_meet_anothers_state() {
+    let (project, workspace) = roots(&["app", "other"]);
+    let config = CONFIG.replace("\"auto\"", "var.zone")
+        + "variable \"zone\" { default = \"auto\" }\nterraform {\n  backend \"local\" {}\n}\n";
+    project.write("app/main.tf", &config).write("other/main.tf", &config);
+    project.write("app/dev.tfvars", "zone = \"auto\"");
+    project.write("app/prod.tfvars", format!("zone = \"{}\"", Clusters::STUCK_ZONE));
+    deploy(&project, &workspace, "app/terraform.tfstate.d/prod/terraform.tfstate", "plain");
+    let both = "path: app, each: [dev, prod], var_files: ['{each}.tfvars']";
+    for (rest, flags) in [
+        ("", ""),
+        ("", "--root app@dev"),
+        ("workspace: '{each}'", "--workspace prod"),
+        ("", "app other --trust-defaults --backend-config path=../app/terraform.tfstate"),
+    ] {
+        list(&project, &format!("- {{{both}, {rest}}}"));
+        project.json(&format!("apply --yes {flags}")).exits(1).says("to one state");
+    }
+    assert!(workspace.requests().is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn one_environments_variables_never_meet_anothers_bundle_target() {
+    let (mut project, bundle) = (Project::default(), crate::support::Bundle::default());
+    bundle.install(&mut project, "etl");
+    list(
+        &project,
+        "- {path: etl, each: [dev, prod], bundle_target: '{each}', vars: {zone: '{each}'}}",
+    );
+    project.json("apply --yes --bundle-target prod").exits(1).says("to one state");
+    assert!(bundle.workspace.requests().is_empty());
+}
+
+#[test]
+fn a_blank_or_mistyped_flag_does_not_fall_back_on_the_default_state() {
+    let (project, workspace) = roots(&["app"]);
+    project.write("app/backend.tf", "terraform {\n  backend \"local\" {}\n}\n");
+    for (flag, said) in [
+        ("--workspace ''", "blank"),
+        ("--bundle-target ' '", "blank"),
+        ("--backend-config paht=prod.state", "no setting paht"),
+    ] {
+        project.run(&format!("apply --yes app {flag}")).exits(1).says(said);
+    }
+    assert!(workspace.requests().is_empty());
 }

@@ -226,3 +226,31 @@ fn a_json_variable_file_keeps_every_digit_and_its_lines() {
     let output = project.run("inspect").exits(0);
     output.says("v = 123456789012345678901234567890").says("terraform.tfvars.json:2");
 }
+
+#[test]
+fn what_a_kind_calls_secret_is_masked_with_all_that_comes_from_it() {
+    let project = Project::new(
+        r#"resource "databricks_cluster" "c" {
+  cluster_name = "plain"
+  spark_conf   = { key = "marker" }
+}
+resource "databricks_job" "j" {
+  task {
+    new_cluster { spark_env_vars = { KEY = "marker" } }
+  }
+}
+resource "azurerm_api_management" "a" {
+  certificate { certificate_password = "marker" }
+}
+resource "terraform_data" "copy" {
+  input = [upper(databricks_cluster.c.spark_conf.key), jsonencode(databricks_cluster.c)]
+  name  = databricks_cluster.c.cluster_name
+}"#,
+    );
+    let recorded = json!({"id": "1", "cluster_name": "plain", "spark_conf": {"key": "marker"}});
+    project.write_state(crate::support::State::default().add("databricks_cluster.c", recorded));
+    project.run("inspect").exits(0).never_says("marker").says("spark_conf.key = (sensitive)");
+    let run = project.json("inspect").exits(0).never_says("marker");
+    let copy = json!({"input": ["(sensitive)", "(sensitive)"], "name": "plain"});
+    assert_eq!(run.json()["instances"][3]["values"], copy);
+}

@@ -161,6 +161,7 @@ fn a_want_that_cannot_mean_anything_is_refused() {
         (format!("{ZONE} --all --var a=b"), "--var"),
         (format!("{ZONE} --all --scope x"), "means nothing"),
         (format!("{ZONE} --scope x"), "--all"),
+        (format!("{ZONE} --all --scope ''"), "blank"),
     ] {
         fleet.project.run(&format!("apply --yes {arguments}")).exits(1).says(said);
     }

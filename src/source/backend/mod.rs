@@ -12,7 +12,7 @@ mod settings;
 use std::path::{Path, PathBuf};
 
 pub use self::remote::Remote;
-pub use self::secret::secret_setting;
+pub use self::secret::{masked, private_inputs, secret_setting};
 use self::settings::{LOCAL, Settings};
 use super::address::Mode;
 use super::config::{Module, Tree};

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value as Json;
 
-use super::secret::{is_secret, masked};
+use super::secret::{masked, private_inputs};
 use super::settings::{LOCAL, Settings};
 use super::{Found, Site};
 use crate::env::Env;
@@ -164,8 +164,7 @@ impl Runner<'_> {
 
     fn failure(&self, output: &Output) -> Problem {
         let (name, stderr) = (self.name, String::from_utf8_lossy(&output.stderr));
-        let exported = self.program.env.iter().filter(|(name, _)| is_secret(name));
-        let secrets = self.settings.secrets().chain(exported.map(|(_, value)| value));
+        let secrets = self.settings.secrets().chain(private_inputs(self.site.inputs));
         let text = masked(&stderr, secrets);
         // Only the headline: what follows may quote the config.
         let lines = || text.lines().map(|line| line.trim_start_matches(['│', '╷', ' ']).trim());

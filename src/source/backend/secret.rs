@@ -3,10 +3,15 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_json::Value as Json;
+
+use crate::source::{Inputs, VariableInput};
 
 const MASK: &str = "***";
 /// Masking anything shorter would garble a message.
 const SHORTEST_SECRET: usize = 4;
+/// Of a value that only may be a secret. Shorter ones are mostly words such as `prod`.
+const SHORTEST_PRIVATE: usize = 6;
 
 /// For a setting or an environment variable.
 pub fn is_secret(name: &str) -> bool {
@@ -32,6 +37,29 @@ pub fn secret_setting(argument: &str) -> Option<&str> {
     // An address may hold a password or a signature, and an object any secret.
     let may_hold_one = value.contains('{') || (value.contains("://") && value.contains(['@', '?']));
     (is_secret(name.trim()) || may_hold_one).then_some(name.trim())
+}
+
+/// What a program that runs for a root is given, and might repeat: credentials and variables.
+pub fn private_inputs(inputs: &Inputs) -> impl Iterator<Item = &str> {
+    let exported = inputs.env.iter().filter(|(name, value)| {
+        let is_private = ["TF_VAR_", "BUNDLE_VAR_"].iter().any(|start| name.starts_with(start))
+            || inputs.fleet_env.iter().any(|own| own == name);
+        is_secret(name) || (is_private && value.len() >= SHORTEST_PRIVATE)
+    });
+    let stated = inputs.variables.iter().flat_map(|input| match input {
+        VariableInput::Assignment(text) => Vec::from_iter(text.split_once('=').map(|it| it.1)),
+        VariableInput::Stated { value, .. } => texts(value),
+        VariableInput::File(_) => Vec::new(),
+    });
+    exported.map(|(_, value)| value).chain(stated.filter(|it| it.len() >= SHORTEST_PRIVATE))
+}
+
+fn texts(json: &Json) -> Vec<&str> {
+    match json {
+        Json::Array(items) => items.iter().flat_map(texts).collect(),
+        Json::Object(entries) => entries.values().flat_map(texts).collect(),
+        other => Vec::from_iter(other.as_str()),
+    }
 }
 
 /// Another program's words, without these secrets, and without the login and query of any URL.

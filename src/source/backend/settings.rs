@@ -19,6 +19,7 @@ use crate::source::layout::{DEFAULT_WORKSPACE, FILE_LIMIT, shown};
 use crate::text;
 
 pub const LOCAL: &str = "local";
+const LOCAL_SETTINGS: [&str; 2] = ["path", "workspace_dir"];
 const FLAG: &str = "--backend-config";
 
 /// The settings that say which state is meant, as opposed to how to reach it.
@@ -241,6 +242,12 @@ fn flags(site: Site<'_>) -> Result<Values, Problem> {
     if site.module.backend.is_none() && !values.is_empty() {
         return Err(Problem::new(format!("{FLAG} is given, but the root has no backend block"))
             .hint("Check the directory, or leave the flag out."));
+    }
+    // Other backends leave a setting that they do not know to Terraform.
+    let is_unknown = |name: &&String| !LOCAL_SETTINGS.contains(&name.as_str());
+    if let Some(name) = values.keys().find(is_unknown).filter(|_| kind(site.module) == LOCAL) {
+        return Err(Problem::new(format!("The local backend has no setting {name}"))
+            .hint(format!("Give {FLAG} {}.", LOCAL_SETTINGS.join(" or "))));
     }
     Ok(values)
 }

@@ -10,6 +10,7 @@ use super::outline::Outline;
 use crate::env::Env;
 use crate::problem::Problem;
 use crate::program::Program;
+use crate::source::backend::{masked, private_inputs};
 use crate::source::variables::split_assignment;
 use crate::source::{Inputs, Target, VariableInput};
 use crate::text;
@@ -18,8 +19,7 @@ use crate::text;
 pub const ARGUMENTS: [&str; 5] = ["bundle", "summary", "-o", "json", "--force-pull"];
 /// A bundle's scripts may build things first.
 const TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
-/// Masking anything shorter would hide ordinary words and numbers.
-const SHORTEST_SECRET: usize = 6;
+const LONGEST_COMPLAINT: usize = 400;
 
 pub fn summary(target: &Target, outline: &Outline) -> Result<String, Problem> {
     let Target { name, path, inputs } = target;
@@ -36,7 +36,7 @@ pub fn summary(target: &Target, outline: &Outline) -> Result<String, Problem> {
     let output = program.capture(path, &arguments, TIME_LIMIT)?;
     // On some errors it still prints a summary, of whatever it had loaded so far.
     if !output.status.success() {
-        let cause = masked(cause(&output), &program.env, inputs);
+        let cause = cause(&output, inputs);
         return Err(Problem::new(format!("The Databricks CLI failed: {cause}"))
             .hint(format!("Run `{command}` in the bundle's directory to see more.")));
     }
@@ -77,19 +77,9 @@ fn environment(inputs: &Inputs, outline: &Outline) -> Result<Env, Problem> {
 }
 
 /// The CLI's own error. The other lines are warnings, or come from the bundle's scripts.
-fn cause(output: &Output) -> String {
-    let stderr = String::from_utf8_lossy(&output.stderr);
+fn cause(output: &Output, inputs: &Inputs) -> String {
+    let stderr = masked(&String::from_utf8_lossy(&output.stderr), private_inputs(inputs));
     let error = stderr.lines().find_map(|line| line.strip_prefix("Error:"));
-    let line = error.or_else(|| stderr.lines().rfind(|line| !line.trim().is_empty()));
-    line.map_or_else(|| output.status.to_string(), |line| line.trim().to_owned())
-}
-
-/// Hides the variables and credentials that the CLI was given, should it repeat one.
-fn masked(message: String, env: &Env, inputs: &Inputs) -> String {
-    let is_private = |name: &str| {
-        ["BUNDLE_VAR_", "TOKEN", "SECRET", "PASSWORD"].iter().any(|part| name.contains(part))
-            || inputs.fleet_env.iter().any(|own| own == name)
-    };
-    let private = env.iter().filter(|(name, it)| is_private(name) && it.len() >= SHORTEST_SECRET);
-    private.fold(message, |message, (_, value)| message.replace(value, "***"))
+    let shortened = |line: &str| line.trim().chars().take(LONGEST_COMPLAINT).collect();
+    error.map_or_else(|| output.status.to_string(), shortened)
 }

@@ -10,6 +10,7 @@ use crate::problem::Problem;
 use crate::setting::Via;
 use crate::source::address::{Address, Key, ResourceName};
 use crate::source::config::Resource;
+use crate::source::secrecy;
 use crate::source::state::Entry;
 
 /// One instance that an expression refers to.
@@ -99,8 +100,9 @@ impl<'a> Referent<'_, 'a> {
             return Resolved { value: self.whole(), consumed: 0 };
         };
         let part = Part::Attribute(self.key.clone(), attribute.into());
-        let value =
-            self.scope.remember_part(self.name, self.resource, part, || self.attribute(attribute));
+        let value = self.scope.remember_part(self.name, self.resource, part, || {
+            self.masked(attribute, self.attribute(attribute))
+        });
         if self.entry().is_some() || self.resource.sets_whole(attribute) {
             return Resolved { value, consumed: 1 };
         }
@@ -142,12 +144,19 @@ impl<'a> Referent<'_, 'a> {
             let Some(entry) = self.entry() else { return self.absent() };
             let object = recorded::attributes(entry, |_| true).map(|attributes| {
                 Value::object(attributes.into_iter().map(|(name, value)| {
-                    let value = self.corrected(&name, value);
+                    let value = self.masked(&name, self.corrected(&name, value));
                     (name, value)
                 }))
             });
             self.sourced(recorded::mark_sensitive(object.unwrap_or_else(Value::unknown), entry))
         })
+    }
+
+    /// What is worked out from a secret of this type is secret too.
+    fn masked(self, name: &str, value: Value) -> Value {
+        let secrets = self.scope.evaluator.context.purpose.secrets(&self.name.resource_type);
+        let paths: Vec<_> = secrets.flat_map(|it| secrecy::paths(it, name, &value)).collect();
+        paths.iter().fold(value, |value, path| recorded::mark(&value, path))
     }
 
     /// Where state may be wrong, what the config sets takes its place.

@@ -66,7 +66,8 @@ impl Project {
         let of_t = |names: &[&str]| {
             BTreeMap::from([("t".to_owned(), names.iter().map(|&name| name.to_owned()).collect())])
         };
-        let demand = Demand { attributes: of_t(&["v", "gap"]), gaps: of_t(&["gap"]) };
+        let demand =
+            Demand { attributes: of_t(&["v", "gap"]), gaps: of_t(&["gap"]), ..Demand::default() };
         let targets = targets(std::slice::from_ref(&self.root), &self.inputs).unwrap();
         let loaded = load(&targets, &self.inputs, &demand).remove(0);
         loaded.map_err(|error| self.relative(&error.problem))

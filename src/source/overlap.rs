@@ -1,0 +1,64 @@
+//! Refuses roots that bring different configs or variables to one state.
+//!
+//! At most one of them can be what was deployed. Comparing their claims is not enough: a value
+//! outside a playbook's gap claims nothing, so the other environment's would be written unopposed.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::{Root, Standing, Target};
+use crate::problem::Problem;
+
+/// What tells one state from another.
+#[derive(PartialEq, Eq, Hash)]
+enum Mark {
+    Lineage(String, Option<u64>),
+    /// A bundle has no lineage, but its directory and a resource's id and workspace serve.
+    Resource(PathBuf, String),
+}
+
+/// `roots` has one entry for each target, in order.
+pub fn refuse_shared_state(targets: &[Target], roots: &mut [Result<Root, Problem>]) {
+    let mut readers: HashMap<_, Vec<_>> = HashMap::new();
+    for (target, result) in targets.iter().zip(roots) {
+        if let Some(state) = result.as_ref().ok().and_then(|root| state_of(target, root)) {
+            readers.entry(state).or_default().push((target, result));
+        }
+    }
+    for ((place, _), readers) in readers {
+        let all: Vec<_> = readers.iter().map(|(target, _)| *target).collect();
+        let Some((first, rest)) = all.split_first() else { continue };
+        let Some(odd) = rest.iter().find(|other| !is_alike(first, other)) else { continue };
+        let message = format!(
+            "{} and {} bring different config or variables to one state: {place}",
+            first.name, odd.name
+        );
+        let problem = Problem::new(message).hint(
+            "Give each its own workspace, backend_config or bundle_target, and pass no flag that replaces it.",
+        );
+        readers.into_iter().for_each(|(_, result)| *result = Err(problem.clone()));
+    }
+}
+
+/// None if the root has nothing that could be written.
+fn state_of(target: &Target, Root { info, instances, .. }: &Root) -> Option<(String, Mark)> {
+    let attributes = instances.iter().find_map(|instance| match &instance.standing {
+        Standing::Created(attributes) => Some(attributes),
+        _ => None,
+    })?;
+    let mark = match &info.lineage {
+        Some(lineage) => Mark::Lineage(lineage.clone(), info.serial),
+        None => Mark::Resource(real_path(target), attributes.0.get().to_owned()),
+    };
+    Some((info.state.clone()?, mark))
+}
+
+fn is_alike(one: &Target, other: &Target) -> bool {
+    real_path(one) == real_path(other)
+        && one.inputs.variables == other.inputs.variables
+        && one.inputs.env == other.inputs.env
+}
+
+fn real_path(target: &Target) -> PathBuf {
+    target.path.canonicalize().unwrap_or_else(|_| target.path.clone())
+}
