@@ -15,10 +15,21 @@ pub fn units(dir: &Path) -> Vec<PathBuf> {
     }
     let entries = WalkDir::new(dir).sort_by_file_name().into_iter();
     let searched = entries.filter_entry(|entry| entry.depth() == 0 || is_searched(entry));
-    let found: Vec<_> =
-        searched.flatten().map(DirEntry::into_path).filter(|it| is_unit(it)).collect();
-    let units: Vec<_> = found.iter().filter(|it| !is_parent(it, &found)).cloned().collect();
-    if units.iter().any(|unit| unit == dir) { Vec::new() } else { units }
+    let (mut found, mut unreadable) = (Vec::new(), Vec::new());
+    for entry in searched {
+        match entry {
+            Ok(entry) => found.extend(Some(entry.into_path()).filter(|it| is_unit(it))),
+            Err(error) => unreadable.extend(error.path().map(Path::to_owned)),
+        }
+    }
+    let mut units: Vec<_> = found.iter().filter(|it| !is_parent(it, &found)).cloned().collect();
+    if units.is_empty() || units.iter().any(|unit| unit == dir) {
+        return Vec::new();
+    }
+    // A directory that cannot be listed may hide units. As a root, its failure is reported.
+    units.extend(unreadable);
+    units.sort();
+    units
 }
 
 /// Hidden directories hold copies, except the one where a stack's units are generated.
