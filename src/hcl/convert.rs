@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use bigdecimal::BigDecimal;
 
-use super::{Failure, Kind, Type, Value, number};
+use super::number::Number;
+use super::{Failure, Kind, Type, Value};
 
 impl Value {
     /// Converts as Terraform does. Null and unknown values fit every type.
@@ -19,16 +20,20 @@ impl Value {
     pub fn to_text(&self) -> Result<Arc<str>, Failure> {
         match &self.kind {
             Kind::String(text) => Ok(text.clone()),
-            Kind::Number(number) => Ok(number::text(number).into()),
+            Kind::Number(number) => Ok(number.to_string().into()),
             Kind::Bool(flag) => Ok(flag.to_string().into()),
             _ => Err(self.is_not("a string")),
         }
     }
 
     pub fn to_number(&self) -> Result<BigDecimal, Failure> {
+        self.to_signed().map(|number| BigDecimal::clone(&number))
+    }
+
+    pub(super) fn to_signed(&self) -> Result<Number, Failure> {
         match &self.kind {
-            Kind::Number(number) => Ok(BigDecimal::clone(number)),
-            Kind::String(text) => number::parse(text).map_err(|error| error.marked(&self.marks)),
+            Kind::Number(number) => Ok(Number::clone(number)),
+            Kind::String(text) => Number::parse(text).map_err(|error| error.marked(&self.marks)),
             _ => Err(self.is_not("a number")),
         }
     }
@@ -81,7 +86,7 @@ impl Value {
             }
             _ if self.type_of() == *to => self.clone(),
             (_, Type::Bool) => Self::bool(self.to_bool()?),
-            (_, Type::Number) => Self::number(self.to_number()?),
+            (_, Type::Number) => Self::signed(self.to_signed()?),
             (_, Type::String) => Self::string(self.to_text()?),
             (_, Type::List(of)) => {
                 let (of, items) = self.elements_as(self.as_items().ok_or_else(mismatch)?, of)?;

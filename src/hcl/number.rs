@@ -3,7 +3,9 @@
 //! A number is held as the shortest decimal that stands for it. Arithmetic rounds in binary as
 //! Terraform does, because `floor` and `ceil` can turn the last bit into a whole unit.
 
+use std::fmt;
 use std::num::NonZeroU64;
+use std::ops::{Deref, Neg};
 
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, One, RoundingMode, Signed, Zero};
@@ -15,6 +17,68 @@ const BITS: u64 = 512;
 /// Every decimal of this many digits survives a trip through [`BITS`] bits.
 const EXACT_DIGITS: u64 = 153;
 const MAX_DIGITS: usize = 4096;
+
+/// A number whose zero has a sign. That changes no comparison, but `0 * -1` prints as `-0`.
+#[derive(Clone, Debug)]
+pub struct Number {
+    decimal: BigDecimal,
+    has_minus: bool,
+}
+
+impl Number {
+    /// `has_minus` counts only for a zero.
+    pub(super) fn signed(decimal: BigDecimal, has_minus: bool) -> Self {
+        Self { has_minus: decimal.is_negative() || (has_minus && decimal.is_zero()), decimal }
+    }
+
+    pub(super) fn parse(text: &str) -> Result<Self, Failure> {
+        Ok(Self::signed(parse(text)?, text.starts_with('-')))
+    }
+
+    pub(super) fn has_minus(&self) -> bool {
+        self.has_minus
+    }
+
+    pub(super) fn plus(&self, other: &Self) -> Result<Self, Failure> {
+        Ok(Self::signed(add(self, other)?, self.has_minus && other.has_minus))
+    }
+
+    pub(super) fn times(&self, other: &Self) -> Result<Self, Failure> {
+        Ok(Self::signed(multiply(self, other)?, self.has_minus != other.has_minus))
+    }
+
+    /// The divisor must not be zero, as for [`Self::remainder`].
+    pub(super) fn over(&self, other: &Self) -> Result<Self, Failure> {
+        Ok(Self::signed(divide(self, other)?, self.has_minus != other.has_minus))
+    }
+
+    pub(super) fn remainder(&self, other: &Self) -> Result<Self, Failure> {
+        let times = divide(self, other)?.with_scale_round(0, RoundingMode::Down);
+        self.plus(&-other.times(&Self::signed(times, false))?)
+    }
+}
+
+impl Deref for Number {
+    type Target = BigDecimal;
+
+    fn deref(&self) -> &BigDecimal {
+        &self.decimal
+    }
+}
+
+impl Neg for Number {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { decimal: -self.decimal, has_minus: !self.has_minus }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.has_minus { "-" } else { "" }, text(&self.abs()))
+    }
+}
 
 /// Reads a decimal number, with no spaces, separators or other bases.
 pub(super) fn parse(text: &str) -> Result<BigDecimal, Failure> {
@@ -69,18 +133,12 @@ pub(super) fn add(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, F
     rounded(binary(left) + binary(right))
 }
 
-pub(super) fn multiply(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
+fn multiply(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
     rounded(binary(left) * binary(right))
 }
 
-/// The divisor must not be zero, as for [`remainder`].
-pub(super) fn divide(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
+fn divide(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
     rounded(quotient(&binary(left), &binary(right)))
-}
-
-pub(super) fn remainder(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
-    let times = divide(left, right)?.with_scale_round(0, RoundingMode::Down);
-    add(left, &-multiply(right, &times)?)
 }
 
 pub(super) fn check_digits(digits: usize) -> Result<(), Failure> {

@@ -47,7 +47,7 @@ pub(super) fn as_set(elements: Vec<Value>) -> impl Iterator<Item = Value> {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rank {
     Bool(bool),
-    Number(Arc<BigDecimal>),
+    Number(BigDecimal),
     String(Arc<str>),
     /// Terraform sorts collections by a spelling of them, so `[10]` comes before `[9]`.
     Collection(String),
@@ -59,7 +59,7 @@ impl Rank {
         match &value.kind {
             Kind::Null(_) => Self::Null,
             Kind::Bool(flag) => Self::Bool(*flag),
-            Kind::Number(number) => Self::Number(number.clone()),
+            Kind::Number(number) => Self::Number(BigDecimal::clone(number)),
             Kind::String(text) => Self::String(text.clone()),
             _ => {
                 let mut spelling = String::new();

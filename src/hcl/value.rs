@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use bigdecimal::{BigDecimal, ToPrimitive};
 use unicode_normalization::UnicodeNormalization;
 
+use super::number::Number;
 use super::{Failure, Type, limits, order};
 use crate::problem::{Place, Problem};
 use crate::setting::{Marks, Origin, Via};
@@ -29,7 +30,7 @@ pub struct Value {
 pub enum Kind {
     Null(Type),
     Bool(bool),
-    Number(Arc<BigDecimal>),
+    Number(Arc<Number>),
     String(Arc<str>),
     List(Type, Items),
     /// Sorted, free of repeats, and wholly known.
@@ -122,7 +123,11 @@ impl Value {
     }
 
     pub fn number(number: impl Into<BigDecimal>) -> Self {
-        Self::new(Kind::Number(Arc::new(number.into())))
+        Self::signed(Number::signed(number.into(), false))
+    }
+
+    pub(super) fn signed(number: Number) -> Self {
+        Self::new(Kind::Number(Arc::new(number)))
     }
 
     /// A count or an index.

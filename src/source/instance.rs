@@ -48,8 +48,11 @@ pub struct Attributes(pub Arc<RawValue>);
 impl Attributes {
     /// Nested as in version 4, whatever the state's version. Flat states give only strings.
     pub fn json(&self) -> Result<Json, Problem> {
-        serde_json::from_str(self.0.get())
-            .map_err(|error| Problem::new(format!("Cannot read this resource's state: {error}")))
+        serde_json::from_str(self.0.get()).map_err(|error| {
+            Problem::new(format!(
+                "This resource's state is not JSON of at most 128 levels: {error}"
+            ))
+        })
     }
 }
 

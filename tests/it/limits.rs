@@ -120,3 +120,15 @@ fn too_many_roots_are_refused() {
     let roots: String = (0..=10_000).map(|at| format!(" r{at}")).collect();
     capped(&Project::default(), &format!("plan{roots}")).exits(1).says("10,000 roots");
 }
+
+#[test]
+fn state_nested_too_deeply_costs_only_that_resource() {
+    let fleet = crate::support::Clusters::stopped(2);
+    let name = r#""cluster_name": "c-0""#;
+    fleet.project.replace(
+        "terraform.tfstate",
+        name,
+        &format!(r#"{name}, "deep": {}"#, nested(20_000)),
+    );
+    fleet.project.json("plan").exits(1).counts(&[("unknown", 1), ("repair", 1)]).says("128 levels");
+}

@@ -6,7 +6,7 @@ use hcl_edit::expr::{BinaryOperator as Binary, UnaryOperator as Unary};
 use super::Evaluator;
 use crate::hcl::syntax::Form;
 use crate::hcl::value::NODE_BYTES;
-use crate::hcl::{Dialect, Expr, Failure, Kind, Type, Value, number, order};
+use crate::hcl::{Dialect, Expr, Failure, Kind, Type, Value, order};
 use crate::problem::{Place, Problem};
 use crate::setting::Marks;
 
@@ -15,7 +15,7 @@ impl Evaluator<'_> {
         let operand = self.eval(operand)?;
         let result = match operator {
             _ if operand.as_unknown().is_some() => return Ok(operand),
-            Unary::Neg => Value::number(-operand.to_number()?),
+            Unary::Neg => Value::signed(-operand.to_signed()?),
             Unary::Not => Value::bool(!operand.to_bool()?),
         };
         Ok(result.marked(&operand.marks))
@@ -57,25 +57,25 @@ impl Evaluator<'_> {
             let Some(equal) = order::equal(a, b) else { return unknown(order::UNSURE_EQUALITY) };
             return Ok(Value::bool(equal == (operator == Binary::Eq)));
         }
-        let (a, b) = (a.to_number()?, b.to_number()?);
-        Ok(Value::number(match operator {
-            Binary::Less => return Ok(Value::bool(a < b)),
-            Binary::LessEq => return Ok(Value::bool(a <= b)),
-            Binary::Greater => return Ok(Value::bool(a > b)),
-            Binary::GreaterEq => return Ok(Value::bool(a >= b)),
-            Binary::Plus => number::add(&a, &b)?,
-            Binary::Minus => number::add(&a, &-b)?,
-            Binary::Mul => number::multiply(&a, &b)?,
+        let (a, b) = (a.to_signed()?, b.to_signed()?);
+        Ok(Value::signed(match operator {
+            Binary::Less => return Ok(Value::bool(*a < *b)),
+            Binary::LessEq => return Ok(Value::bool(*a <= *b)),
+            Binary::Greater => return Ok(Value::bool(*a > *b)),
+            Binary::GreaterEq => return Ok(Value::bool(*a >= *b)),
+            Binary::Plus => a.plus(&b)?,
+            Binary::Minus => a.plus(&-b)?,
+            Binary::Mul => a.times(&b)?,
             Binary::Div if a.is_zero() && b.is_zero() => {
                 return Err(Failure::new("Zero cannot be divided by zero"));
             }
             Binary::Div if b.is_zero() => return unknown("Division by zero gives infinity"),
-            Binary::Div if is_legacy && !number::remainder(&a, &b)?.is_zero() => {
+            Binary::Div if is_legacy && !a.remainder(&b)?.is_zero() => {
                 return unknown("Terraform 0.11 may drop the remainder of this division");
             }
-            Binary::Div => number::divide(&a, &b)?,
+            Binary::Div => a.over(&b)?,
             _ if b.is_zero() => a,
-            _ => number::remainder(&a, &b)?,
+            _ => a.remainder(&b)?,
         }))
     }
 
@@ -151,6 +151,20 @@ impl Evaluator<'_> {
             (Ok(value), Form::Template(_)) => value.pass_on(null(Type::String)),
             (Ok(value), _) => value,
             (Err(_), Form::Template(_)) => null(Type::String),
+            (
+                Err(_),
+                Form::Unary(Unary::Neg, _)
+                | Form::Binary(
+                    _,
+                    Binary::Plus | Binary::Minus | Binary::Mul | Binary::Div | Binary::Mod,
+                    _,
+                ),
+            ) => null(Type::Number),
+            (Err(_), Form::Unary(..) | Form::Binary(..)) => null(Type::Bool),
+            (Err(_), Form::Conditional(_, yes, no)) => {
+                let arms = [self.stand_in(yes)?.type_of(), self.stand_in(no)?.type_of()];
+                null(Type::unify([&arms[0], &arms[1]]).unwrap_or(Type::Any))
+            }
             (Err(_), Form::Tuple(items)) => Value::tuple(
                 items.iter().map(|item| self.stand_in(item)).collect::<Result<Vec<_>, _>>()?,
             ),

@@ -127,7 +127,7 @@ fn decode(call: &Call<'_>, json: &RawValue, depth: usize) -> Outcome {
             let values = bounded(entries.values().copied().map(child))?;
             Ok(Value::object(entries.into_keys().zip(values)))
         }),
-        Some(b'-' | b'0'..=b'9') => Ok(number::parse(text).map(Value::number)),
+        Some(b'-' | b'0'..=b'9') => Ok(number::Number::parse(text).map(Value::signed)),
         _ => serde_json::from_str(text).map(|json| Ok(Value::from_json(&json))),
     };
     decoded.unwrap_or_else(|_| call.unknown("A JSON string holds half of a surrogate pair"))
@@ -142,7 +142,7 @@ pub(super) fn to_json_text(value: &Value) -> String {
     match &value.kind {
         Kind::Null(_) | Kind::Unknown(_) => "null".to_owned(),
         Kind::Bool(flag) => flag.to_string(),
-        Kind::Number(number) => number::text(number),
+        Kind::Number(number) => number.to_string(),
         Kind::String(text) => quote(text),
         Kind::List(_, items) | Kind::Set(_, items) | Kind::Tuple(items) => {
             format!("[{}]", items.iter().map(to_json_text).collect::<Vec<_>>().join(","))

@@ -95,18 +95,21 @@ impl<'a> Verb<'a> {
         let is_plain = !self.flags.contains('#');
         Ok(match (self.letter, &value.kind) {
             ("v", Kind::String(text)) if is_plain => self.pad("", text),
-            ("v", Kind::Number(number)) if is_plain => self.pad("", &general(number, 6)),
+            ("v", Kind::Number(number)) if is_plain => {
+                let sign = if number.has_minus() { "-" } else { "" };
+                self.pad("", &format!("{sign}{}", general(&number.abs(), 6)))
+            }
             ("v", _) => self.pad("", &to_json_text(value)),
             ("t", _) => value.to_bool()?.to_string(),
             ("s", _) => self.pad("", &self.cut(&value.to_text()?)),
             ("q", _) => self.pad("", &to_json_text(&Value::string(self.cut(&value.to_text()?)))),
             ("b" | "d" | "o" | "x" | "X", _) => self.integer(&value.to_number()?)?,
-            ("e" | "E" | "f" | "g" | "G", _) => self.float(&value.to_number()?)?,
+            ("e" | "E" | "f" | "g" | "G", _) => self.float(&value.to_signed()?)?,
             _ => return Err(Failure::new("There is no such verb")),
         })
     }
 
-    fn float(&self, number: &BigDecimal) -> Result<String, Failure> {
+    fn float(&self, number: &number::Number) -> Result<String, Failure> {
         let (size, places) = (number.abs(), self.precision.unwrap_or(6));
         let text = match (self.letter, self.precision) {
             ("f", _) => number::fixed(&size, places)?,
@@ -121,7 +124,7 @@ impl<'a> Verb<'a> {
         let text = if matches!(self.letter, "E" | "G") { text.to_uppercase() } else { text };
         // With both flags, zeros still go on the left.
         let flags = if self.flags.contains('0') { "0" } else { self.flags };
-        Ok(Self { flags, ..*self }.pad(self.sign(number), &text))
+        Ok(Self { flags, ..*self }.pad(self.sign(number.has_minus()), &text))
     }
 
     fn cut(&self, text: &str) -> String {
@@ -157,11 +160,12 @@ impl<'a> Verb<'a> {
             Some(_) => "",
             None => self.flags,
         };
-        Ok(Self { flags, ..*self }.pad(&format!("{}{base}", self.sign(number)), &digits))
+        Ok(Self { flags, ..*self }
+            .pad(&format!("{}{base}", self.sign(number.is_negative())), &digits))
     }
 
-    fn sign(&self, number: &BigDecimal) -> &'static str {
-        if number.is_negative() {
+    fn sign(&self, has_minus: bool) -> &'static str {
+        if has_minus {
             return "-";
         }
         ["+", " "].into_iter().find(|sign| self.flags.contains(sign)).unwrap_or_default()

@@ -86,9 +86,7 @@ fn range(call: &Call<'_>) -> Outcome {
 
 fn sum(call: &Call<'_>) -> Outcome {
     let items = call.items(0)?;
-    if items.is_empty() {
-        return Err(Failure::new("The list is empty"));
-    }
-    let add = |sum, item: &Value| number::add(&sum, &item.to_number()?);
-    items.iter().try_fold(BigDecimal::zero(), add).map(Value::number)
+    let (first, rest) = items.split_first().ok_or_else(|| Failure::new("The list is empty"))?;
+    let sum = rest.iter().try_fold(first.to_signed()?, |sum, item| sum.plus(&item.to_signed()?));
+    sum.map(Value::signed)
 }

@@ -52,8 +52,9 @@ impl<'a> Lowering<'a> {
             Expression::Number(number) => {
                 // The parsed number has only 64 bits, so read the digits as written.
                 let digits = number.as_repr().map_or("", |digits| digits).replace([' ', '\t'], "");
-                let number = number::parse(&digits).map_err(|failure| failure.at(&place))?;
-                Form::Literal(Value::number(number))
+                let number =
+                    number::Number::parse(&digits).map_err(|failure| failure.at(&place))?;
+                Form::Literal(Value::signed(number))
             }
             Expression::String(text) => Form::Literal(Value::string(text.as_str())),
             Expression::Array(items) => Form::Tuple(self.all(items.iter())?),

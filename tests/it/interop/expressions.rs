@@ -103,6 +103,19 @@ fn input<'a>(instances: &'a Json, at: usize, pointer: &str) -> &'a Json {
     instance.unwrap().pointer(pointer).unwrap_or(&Json::Null)
 }
 
+/// As `==`, but Terraform writes `-0` for a zero that is equal to any other.
+fn same(real: &Json, ours: &Json) -> bool {
+    match (real, ours) {
+        (Json::Array(real), Json::Array(ours)) => {
+            real.len() == ours.len() && real.iter().zip(ours).all(|(a, b)| same(a, b))
+        }
+        (Json::Object(real), Json::Object(ours)) => {
+            real.keys().eq(ours.keys()) && real.values().zip(ours.values()).all(|(a, b)| same(a, b))
+        }
+        _ => real == ours || (real.as_f64() == Some(0.0) && *ours == 0),
+    }
+}
+
 fn agrees_with(tool: &str, program: &str) {
     let seed = std::env::var("TFMEND_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(seed);
@@ -122,7 +135,7 @@ fn agrees_with(tool: &str, program: &str) {
         let real = input(&real.json()["resource_changes"], at, "/change/after/input");
         let ours = input(&ours.json()["instances"], at, "/values/input");
         failures += usize::from(real == "fails");
-        if real != ours {
+        if !same(real, ours) {
             differences.push(format!("{expression}\n  {program}: {real}\n  tfmend: {ours}"));
         }
     }
