@@ -110,9 +110,22 @@ impl Constraint {
                     Some((name.clone(), field.fill(entries.get(name))?))
                 }))
             }
+            // A null's own type need not have the optional attributes, and has no value to gain them.
+            _ if value.is_null() && self.has_optional() => Value::null(),
             _ => value.clone(),
         };
         value.pass_on(filled)
+    }
+
+    fn has_optional(&self) -> bool {
+        match &self.parts {
+            Parts::None => false,
+            Parts::Element(element) => element.has_optional(),
+            Parts::Tuple(parts) => parts.iter().any(Self::has_optional),
+            Parts::Object(fields) => fields
+                .values()
+                .any(|field| field.default.is_some() || field.constraint.has_optional()),
+        }
     }
 }
 

@@ -11,7 +11,7 @@ impl Value {
     /// Converts as Terraform does. Null and unknown values fit every type.
     pub fn convert(&self, to: &Type) -> Result<Value, Failure> {
         match self.converted(to) {
-            Ok(value) => Ok(self.pass_on(value.as_unsure_as(self))),
+            Ok(value) => Ok(self.pass_on(value.unsure_like(self))),
             Err(failure) => Err(failure.marked(&self.marks)),
         }
     }

@@ -197,7 +197,7 @@ impl Value {
 
     /// This value, which may be a set if `model` may.
     #[must_use]
-    pub fn as_unsure_as(self, model: &Value) -> Self {
+    pub fn unsure_like(self, model: &Value) -> Self {
         if model.may_be_set() { self.list_or_set() } else { self }
     }
 
@@ -270,7 +270,7 @@ impl Value {
             Kind::Object(old) => Kind::Object(each_entry(old)),
             leaf => leaf.clone(),
         };
-        Self { kind, origin: self.origin.clone(), marks: self.marks.clone() }.as_unsure_as(self)
+        Self { kind, origin: self.origin.clone(), marks: self.marks.clone() }.unsure_like(self)
     }
 
     /// As [`Self::pass_on`], for a part that goes into a result which takes this value's marks.

@@ -100,6 +100,8 @@ fn one_directory_serves_two_environments_with_no_init_between() {
     reads(project, "-backend-config=prod.hcl -backend-config=prefix=dev", 10);
     refuses(&fleet, "--backend-config prefix=prod").says("No bucket is set");
     refuses(&fleet, "--backend-config absent.hcl").says("absent.hcl");
+    project.write("blank.hcl", "# To do\n");
+    refuses(&fleet, "--backend-config blank.hcl").says("sets nothing");
 
     project.write(".terraform/environment", "blue");
     reads(project, "", 11);

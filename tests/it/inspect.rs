@@ -254,3 +254,20 @@ resource "terraform_data" "copy" {
     let copy = json!({"input": ["(sensitive)", "(sensitive)"], "name": "plain"});
     assert_eq!(run.json()["instances"][3]["values"], copy);
 }
+
+#[test]
+fn a_null_fits_a_type_that_only_adds_optional_attributes() {
+    for own in ["map(string)", "object({ a = string })"] {
+        let project = Project::new(&format!(
+            "variable \"v\" {{\n  type = {own}\n  default = null\n}}\nmodule \"m\" {{\n  source = \"./m\"\n  v = var.v\n}}"
+        ));
+        let variable =
+            "variable \"v\" {\n  type = object({ a = string, b = optional(list(string)) })\n}";
+        project.write(
+            "m/main.tf",
+            format!("{variable}\nresource \"t\" \"x\" {{\n  unset = var.v == null\n}}"),
+        );
+        let run = project.json("inspect").exits(0);
+        assert_eq!(run.json()["instances"][0]["values"]["unset"], true, "{own}");
+    }
+}

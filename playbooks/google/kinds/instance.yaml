@@ -34,7 +34,8 @@ identity:
   instance_id: id
 
 guard: [status, scheduling]
-secret: [metadata]
+# The second is the config's name for one of its keys.
+secret: [metadata, metadata_startup_script]
 
 busy: live.status not in ["RUNNING", "TERMINATED"]
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Evaluator;
 use crate::hcl::syntax::{For, Loop};
-use crate::hcl::{Binding, Expr, Failure, Value, limits};
+use crate::hcl::{Binding, Expr, Failure, Type, Value, limits};
 use crate::problem::Problem;
 use crate::setting::Marks;
 
@@ -102,7 +102,7 @@ impl Evaluator<'_> {
             Some(key) => shape.known(self.eval(key)?).map(|key| key.to_text()).transpose()?,
             None => Some(Arc::default()),
         };
-        key.map(|key| Ok((key, self.eval(&repeat.value)?))).transpose()
+        key.map(|key| Ok((key, self.element(self.eval(&repeat.value), || Type::Any)?))).transpose()
     }
 }
 

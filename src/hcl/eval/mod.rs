@@ -7,12 +7,12 @@ mod template;
 mod traversal;
 
 use super::syntax::Form;
-use super::{Budget, Expr, Failure, Reference, Resolved, Scope, Value};
+use super::{Budget, Expr, Failure, Kind, Reference, Resolved, Scope, Type, Value};
 use crate::problem::Problem;
 
 /// Evaluates `expr`, on a thread with a stack of [`STACK_SIZE`](super::STACK_SIZE).
 pub fn eval(expr: &Expr, scope: &dyn Scope, budget: &Budget) -> Result<Value, Failure> {
-    Evaluator { scope, budget, has_functions: true }.eval(expr)
+    Evaluator { scope, budget, has_functions: true, wants_type: false }.eval(expr)
 }
 
 /// Evaluates an expression that may refer to nothing, such as a default or a `.tfvars` value.
@@ -22,7 +22,7 @@ pub fn eval_constant(expr: &Expr) -> Result<Value, Failure> {
 
 /// Evaluates text that may neither refer nor call, such as that given to `decode_tfvars`.
 pub(super) fn eval_plain_data(expr: &Expr, budget: &Budget) -> Result<Value, Failure> {
-    Evaluator { scope: &NoNames, budget, has_functions: false }.eval(expr)
+    Evaluator { scope: &NoNames, budget, has_functions: false, wants_type: false }.eval(expr)
 }
 
 struct NoNames;
@@ -40,6 +40,8 @@ struct Evaluator<'a> {
     scope: &'a dyn Scope,
     budget: &'a Budget,
     has_functions: bool,
+    /// Only the type of the result counts, so an element that fails leaves the others standing.
+    wants_type: bool,
 }
 
 impl Evaluator<'_> {
@@ -47,6 +49,20 @@ impl Evaluator<'_> {
         match self.eval_form(expr) {
             Ok(value) => Ok(value.or_origin(expr.origin())),
             Err(failure) => Err(failure.at(expr.place())),
+        }
+    }
+
+    /// An element of a `for` or a splat. Where only types count, a null stands in for a failure.
+    fn element(
+        self,
+        result: Result<Value, Failure>,
+        of: impl FnOnce() -> Type,
+    ) -> Result<Value, Failure> {
+        match result {
+            Err(failure) if self.wants_type && failure.is_catchable() => {
+                Ok(Value::new(Kind::Null(of())))
+            }
+            result => result,
         }
     }
 

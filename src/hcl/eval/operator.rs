@@ -178,6 +178,11 @@ impl Evaluator<'_> {
                 }
                 Value::object(attributes)
             }
+            (Err(_), Form::For(_) | Form::Reference(..) | Form::Traversal(..)) => {
+                Evaluator { wants_type: true, ..self }
+                    .attempt(arm)?
+                    .unwrap_or_else(|_| Value::null())
+            }
             (Err(_), _) => Value::null(),
         })
     }

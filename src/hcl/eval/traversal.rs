@@ -57,7 +57,11 @@ impl Evaluator<'_> {
             _ => value.as_items().unwrap_or(std::slice::from_ref(value)),
         };
         self.budget.spend(items.len())?;
-        let results = items.iter().map(|item| self.traverse(value.lend(item), each));
+        let results = items.iter().map(|item| {
+            self.element(self.traverse(value.lend(item), each), || {
+                type_after(&item.type_of(), each)
+            })
+        });
         let results =
             results.collect::<Result<Vec<_>, _>>().map_err(|it| it.marked(&value.marks))?;
         Ok(match &value.kind {

@@ -235,7 +235,15 @@ fn flags(site: Site<'_>) -> Result<Values, Problem> {
         match argument.split_once('=') {
             Some((name, text)) => drop(values.insert(name.trim().into(), assigned(text))),
             None => {
-                values.extend(read_file(&locate(FLAG, Path::new(argument), &site.layout.root)?)?)
+                let path = locate(FLAG, Path::new(argument), &site.layout.root)?;
+                let settings = read_file(&path)?;
+                // It would leave the last environment that was initialised in force.
+                if settings.is_empty() {
+                    return Err(Problem::new(format!("The {FLAG} file sets nothing"))
+                        .at(Place::file(shown(&path)))
+                        .hint("Fill it in, or leave the flag out."));
+                }
+                values.extend(settings);
             }
         }
     }

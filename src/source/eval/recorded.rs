@@ -104,7 +104,7 @@ pub fn mark(value: &Value, path: &[String]) -> Value {
         Kind::Object(_) if is_index => return mark(value, rest),
         _ => return marked,
     };
-    marked.as_unsure_as(value)
+    marked.unsure_like(value)
 }
 
 /// What Terraform would hold after a faithful apply: the config's value, in the type that state
@@ -150,7 +150,7 @@ pub fn overlay(
             _ => configured.clone(),
         },
     };
-    configured.pass_on(merged.as_unsure_as(recorded))
+    configured.pass_on(merged.unsure_like(recorded))
 }
 
 fn unpaired(configured: &Value, path: &[String]) -> Problem {
