@@ -31,7 +31,8 @@ impl Session {
     /// Answers the question about `name`, and returns what led up to its last `>`.
     fn answer(&mut self, name: &str, answer: &str) -> String {
         let shown = self.sees(&format!("Repair {name}?")) + &self.sees(" > ");
-        self.0.send_line(answer).unwrap();
+        // One write, so that no part of it can arrive after the next question.
+        self.0.send(&format!("{answer}\n")).unwrap();
         shown
     }
 
