@@ -76,7 +76,7 @@ fn spell(value: &Value, out: &mut String) {
         Kind::Unknown(_) => out.push('?'),
         Kind::Bool(flag) => out.push(if *flag { 'T' } else { 'F' }),
         Kind::Number(number) => out.push_str(&number::text(number)),
-        Kind::String(text) => out.push_str(&format!("{text:?}")),
+        Kind::String(text) => quote(text, out),
         Kind::List(_, items) | Kind::Set(_, items) => {
             spell_all(['[', ']'], items.iter().map(|item| (None, item)), out);
         }
@@ -87,6 +87,12 @@ fn spell(value: &Value, out: &mut String) {
     }
 }
 
+/// Go leaves a combining mark as it is. Rust escapes one only at the start of a string.
+fn quote(text: &str, out: &mut String) {
+    let escaped = format!("_{text}").escape_debug().to_string().replace("\\'", "'");
+    out.push_str(&format!("\"{}\"", escaped.strip_prefix('_').unwrap_or(&escaped)));
+}
+
 fn spell_all<'a>(
     [open, close]: [char; 2],
     elements: impl Iterator<Item = (Option<&'a str>, &'a Value)>,
@@ -95,7 +101,8 @@ fn spell_all<'a>(
     out.push(open);
     for (key, element) in elements {
         if let Some(key) = key {
-            out.push_str(&format!("{key:?}:"));
+            quote(key, out);
+            out.push(':');
         }
         spell(element, out);
         out.push(';');

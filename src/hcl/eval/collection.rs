@@ -54,19 +54,34 @@ impl Evaluator<'_> {
     pub(super) fn for_expr(self, repeat: &For) -> Result<Value, Failure> {
         let mut shape = Shape::default();
         let mut rows = Vec::new();
-        let mut bytes = 0;
+        let (mut bytes, mut is_empty) = (0, true);
         let outcome = self.each(&repeat.head, &mut shape, &mut |inner, shape| {
+            is_empty = false;
             if let Some((key, value)) = inner.row(repeat, shape)? {
                 bytes += key.len() + value.bytes();
                 rows.push((key, value));
             }
             limits::check_bytes(bytes)
         });
+        let outcome =
+            outcome.and_then(|()| if is_empty { self.try_filter(repeat) } else { Ok(()) });
         shape.finish(outcome.and_then(|()| match repeat.key {
             None => Ok(Value::tuple(rows.into_iter().map(|(_, value)| value))),
             Some(_) if repeat.groups => Ok(grouped(rows)),
+            Some(_) if self.wants_type => Ok(Value::object(rows)),
             Some(_) => unique(rows),
         }))
+    }
+
+    /// Terraform tries the filter on an unknown element, so it can fail with none to filter.
+    fn try_filter(self, repeat: &For) -> Result<(), Failure> {
+        let Some(filter) = &repeat.filter else { return Ok(()) };
+        let Loop { key, value, .. } = &repeat.head;
+        let element = Value::unknown(Problem::new("There is no element"));
+        let with_value = Binding::new(self.scope, value, element.clone());
+        let scope = Binding::new(&with_value, key.as_ref().unwrap_or(value), element);
+        let keep = Evaluator { scope: &scope, ..self }.eval(filter)?;
+        if keep.as_unknown().is_some() { Ok(()) } else { keep.to_bool().map(drop) }
     }
 
     /// Runs `body` once for each element, with the loop's names bound.

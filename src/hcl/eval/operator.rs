@@ -163,7 +163,8 @@ impl Evaluator<'_> {
             (Err(_), Form::Unary(..) | Form::Binary(..)) => null(Type::Bool),
             (Err(_), Form::Conditional(_, yes, no)) => {
                 let arms = [self.stand_in(yes)?.type_of(), self.stand_in(no)?.type_of()];
-                null(Type::unify([&arms[0], &arms[1]]).unwrap_or(Type::Any))
+                let common = Type::unify(&arms).filter(|_| !arms.contains(&Type::Any));
+                null(common.unwrap_or(Type::Any))
             }
             (Err(_), Form::Tuple(items)) => Value::tuple(
                 items.iter().map(|item| self.stand_in(item)).collect::<Result<Vec<_>, _>>()?,
