@@ -4,6 +4,7 @@
 
 mod cli;
 mod cloud;
+mod digest;
 mod env;
 mod hcl;
 mod plan;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::apply::Offer;
+use super::act::Offer;
 use super::terminal::Terminal;
 use crate::playbook::Risk;
 use crate::report::prompt::{self, Prompt};

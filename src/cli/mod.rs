@@ -1,10 +1,12 @@
 //! The command line: flags, prompts, progress and exit codes. Only this module touches the
 //! terminal and the process's environment.
 
+mod act;
 mod apply;
 mod confirm;
 mod demo;
 mod direct;
+mod home;
 mod inputs;
 mod inspect;
 mod logger;

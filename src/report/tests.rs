@@ -116,7 +116,7 @@ fn plan(subject: Subject, layout: Layout, own: &CommandLine, full: bool) -> Stri
 }
 
 fn ending(outcome: Outcome, reason: Option<&str>) -> Ending {
-    Ending { outcome, reason: reason.map(Into::into), uncertain: false, notes: Vec::new() }
+    Ending { reason: reason.map(Into::into), ..Ending::new(outcome) }
 }
 
 /// A run in which each finding is a repair of its own.

@@ -33,7 +33,6 @@ pub enum Record<'a> {
     /// A request is about to be sent.
     Intent {
         repair: usize,
-        claims: &'a [Claimant],
         account: &'a Account,
         kind: &'a str,
         id: &'a Json,
@@ -57,16 +56,9 @@ pub enum Record<'a> {
     },
     End {
         repair: usize,
-        claims: &'a [Claimant],
         #[serde(flatten)]
         ending: &'a Ending,
     },
-}
-
-#[derive(Clone, Serialize)]
-pub struct Claimant {
-    pub root: Arc<str>,
-    pub address: String,
 }
 
 #[derive(Serialize)]

@@ -1,5 +1,7 @@
 //! Carries out a plan: checks, journals, sends and reads back each write.
 
+mod begin;
+mod ending;
 mod guard;
 mod journal;
 mod outcome;
@@ -12,5 +14,6 @@ mod tests;
 mod watch;
 mod write;
 
-pub use outcome::{Decision, Ending, Event, Outcome, RunReport};
+pub use ending::{Ending, Outcome, Setback};
+pub use outcome::{Decision, Event, RunReport};
 pub use schedule::{Options, Run};

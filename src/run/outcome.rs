@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
+use super::Ending;
 use crate::problem::Problem;
 
 /// The user's answer on one repair.
@@ -26,29 +25,6 @@ pub enum Event {
     Halted,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Repaired,
-    Failed,
-    /// Acknowledged, but still under way at the deadline.
-    Pending,
-    /// The object changed after the plan, so nothing was sent.
-    Stale,
-    Declined,
-    NotStarted,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ending {
-    pub outcome: Outcome,
-    /// Whole sentences, for every outcome but `Repaired` and `Declined`.
-    pub reason: Option<String>,
-    /// The write was sent, and whether it will still land is not known.
-    pub uncertain: bool,
-    pub notes: Vec<String>,
-}
-
 #[derive(Clone, Debug)]
 pub struct RunReport {
     pub id: String,
@@ -65,15 +41,5 @@ impl Decision {
     pub fn repair(self) -> usize {
         let (Self::Accept(index) | Self::Decline(index)) = self;
         index
-    }
-}
-
-impl Ending {
-    pub fn new(outcome: Outcome) -> Self {
-        Self { outcome, reason: None, uncertain: false, notes: Vec::new() }
-    }
-
-    pub fn because(outcome: Outcome, reason: impl ToString) -> Self {
-        Self { reason: Some(reason.to_string()), ..Self::new(outcome) }
     }
 }

@@ -1,7 +1,6 @@
 //! Decides which repair starts when, and when to stop starting them.
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures::StreamExt as _;
@@ -10,28 +9,26 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::sync::{Mutex, watch};
 use tokio::time::Instant;
 
-use super::journal::{Claimant, Journal, Record};
+use super::journal::Journal;
 use super::shared::Shared;
 use super::write::Job;
 use super::{Decision, Ending, Event, Outcome, RunReport};
 use crate::cloud::Account;
-use crate::plan::{Plan, Repair};
+use crate::plan::Repair;
 use crate::problem::Problem;
 
 const WRITES_AT_ONCE: usize = 10;
 const RISKY_WRITES_AT_ONCE: usize = 2;
 
 pub struct Options {
-    /// Where runs are kept.
-    pub home: PathBuf,
     pub parallelism: Option<usize>,
     pub max_failures: usize,
 }
 
 pub struct Run {
-    journal: Journal,
-    repairs: Vec<(Repair, Vec<Claimant>)>,
-    options: Options,
+    pub(super) journal: Journal,
+    pub(super) repairs: Vec<Repair>,
+    pub(super) options: Options,
 }
 
 /// Accepted repairs that have not started, and how many of each sort are under way.
@@ -47,31 +44,6 @@ struct Queue {
 type Locks<'a> = HashMap<(&'a Account, String), Arc<Mutex<()>>>;
 
 impl Run {
-    /// Opens the journal. Nothing is sent until [`Run::execute`] is given a decision.
-    pub fn begin(plan: &Plan, options: Options) -> Result<Self, Problem> {
-        let claimant = |&at: &usize| {
-            let finding = &plan.findings[at];
-            Claimant { root: Arc::clone(&finding.root), address: finding.address.clone() }
-        };
-        let repairs = plan
-            .repairs
-            .iter()
-            .map(|repair| (repair.clone(), repair.findings.iter().map(claimant).collect()));
-        Ok(Self {
-            journal: Journal::create(&options.home, &plan.roots)?,
-            repairs: repairs.collect(),
-            options,
-        })
-    }
-
-    pub fn id(&self) -> &str {
-        &self.journal.id
-    }
-
-    pub fn dir(&self) -> &Path {
-        &self.journal.dir
-    }
-
     /// Works on accepted repairs while more decisions arrive, until they end and all has settled.
     pub async fn execute(
         self,
@@ -136,11 +108,11 @@ impl Run {
         lock: Result<Arc<Mutex<()>>, Problem>,
         shared: &Shared<'_>,
     ) -> (usize, Ending) {
-        let (repair, claims) = &self.repairs[index];
+        let repair = &self.repairs[index];
         let ending = match lock {
             Ok(lock) => {
                 let _turn = lock.lock().await;
-                Job::new(index, repair, claims, shared).run().await
+                Job::new(index, repair, shared).run().await
             }
             Err(problem) => {
                 Ending::because(Outcome::Failed, format!("Nothing was sent. {problem}"))
@@ -150,14 +122,12 @@ impl Run {
     }
 
     async fn end(&self, index: usize, ending: Ending, shared: &Shared<'_>) -> (usize, Ending) {
-        let claims = &self.repairs[index].1;
-        shared.note(&Record::End { repair: index, claims, ending: &ending }).await;
-        shared.tell(Event::Ended(index, ending.clone()));
+        shared.end(index, &ending).await;
         (index, ending)
     }
 
     fn lock<'a>(&'a self, index: usize, locks: &mut Locks<'a>) -> Result<Arc<Mutex<()>>, Problem> {
-        let object = &self.repairs[index].0.object;
+        let object = &self.repairs[index].object;
         let name = match &object.subject.kind.lock {
             Some(lock) => lock.text(&object.subject.vars())?,
             None => object.subject.label(),
@@ -166,7 +136,7 @@ impl Run {
     }
 
     fn is_risky(&self, index: usize) -> bool {
-        !self.repairs[index].0.risks.is_empty()
+        !self.repairs[index].risks.is_empty()
     }
 }
 

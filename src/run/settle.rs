@@ -6,8 +6,8 @@ use humantime::format_duration;
 
 use super::stale::show;
 use super::watch::{Unseen, Watcher};
-use super::{Ending, Event, Outcome, guard};
-use crate::cloud::{Operation, Waited, Writer};
+use super::{Ending, Event, Outcome, Setback, guard};
+use crate::cloud::{CloudError, Operation, Waited, Writer};
 use crate::plan::{Change, Draft, Snapshot};
 use crate::problem::Problem;
 
@@ -42,7 +42,7 @@ pub async fn step(
     let unfinished = |unseen| match unseen {
         Unseen::Interrupted => pending("Interrupted while the write was under way."),
         Unseen::TimedOut(_) => overdue(),
-        Unseen::Error(problem) => unconfirmed(&problem),
+        Unseen::Error(error) => unconfirmed(&error.problem).after(Setback::of(&error)),
     };
     let mut latest = None;
     match &sent.delivery {
@@ -95,15 +95,18 @@ async fn confirm(
     let landed = |snapshot: &Snapshot| Ok(unmet(changes, snapshot)?.is_empty());
     watcher.until("a write with no reply to show", READ_BACK_FOR, None, landed).await.map_err(
         |unseen| {
+            let setback =
+                if let Unseen::Error(error) = &unseen { Setback::of(error) } else { None };
             let seen = match unseen {
                 Unseen::TimedOut(Ok(_)) => "still unchanged after 5 minutes.".to_owned(),
                 Unseen::Interrupted => "interrupted before it showed.".to_owned(),
-                Unseen::TimedOut(Err(problem)) | Unseen::Error(problem) => {
+                Unseen::TimedOut(Err(problem)) | Unseen::Error(CloudError { problem, .. }) => {
                     format!("it could not be read back. {problem}")
                 }
             };
             Ending {
                 uncertain: true,
+                setback,
                 ..Ending::because(Outcome::Failed, format!("{cause} Sent once; {seen}"))
             }
         },
@@ -139,8 +142,9 @@ pub async fn read_back(
             Err(Unseen::Interrupted) => {
                 return Err(pending("Interrupted before the write was read back."));
             }
-            Err(Unseen::TimedOut(Err(problem)) | Unseen::Error(problem)) => {
-                return Err(unconfirmed(&problem));
+            Err(Unseen::TimedOut(Err(problem))) => return Err(unconfirmed(&problem)),
+            Err(Unseen::Error(error)) => {
+                return Err(unconfirmed(&error.problem).after(Setback::of(&error)));
             }
         };
 
@@ -159,7 +163,8 @@ pub async fn read_back(
             .map(|path| format!("The API also filled in {path}."))
             .collect());
     }
-    Err(failed(watcher, faults, &now))
+    let setback = (!effects.altered.is_empty()).then_some(Setback::SideEffect);
+    Err(failed(watcher, faults, &now).after(setback))
 }
 
 /// A sentence for each change that is not there.

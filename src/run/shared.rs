@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::watch;
 
-use super::Event;
 use super::journal::{Journal, Record};
+use super::{Ending, Event};
 use crate::problem::Problem;
 
 pub struct Shared<'a> {
@@ -45,6 +45,11 @@ impl<'a> Shared<'a> {
         if let Err(problem) = self.journal.record(record).await {
             self.halt(problem);
         }
+    }
+
+    pub async fn end(&self, index: usize, ending: &Ending) {
+        self.note(&Record::End { repair: index, ending }).await;
+        self.tell(Event::Ended(index, ending.clone()));
     }
 
     pub fn tell(&self, event: Event) {

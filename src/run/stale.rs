@@ -2,11 +2,11 @@
 
 use serde_json::Value as Json;
 
-use crate::plan::{Judgement, Repair, Snapshot};
+use crate::plan::{Hazard, Judgement, Repair, Snapshot};
 use crate::problem::Problem;
 
 /// Why the fresh judgement goes beyond what was shown and accepted, if it does.
-pub fn objection(
+pub fn departure(
     accepted: &Repair,
     fresh: &Judgement,
     snapshot: &Snapshot,
@@ -27,14 +27,16 @@ pub fn objection(
             )));
         }
     }
-    if let Some(hazard) = fresh.hazards.iter().find(|hazard| !accepted.risks.contains(&hazard.risk))
-    {
-        return Ok(Some(format!(
-            "It now has the risk {}, which was not accepted: {}",
-            hazard.risk, hazard.reason
-        )));
-    }
-    Ok(fresh.hold.clone())
+    Ok(None)
+}
+
+/// Why the accepted changes may not be written just now, if they may not.
+pub fn obstacle(accepted: &Repair, fresh: &Judgement) -> Option<String> {
+    let unaccepted = fresh.hazards.iter().find(|hazard| !accepted.risks.contains(&hazard.risk));
+    let describe = |Hazard { risk, reason }: &Hazard| {
+        format!("It now has the risk {risk}, which was not accepted: {reason}")
+    };
+    unaccepted.map(describe).or_else(|| fresh.hold.clone())
 }
 
 pub fn show(value: Option<&Json>) -> String {

@@ -73,10 +73,7 @@ impl<C: Cloud> Fleet<C> {
         decisions: Vec<Decision>,
         parallelism: Option<usize>,
     ) -> Vec<Ending> {
-        let run = Run::begin(
-            plan,
-            Options { home: self.home.path().into(), parallelism, max_failures: 3 },
-        );
+        let run = Run::begin(plan, self.home.path(), Options { parallelism, max_failures: 3 });
         let (decide, decided) = mpsc::unbounded_channel();
         decisions.into_iter().for_each(|decision| decide.send(decision).unwrap());
         drop(decide);

@@ -6,7 +6,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::Event;
 use super::shared::Shared;
-use crate::cloud::Failure;
+use crate::cloud::{CloudError, Failure};
 use crate::plan::{Object, Snapshot};
 use crate::problem::Problem;
 
@@ -30,7 +30,7 @@ pub enum Unseen {
     /// With the last reading, or why there was none.
     TimedOut(Result<Snapshot, Problem>),
     Interrupted,
-    Error(Problem),
+    Error(CloudError),
 }
 
 impl Watcher<'_> {
@@ -42,18 +42,19 @@ impl Watcher<'_> {
         mut latest: Option<Snapshot>,
         test: impl Fn(&Snapshot) -> Result<bool, Problem>,
     ) -> Result<Snapshot, Unseen> {
+        let other = |problem| CloudError { failure: Failure::Other, problem };
         let mut last = Err(Problem::new("No read was answered in time"));
         let watch = async {
             for (round, pause) in pauses().enumerate() {
                 last = match latest.take() {
                     Some(snapshot) => Ok(snapshot),
                     None => match self.object.read().await {
-                        Err(error) if error.failure != Failure::Other => return Err(error.problem),
+                        Err(error) if error.failure != Failure::Other => return Err(error),
                         read => read.map_err(|error| error.problem),
                     },
                 };
                 if let Ok(snapshot) = &last
-                    && test(snapshot)?
+                    && test(snapshot).map_err(other)?
                 {
                     break;
                 }
@@ -62,7 +63,7 @@ impl Watcher<'_> {
                 }
                 sleep(pause).await;
             }
-            last.clone()
+            last.clone().map_err(other)
         };
         match self.shared.unless_interrupted(timeout_at(Instant::now() + limit, watch)).await {
             None => Err(Unseen::Interrupted),

@@ -5,12 +5,12 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 use uuid::Uuid;
 
-use super::journal::{Claimant, Record};
+use super::journal::Record;
 use super::settle::{self, Delivery, InFlight};
 use super::shared::Shared;
 use super::watch::{Unseen, Watcher, pauses};
-use super::{Ending, Event, Outcome, stale};
-use crate::cloud::{Failure, Request, Sent, Writer};
+use super::{Ending, Event, Outcome, Setback, stale};
+use crate::cloud::{CloudError, Failure, Request, Sent, Writer};
 use crate::plan::{Edit, Repair, Snapshot};
 use crate::problem::Problem;
 
@@ -21,7 +21,6 @@ const RETRY_FOR: Duration = Duration::from_mins(10);
 
 pub struct Job<'a> {
     repair: &'a Repair,
-    claims: &'a [Claimant],
     watcher: Watcher<'a>,
     writer: Writer,
     /// Fixed by the read before the first request that had an effect.
@@ -44,15 +43,10 @@ enum Attempt {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(
-        index: usize,
-        repair: &'a Repair,
-        claims: &'a [Claimant],
-        shared: &'a Shared<'a>,
-    ) -> Self {
+    pub fn new(index: usize, repair: &'a Repair, shared: &'a Shared<'a>) -> Self {
         let watcher = Watcher { index, object: &repair.object, shared };
         let writer = Writer::new(repair.object.reader.clone());
-        Self { repair, claims, watcher, writer, course: None, deferred: None }
+        Self { repair, watcher, writer, course: None, deferred: None }
     }
 
     pub async fn run(mut self) -> Ending {
@@ -93,9 +87,8 @@ impl<'a> Job<'a> {
             };
             let pause = after.max(pauses.next()).unwrap_or_default();
             if pause > deadline.saturating_duration_since(Instant::now()) {
-                return Err(
-                    self.unsent(Outcome::Failed, format!("Still put off after 10 minutes: {why}"))
-                );
+                let why = format!("Still put off after 10 minutes: {why}");
+                return Err(self.unchanged(self.failed(why), Setback::Throttled));
             }
             let waiting = format!("another try ({})", why.message);
             self.watcher.shared.tell(Event::Waiting(self.watcher.index, waiting));
@@ -108,7 +101,7 @@ impl<'a> Job<'a> {
         let subject = &object.subject;
         // All queueing comes before the read, so that nothing stands between it and the write.
         let permit =
-            self.patiently(self.writer.ready()).await?.map_err(|error| self.failed(error))?;
+            self.patiently(self.writer.ready()).await?.map_err(|error| self.refused(&error))?;
         let snapshot = self.read().await?;
         let read_at = Instant::now();
         let course = self.check(&snapshot)?;
@@ -136,7 +129,6 @@ impl<'a> Job<'a> {
         shared
             .note(&Record::Intent {
                 repair,
-                claims: self.claims,
                 account: object.reader.account(),
                 kind: &subject.kind.name,
                 id: &subject.id,
@@ -168,7 +160,7 @@ impl<'a> Job<'a> {
             }
             Sent::Refused(error) => {
                 shared.note(&Record::NoEffect { repair, reason: &error.to_string() }).await;
-                return Err(self.failed(error));
+                return Err(self.refused(&error));
             }
             Sent::Deferred { error, retry_after } => {
                 shared.note(&Record::NoEffect { repair, reason: &error.to_string() }).await;
@@ -192,7 +184,9 @@ impl<'a> Job<'a> {
         let mut snapshot =
             self.patiently(object.read()).await?.map_err(|error| match error.failure {
                 Failure::NotFound => self.unsent(Outcome::Stale, "It no longer exists."),
-                _ => self.failed(format!("It could not be read. {error}")),
+                _ => {
+                    self.failed(format!("It could not be read. {error}")).after(Setback::of(&error))
+                }
             })?;
         // An object that was idle and harmless to write, and is now busy, is most likely being
         // started. That would end as stale anyway, so it is not worth the wait.
@@ -200,8 +194,9 @@ impl<'a> Job<'a> {
             snapshot = match self.watcher.idle(kind.timeout, Some(snapshot)).await {
                 Ok(snapshot) | Err(Unseen::TimedOut(Ok(snapshot))) => snapshot,
                 Err(Unseen::Interrupted) => return Err(self.interrupted()),
-                Err(Unseen::TimedOut(Err(problem)) | Unseen::Error(problem)) => {
-                    return Err(self.failed(problem));
+                Err(Unseen::TimedOut(Err(problem))) => return Err(self.failed(problem)),
+                Err(Unseen::Error(error)) => {
+                    return Err(self.failed(&error).after(Setback::of(&error)));
                 }
             };
         }
@@ -221,9 +216,12 @@ impl<'a> Job<'a> {
             .judge(snapshot)
             .map_err(|problem| stale(problem.to_string()))?;
         if let Some(why) =
-            stale::objection(self.repair, &fresh, snapshot).map_err(|p| stale(p.to_string()))?
+            stale::departure(self.repair, &fresh, snapshot).map_err(|p| stale(p.to_string()))?
         {
             return Err(stale(why));
+        }
+        if let Some(why) = stale::obstacle(self.repair, &fresh) {
+            return Err(self.unchanged(stale(why), Setback::Unready));
         }
         match &self.course {
             Some(course) => Ok(course.clone()),
@@ -252,6 +250,18 @@ impl<'a> Job<'a> {
 
     fn failed(&self, why: impl ToString) -> Ending {
         self.unsent(Outcome::Failed, why)
+    }
+
+    fn refused(&self, error: &CloudError) -> Ending {
+        match Setback::of(error) {
+            Some(setback) => self.failed(error).after(setback),
+            None => self.unchanged(self.failed(error), Setback::Refused),
+        }
+    }
+
+    /// Adds a setback that is true only while no step has had an effect.
+    fn unchanged(&self, ending: Ending, setback: Setback) -> Ending {
+        ending.after(self.course.is_none().then_some(setback))
     }
 
     /// The ending of a repair whose current step had no effect. An earlier step's effect stays.

@@ -1,0 +1,26 @@
+//! Starts a pass over a plan. Nothing is sent until [`Run::execute`] is given a decision.
+
+use std::path::Path;
+
+use super::journal::Journal;
+use super::{Options, Run};
+use crate::plan::Plan;
+use crate::problem::Problem;
+
+impl Run {
+    pub fn begin(plan: &Plan, home: &Path, options: Options) -> Result<Self, Problem> {
+        Ok(Self {
+            journal: Journal::create(home, &plan.roots)?,
+            repairs: plan.repairs.clone(),
+            options,
+        })
+    }
+
+    pub fn id(&self) -> &str {
+        &self.journal.id
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.journal.dir
+    }
+}
