@@ -11,7 +11,7 @@ use super::progress::Tracker;
 use super::terminal::Terminal;
 use crate::plan::{Finding, Plan, Verdict};
 use crate::problem::Problem;
-use crate::report::text;
+use crate::report::{CommandLine, Subject};
 use crate::run::{self, Decision, Run, RunReport};
 use crate::source::RootInfo;
 
@@ -45,6 +45,7 @@ pub async fn act(
     plan: &Plan,
     args: &ConsentArgs,
     acting: &ActingArgs,
+    own: &CommandLine,
     begin: impl AsyncFnOnce(run::Options) -> Result<Run, Problem>,
     terminal: &Terminal,
 ) -> Result<Option<RunReport>, Problem> {
@@ -58,7 +59,7 @@ pub async fn act(
         max_failures: acting.max_failures.unwrap_or(DEFAULT_MAX_FAILURES),
     };
     let run = begin(options).await?;
-    terminal.show(&format!("\n{}", text::run_start(run.id(), run.dir())));
+    terminal.begin_run(run.id(), run.dir(), own.resume(run.id(), Subject::of(plan).undoes));
     Ok(Some(carry_out(run, plan, &offered, args.confirm_each, terminal).await))
 }
 

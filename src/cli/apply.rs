@@ -8,7 +8,7 @@ use super::plan::{self, PlanArgs};
 use super::terminal::Terminal;
 use crate::env::Env;
 use crate::problem::Problem;
-use crate::report::{Exit, RunView, Subject, text};
+use crate::report::{Exit, RunView, Subject};
 use crate::run::Run;
 
 #[derive(Parser)]
@@ -31,14 +31,13 @@ pub async fn run(args: &ApplyArgs, env: &Env, terminal: &Terminal) -> Result<Exi
     let subject = Subject::of(&plan);
     plan::show(subject, &args.plan, terminal);
 
+    let own = args.plan.command_line();
     let begin = async |options| Run::begin(&plan, &home(env)?, options);
-    let Some(report) = act(&plan, &args.consent, &args.plan.acting, begin, terminal).await? else {
+    let Some(report) = act(&plan, &args.consent, &args.plan.acting, &own, begin, terminal).await?
+    else {
         return Ok(plan::conclude_unchanged(subject, &args.plan, terminal));
     };
     let view = RunView::new(&plan, &report);
     let subject = Subject { run: Some(&view), ..subject };
-    let own = args.plan.command_line();
-    Ok(terminal.conclude(subject, |layout| {
-        format!("\n{}", text::run(subject, layout, &own, args.plan.full))
-    }))
+    Ok(terminal.conclude(subject, &own, args.plan.full))
 }

@@ -73,7 +73,7 @@ pub async fn run(args: &DemoArgs, env: &Env, terminal: &Terminal) -> Result<Exit
 async fn serve(demo: &Demo, terminal: &Terminal) -> Result<Exit, Problem> {
     let dir = demo.dir().display().to_string();
     if terminal.is_json() {
-        terminal.json(&format!("{}\n", json!({"format": 1, "dir": dir, "env": demo.env()})));
+        terminal.document(&format!("{}\n", json!({"format": 1, "dir": dir, "env": demo.env()})));
     } else {
         terminal.show(&invitation(demo, &dir)?);
     }

@@ -56,7 +56,7 @@ pub async fn run(args: InspectArgs, env: &Env, terminal: &Terminal) -> Result<Ex
         .map_err(|error| error.problem)?;
     select(&mut root, &args.targets, &args.excludes)?;
     if terminal.is_json() {
-        terminal.json(&inspect::json(&root, explain));
+        terminal.document(&inspect::json(&root, explain));
     } else {
         terminal.show(&inspect::text(&root, explain, terminal.layout()));
     }

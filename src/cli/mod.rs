@@ -20,12 +20,13 @@ use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::env::Env;
 use crate::problem::Problem;
 use crate::report::{self, Exit};
-use terminal::{OutputArgs, Terminal};
+use terminal::{Format, OutputArgs, Terminal};
 
 /// Set by a panic on any thread, even one whose task nobody awaits.
 static PANICKED: AtomicBool = AtomicBool::new(false);
@@ -59,6 +60,9 @@ enum Command {
 impl Command {
     async fn run(self, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
         match self {
+            Self::Inspect(_) | Self::Demo(_) if terminal.format() == Format::Markdown => {
+                Err(Problem::new("This command has no Markdown form").hint("Leave out --markdown."))
+            }
             Self::Plan(args) => plan::run(&args, env, terminal).await,
             Self::Apply(args) => apply::run(&args, env, terminal).await,
             Self::Inspect(args) => inspect::run(args, env, terminal).await,
@@ -72,8 +76,13 @@ pub fn main() -> ExitCode {
     let env = Env::of_process();
     let arguments = spelling::respell(Cli::command(), std::env::args_os());
     let exit = match Cli::try_parse_from(&arguments.words) {
+        // clap sees no conflict between global flags on either side of the command.
+        Ok(cli) if cli.output.json && cli.output.markdown => {
+            let message = "the argument '--markdown' cannot be used with '--json'";
+            usage(&Cli::command().error(ErrorKind::ArgumentConflict, message), Format::Json, &env)
+        }
         Ok(cli) => run(cli, &env),
-        Err(error) => usage(&error, arguments.has_json, &env),
+        Err(error) => usage(&error, arguments.format, &env),
     };
     exit.into()
 }
@@ -115,15 +124,15 @@ fn report_panics(terminal: &Terminal) {
 }
 
 /// Prints help, or what is wrong with the arguments. That is exit 1, since 2 means differences.
-fn usage(error: &clap::Error, json: bool, env: &Env) -> Exit {
+fn usage(error: &clap::Error, format: Format, env: &Env) -> Exit {
     if !error.use_stderr() {
         return error.print().map_or(Exit::Error, |()| Exit::Clean);
     }
-    let terminal = Terminal::new(&OutputArgs { json, ..OutputArgs::default() }, env);
+    let terminal = Terminal::new(&OutputArgs::of(format), env);
     let text = error.render().to_string();
     terminal.note(&text.lines().map(|line| report::escape(line) + "\n").collect::<String>());
     let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-    terminal.fail_json(&Problem::new(message).hint("See tfmend --help."));
+    terminal.fail_document(&Problem::new(message).hint("See tfmend --help."));
     Exit::Error
 }
 

@@ -138,10 +138,10 @@ impl PlanArgs {
 pub async fn run(args: &PlanArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
     let plan = make(args, env, terminal).await?;
     let subject = Subject::of(&plan);
-    if terminal.is_json() {
-        terminal.note(&text::unread(subject, terminal.note_layout()));
-    } else {
+    if terminal.is_text() {
         show(subject, args, terminal);
+    } else {
+        terminal.note(&text::unread(subject, terminal.note_layout()));
     }
     Ok(match conclude_unchanged(subject, args, terminal) {
         Exit::Differences if !args.detailed_exitcode => Exit::Clean,
@@ -185,7 +185,5 @@ pub fn show(subject: Subject, args: &PlanArgs, terminal: &Terminal) {
 
 /// Ends a command that wrote nothing.
 pub fn conclude_unchanged(subject: Subject, args: &PlanArgs, terminal: &Terminal) -> Exit {
-    terminal.conclude(subject, |layout| {
-        text::unchanged(subject, layout, &args.command_line(), args.full)
-    })
+    terminal.conclude(subject, &args.command_line(), args.full)
 }

@@ -15,8 +15,7 @@ pub fn listen(terminal: &Terminal) -> io::Result<()> {
         terminal.set_interrupted();
         signals.next().await;
         terminal.alarm("\n");
-        let problem = Problem::new("Interrupted twice. A write that was under way may still land")
-            .hint("Run tfmend plan to see what is left.");
+        let problem = Problem::new("Interrupted twice. A write that was under way may still land");
         std::process::exit(terminal.fail(&problem) as i32);
     });
     Ok(())

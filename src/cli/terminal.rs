@@ -1,8 +1,9 @@
 //! The standard streams. Results go to stdout, and progress, logs and errors to stderr.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use clap::Args;
 use console::Term;
@@ -11,7 +12,7 @@ use tokio::sync::{oneshot, watch};
 
 use crate::env::Env;
 use crate::problem::Problem;
-use crate::report::{Exit, Layout, Subject, json, text};
+use crate::report::{CommandLine, Exit, Layout, Subject, json, markdown, text};
 
 /// The width of text that goes to a file or a log.
 const LOG_WIDTH: usize = 100;
@@ -22,6 +23,9 @@ pub struct OutputArgs {
     /// Print one JSON object on stdout, even on failure
     #[arg(long, global = true)]
     pub json: bool,
+    /// Print only Markdown on stdout, for a pull request comment or a job summary
+    #[arg(long, global = true)]
+    pub markdown: bool,
     /// Print no colour, as when NO_COLOR is set
     #[arg(long, global = true)]
     pub no_color: bool,
@@ -30,17 +34,46 @@ pub struct OutputArgs {
     pub verbose: bool,
 }
 
+/// What stdout holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+impl OutputArgs {
+    pub fn of(format: Format) -> Self {
+        Self {
+            json: format == Format::Json,
+            markdown: format == Format::Markdown,
+            ..Self::default()
+        }
+    }
+
+    fn format(&self) -> Format {
+        match self {
+            Self { json: true, .. } => Format::Json,
+            Self { markdown: true, .. } => Format::Markdown,
+            _ => Format::Text,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Terminal(Arc<Shared>);
 
 struct Shared {
-    json: bool,
+    format: Format,
     color: bool,
     /// The terminal can neither colour text nor redraw a line.
     dumb: bool,
     columns: Option<usize>,
     screen: Mutex<Screen>,
-    printed_json: AtomicBool,
+    printed_document: AtomicBool,
+    /// Once a run has begun, the command that goes on with it.
+    resume: OnceLock<String>,
     broken: AtomicBool,
     interrupt: watch::Sender<bool>,
 }
@@ -57,19 +90,29 @@ impl Terminal {
     pub fn new(args: &OutputArgs, env: &Env) -> Self {
         let dumb = env.get("TERM") == Some("dumb");
         Self(Arc::new(Shared {
-            json: args.json,
+            format: args.format(),
             color: !args.no_color && !dumb && env.get("NO_COLOR").is_none(),
             dumb,
             columns: env.get("COLUMNS").and_then(|text| text.parse().ok()).filter(|&it| it > 0),
             screen: Mutex::default(),
-            printed_json: AtomicBool::new(false),
+            printed_document: AtomicBool::new(false),
+            resume: OnceLock::new(),
             broken: AtomicBool::new(false),
             interrupt: watch::Sender::new(false),
         }))
     }
 
+    pub fn format(&self) -> Format {
+        self.0.format
+    }
+
     pub fn is_json(&self) -> bool {
-        self.0.json
+        self.0.format == Format::Json
+    }
+
+    /// Whether stdout is for text, and not kept for one document.
+    pub fn is_text(&self) -> bool {
+        self.0.format == Format::Text
     }
 
     /// Whether some result could not be printed.
@@ -83,7 +126,7 @@ impl Terminal {
 
     /// The layout for [`Self::show`] and [`Self::ask`].
     pub fn layout(&self) -> Layout {
-        self.layout_of(&if self.0.json { Term::stderr() } else { Term::stdout() })
+        self.layout_of(&if self.is_text() { Term::stdout() } else { Term::stderr() })
     }
 
     /// The layout for [`Self::note`].
@@ -97,24 +140,36 @@ impl Terminal {
         Layout { width, color: self.0.color && stream.is_term() }
     }
 
-    /// Prints a result for people: on stdout, or on stderr when stdout is kept for JSON.
+    /// Prints a result for people: on stdout, or on stderr when stdout is kept for a document.
     pub fn show(&self, text: &str) {
-        self.check(if self.0.json { put(io::stderr(), text) } else { put(io::stdout(), text) });
+        self.check(if self.is_text() { put(io::stdout(), text) } else { put(io::stderr(), text) });
     }
 
-    /// Prints the one JSON object. Any later one is dropped.
-    pub fn json(&self, line: &str) {
-        if !self.0.printed_json.swap(true, Ordering::Relaxed) {
-            self.check(put(io::stdout(), line));
+    /// Prints the one JSON object or Markdown page. Any later one is dropped.
+    pub fn document(&self, text: &str) {
+        if !self.0.printed_document.swap(true, Ordering::Relaxed) {
+            self.check(put(io::stdout(), text));
         }
     }
 
-    /// Ends a command with its JSON, or with its last text.
-    pub fn conclude(&self, subject: Subject, text: impl FnOnce(Layout) -> String) -> Exit {
-        if self.0.json {
-            self.json(&json::render(subject, None));
-        } else {
-            self.show(&text(self.layout()));
+    /// Names a run's journal. However the command ends from now on, it tells how to `resume`.
+    pub fn begin_run(&self, id: &str, dir: &Path, resume: String) {
+        self.0.resume.get_or_init(|| resume);
+        self.show(&format!("\n{}", text::run_start(id, dir)));
+    }
+
+    /// Ends a command with its document, or with its last text.
+    pub fn conclude(&self, subject: Subject, own: &CommandLine, full: bool) -> Exit {
+        match self.0.format {
+            Format::Text => self.show(&text::conclusion(subject, self.layout(), own, full)),
+            Format::Json => self.document(&json::render(subject, None)),
+            Format::Markdown => self.document(&markdown::render(subject, own, full)),
+        }
+        // The text has said it, unless that could not be printed.
+        if subject.exit() != Exit::Clean && self.is_broken()
+            || subject.is_stopped() && !self.is_text()
+        {
+            self.tell_how_to_resume();
         }
         subject.exit()
     }
@@ -122,13 +177,26 @@ impl Terminal {
     /// Ends a command with an error.
     pub fn fail(&self, problem: &Problem) -> Exit {
         self.alarm(&text::error(problem, self.note_layout()));
-        self.fail_json(problem);
+        self.tell_how_to_resume();
+        self.fail_document(problem);
         Exit::Error
     }
 
-    pub fn fail_json(&self, problem: &Problem) {
-        if self.0.json {
-            self.json(&json::render(Subject::default(), Some(problem)));
+    pub fn fail_document(&self, problem: &Problem) {
+        let mut problem = problem.clone();
+        if let Some(resume) = self.0.resume.get() {
+            problem.hint.get_or_insert_with(|| text::resumption(resume).trim_end().to_owned());
+        }
+        match self.0.format {
+            Format::Text => {}
+            Format::Json => self.document(&json::render(Subject::default(), Some(&problem))),
+            Format::Markdown => self.document(&markdown::error(&problem)),
+        }
+    }
+
+    fn tell_how_to_resume(&self) {
+        if let Some(resume) = self.0.resume.get() {
+            self.alarm(&text::resumption(resume));
         }
     }
 
@@ -209,6 +277,10 @@ impl Terminal {
     /// A reader that has left, such as `head`, needs no message. A full disk does.
     fn check(&self, written: io::Result<()>) {
         let Err(error) = written else { return };
+        // Nobody is watching the run any more, so it winds down.
+        if self.0.resume.get().is_some() {
+            self.set_interrupted();
+        }
         let is_first = !self.0.broken.swap(true, Ordering::Relaxed);
         if is_first && error.kind() != io::ErrorKind::BrokenPipe {
             let problem = Problem::new(format!("Cannot write the output: {error}"));

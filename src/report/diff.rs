@@ -16,43 +16,87 @@ const REMARK_ROOM: usize = 44;
 /// Up to this many resources are listed by address, and not only counted.
 const FEW: usize = 3;
 
-type Member<'a> = (&'a Finding, &'a ShownChange);
+type Member<'a> = (&'a Finding, Fate, &'a ShownChange);
+
+/// The changes that one playbook found.
+pub struct Section<'a> {
+    pub playbook: &'a str,
+    pub title: &'a str,
+    pub groups: Vec<Group<'a>>,
+}
+
+/// The objects in which one path is to get one value.
+pub struct Group<'a> {
+    pub path: &'a str,
+    pub wanted: String,
+    members: Vec<Member<'a>>,
+}
 
 /// What the members of one row have in common.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Row {
-    status: Status,
-    remark: Line,
-    live: String,
+pub struct Row {
+    pub fate: Fate,
+    pub remark: Line,
+    pub live: String,
+}
+
+pub fn sections(subject: Subject<'_>) -> Vec<Section<'_>> {
+    let members = subject
+        .fates()
+        .filter(|(finding, _)| matches!(finding.status(), Status::Repair | Status::Held))
+        .flat_map(|(finding, fate)| finding.changes.iter().map(move |it| (finding, fate, it)))
+        .filter(|(_, _, change)| change.blocked.is_none());
+    let mut playbooks = words::grouped(members.map(|member| (member.2.playbook.as_str(), member)));
+    playbooks.sort_by_key(|(id, _)| *id);
+    playbooks.into_iter().map(|(id, members)| Section::new(id, members)).collect()
+}
+
+impl<'a> Section<'a> {
+    fn new(playbook: &'a str, members: Vec<Member<'a>>) -> Self {
+        let mut gaps = members.iter().flat_map(|(finding, ..)| &finding.playbooks);
+        let title = gaps.find(|gap| gap.id == playbook).map_or("", |gap| gap.title.as_str());
+        let key = |it: &'a ShownChange| (it.path.as_str(), words::value(it.wanted.as_ref()));
+        let groups = words::grouped(members.into_iter().map(|member| (key(member.2), member)));
+        let group = |((path, wanted), members)| Group { path, wanted, members };
+        Self { playbook, title, groups: groups.into_iter().map(group).collect() }
+    }
+}
+
+impl<'a> Group<'a> {
+    pub fn findings(&self) -> Vec<&'a Finding> {
+        self.members.iter().map(|(finding, ..)| *finding).collect()
+    }
+
+    /// Where the wanted value was decided.
+    pub fn sources(&self) -> Vec<&'a str> {
+        words::distinct(self.members.iter().map(|(_, _, change)| change.source.as_str()))
+    }
+
+    pub fn rows(&self) -> BTreeMap<Row, Vec<&'a Finding>> {
+        let mut rows: BTreeMap<Row, Vec<&Finding>> = BTreeMap::new();
+        for &(finding, fate, change) in &self.members {
+            let live = words::value(change.live.as_ref());
+            rows.entry(Row { fate, remark: remark(finding), live }).or_default().push(finding);
+        }
+        rows
+    }
 }
 
 pub fn write(page: &mut Page, subject: Subject, full: bool) {
-    let members = subject
-        .findings
-        .iter()
-        .filter(|finding| matches!(finding.status(), Status::Repair | Status::Held))
-        .flat_map(|finding| finding.changes.iter().map(move |change| (finding, change)))
-        .filter(|(_, change)| change.blocked.is_none());
-    let mut playbooks = words::grouped(members.map(|member| (&member.1.playbook, member)));
-    playbooks.sort_by_key(|(id, _)| *id);
-    for (id, members) in playbooks {
-        let mut gaps = members.iter().flat_map(|(finding, _)| &finding.playbooks);
-        let title = gaps.find(|gap| gap.id == *id).map(|gap| gap.title.as_str());
-        page.beside(Line::new(Tone::Strong, id), Line::plain(title.unwrap_or_default()), 2);
-        let key =
-            |change: &ShownChange| (change.path.clone(), words::value(change.wanted.as_ref()));
-        for ((path, wanted), members) in words::grouped(members.iter().map(|it| (key(it.1), *it))) {
-            match &members[..] {
-                [(_, first), rest @ ..]
-                    if rest.len() < FEW && rest.iter().all(|(_, it)| it.live == first.live) =>
+    for section in sections(subject) {
+        page.beside(Line::new(Tone::Strong, section.playbook), Line::plain(section.title), 2);
+        for group in &section.groups {
+            match &group.members[..] {
+                [(_, _, first), rest @ ..]
+                    if rest.len() < FEW && rest.iter().all(|(_, _, it)| it.live == first.live) =>
                 {
-                    heading(page, words::change(first), &members);
-                    each(page, subject, &members);
+                    heading(page, words::change(first), group);
+                    each(page, subject, group);
                 }
                 _ => {
-                    let change = Line::plain(format!("{path} -> ")).toned(Tone::Good, wanted);
-                    heading(page, change, &members);
-                    rows(page, subject, &members, full);
+                    let change = Line::plain(group.path).text(" -> ");
+                    heading(page, change.toned(Tone::Good, &group.wanted), group);
+                    rows(page, subject, group, full);
                 }
             }
         }
@@ -60,20 +104,19 @@ pub fn write(page: &mut Page, subject: Subject, full: bool) {
     }
 }
 
-fn heading(page: &mut Page, change: Line, members: &[Member]) {
-    let findings: Vec<_> = members.iter().map(|(finding, _)| *finding).collect();
-    let sources = words::distinct(members.iter().map(|(_, change)| change.source.as_str()));
-    let start = format!("{}, from ", words::counted(&findings));
+fn heading(page: &mut Page, change: Line, group: &Group) {
+    let (start, sources) =
+        (format!("{}, from ", words::counted(&group.findings())), group.sources());
     let sources = words::some_of(&sources, page.width().saturating_sub(TABLE_INDENT + start.len()));
     let mark = Line::indent(2).toned(Tone::Caution, "~").text(" ");
     page.wrap_beside(mark, change, Line::new(Tone::Faint, start + &sources));
 }
 
 /// A few resources with the same live value need no table.
-fn each(page: &mut Page, subject: Subject, members: &[Member]) {
-    let addresses = Addresses::new(subject, members.iter().map(|(finding, _)| *finding));
-    for (finding, _) in members {
-        let status = Line::indent(TABLE_INDENT).then(Fate::Found(finding.status()).label());
+fn each(page: &mut Page, subject: Subject, group: &Group) {
+    let addresses = Addresses::new(subject, group.findings().into_iter());
+    for (finding, fate, _) in &group.members {
+        let status = Line::indent(TABLE_INDENT).then(fate.label()).text(" ");
         let line = status.pad(DETAIL_INDENT).then(addresses.line(finding));
         let name = finding.live.name.iter().map(Line::plain);
         let about = name.chain(Some(remark(finding)).filter(|remark| !remark.is_empty()));
@@ -81,14 +124,9 @@ fn each(page: &mut Page, subject: Subject, members: &[Member]) {
     }
 }
 
-fn rows(page: &mut Page, subject: Subject, members: &[Member], full: bool) {
-    let mut rows: BTreeMap<Row, Vec<&Finding>> = BTreeMap::new();
-    for (finding, change) in members {
-        let live = words::value(change.live.as_ref());
-        let row = Row { status: finding.status(), remark: remark(finding), live };
-        rows.entry(row).or_default().push(finding);
-    }
-    let roots = words::distinct(members.iter().map(|(finding, _)| &*finding.root));
+fn rows(page: &mut Page, subject: Subject, group: &Group, full: bool) {
+    let (rows, members) = (group.rows(), group.findings());
+    let roots = words::distinct(members.iter().map(|finding| &*finding.root));
     let table = (subject.names_roots())
         .then(|| table(&rows, Some(&roots)))
         .filter(|table| TABLE_INDENT + table.width() <= page.width())
@@ -96,7 +134,7 @@ fn rows(page: &mut Page, subject: Subject, members: &[Member], full: bool) {
     let column = TABLE_INDENT + table.width() + GAP;
     let widest = rows.keys().map(|row| row.remark.width()).max().unwrap_or(0);
     let is_roomy = column + widest.min(REMARK_ROOM) <= page.width();
-    let addresses = Addresses::new(subject, members.iter().map(|(finding, _)| *finding));
+    let addresses = Addresses::new(subject, members.iter().copied());
 
     let mut lines = table.into_lines().map(|line| Line::indent(TABLE_INDENT).then(line));
     page.line(lines.next().unwrap_or_default());
@@ -128,7 +166,7 @@ fn table(rows: &BTreeMap<Row, Vec<&Finding>>, roots: Option<&[&str]>) -> Table {
     let headings = ["", "LIVE"].iter().chain(roots.unwrap_or(&["COUNT"]));
     let mut table = vec![headings.map(|heading| Line::new(Tone::Faint, heading)).collect()];
     for (row, findings) in rows {
-        let status = Fate::Found(row.status).label().pad("repair".len());
+        let status = row.fate.label().pad("repair".len());
         let mut cells = vec![status, Line::plain(&row.live)];
         let in_root = |root: &&str| match findings.iter().filter(|it| *it.root == **root).count() {
             0 => Line::new(Tone::Faint, "-"),

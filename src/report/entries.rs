@@ -11,10 +11,23 @@ const FEW_SKIPS: usize = 5;
 /// Longer root names push their own address aside, and no other.
 const WIDEST_ROOT: usize = 16;
 
-struct Entry<'a> {
-    fate: Fate,
-    findings: Vec<&'a Finding>,
-    details: Vec<Line>,
+pub struct Entry<'a> {
+    pub fate: Fate,
+    pub findings: Vec<&'a Finding>,
+    pub details: Details,
+}
+
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Details {
+    /// Those that the diff does not show.
+    pub changes: Vec<Line>,
+    pub reasons: Vec<Line>,
+}
+
+impl FromIterator<Line> for Details {
+    fn from_iter<I: IntoIterator<Item = Line>>(reasons: I) -> Self {
+        Self { changes: Vec::new(), reasons: reasons.into_iter().collect() }
+    }
 }
 
 /// Prints addresses after their roots' names, in line with each other.
@@ -39,7 +52,7 @@ impl Addresses {
 }
 
 /// What the diff leaves out, with the problems last, where they are seen.
-pub fn of_plan(page: &mut Page, subject: Subject, full: bool) {
+pub fn of_plan(subject: Subject<'_>, full: bool) -> Vec<Entry<'_>> {
     let mut entries = if full { found(subject, Status::InSync) } else { Vec::new() };
     entries.extend(found(subject, Status::Skipped).into_iter().filter(|entry| {
         let is_surprising =
@@ -48,11 +61,11 @@ pub fn of_plan(page: &mut Page, subject: Subject, full: bool) {
     }));
     entries.extend(blocked(subject));
     entries.extend(found(subject, Status::Unknown));
-    write(page, subject, &entries, full);
+    entries
 }
 
 /// What a run left as it was, with the failures last.
-pub fn of_run(page: &mut Page, subject: Subject, full: bool) {
+pub fn of_run(subject: Subject<'_>) -> Vec<Entry<'_>> {
     let mut entries = found(subject, Status::Held);
     entries.extend(ended(subject, Outcome::Declined));
     entries.extend(ended(subject, Outcome::NotStarted));
@@ -61,7 +74,7 @@ pub fn of_run(page: &mut Page, subject: Subject, full: bool) {
     for outcome in [Outcome::Stale, Outcome::Pending, Outcome::Failed] {
         entries.extend(ended(subject, outcome));
     }
-    write(page, subject, &entries, full);
+    entries
 }
 
 fn found(subject: Subject<'_>, status: Status) -> Vec<Entry<'_>> {
@@ -91,20 +104,18 @@ fn blocked(subject: Subject<'_>) -> Vec<Entry<'_>> {
         let reasons = words::distinct(changes.clone().filter_map(|it| it.blocked.as_ref()));
         let reasons = if reasons.is_empty() { Vec::from_iter(whole) } else { reasons };
         let reasons = reasons.into_iter().map(|reason| Line::plain(words::sentence(reason)));
-        Some((changes.map(words::change).chain(reasons).collect(), finding))
+        let changes = changes.map(words::change).collect();
+        Some((Details { changes, reasons: reasons.collect() }, finding))
     });
     gather(Fate::Found(Status::Blocked), members)
 }
 
-fn gather<'a>(
-    fate: Fate,
-    members: impl Iterator<Item = (Vec<Line>, &'a Finding)>,
-) -> Vec<Entry<'a>> {
+fn gather<'a>(fate: Fate, members: impl Iterator<Item = (Details, &'a Finding)>) -> Vec<Entry<'a>> {
     let entry = |(details, findings)| Entry { fate, findings, details };
     words::grouped(members).into_iter().map(entry).collect()
 }
 
-fn write(page: &mut Page, subject: Subject, entries: &[Entry], full: bool) {
+pub fn write(page: &mut Page, subject: Subject, entries: &[Entry], full: bool) {
     let indent = entries.iter().map(|entry| entry.fate.word().len() + GAP).max().unwrap_or(0);
     let addresses = Addresses::new(subject, entries.iter().flat_map(|it| &it.findings).copied());
     for entry in entries {
@@ -121,7 +132,7 @@ fn write(page: &mut Page, subject: Subject, entries: &[Entry], full: bool) {
                 page.beside(label.clone().then(addresses.line(finding)), id, indent);
             }
         }
-        for detail in &entry.details {
+        for detail in entry.details.changes.iter().chain(&entry.details.reasons) {
             page.wrap(Line::indent(indent), detail.clone());
         }
     }
@@ -130,7 +141,7 @@ fn write(page: &mut Page, subject: Subject, entries: &[Entry], full: bool) {
 
 impl Entry<'_> {
     /// Nothing is wrong with these objects, so a count will do.
-    fn is_routine(&self) -> bool {
+    pub fn is_routine(&self) -> bool {
         matches!(
             self.fate,
             Fate::Found(Status::Held) | Fate::Ended(Outcome::Declined | Outcome::NotStarted)

@@ -8,21 +8,25 @@ use super::words;
 use crate::plan::Finding;
 use crate::source::RootInfo;
 
-struct Row<'a> {
-    root: &'a RootInfo,
+pub struct Row<'a> {
+    pub root: &'a RootInfo,
     /// Each account that was read, with how we signed in.
-    accounts: Vec<String>,
-    count: usize,
+    pub accounts: Vec<String>,
+    pub count: usize,
+}
+
+pub fn rows(subject: Subject<'_>) -> Vec<Row<'_>> {
+    let findings = subject.findings.iter().map(|finding| (&*finding.root, finding));
+    let by_root: BTreeMap<_, _> = words::grouped(findings).into_iter().collect();
+    let of = |root: &RootInfo| by_root.get(root.name.as_str()).map_or(&[][..], Vec::as_slice);
+    subject.roots.iter().map(|root| Row::new(root, of(root))).collect()
 }
 
 pub fn write(page: &mut Page, subject: Subject) {
     if subject.roots.is_empty() {
         return;
     }
-    let findings = subject.findings.iter().map(|finding| (&*finding.root, finding));
-    let by_root: BTreeMap<_, _> = words::grouped(findings).into_iter().collect();
-    let of = |root: &RootInfo| by_root.get(root.name.as_str()).map_or(&[][..], Vec::as_slice);
-    let rows: Vec<_> = subject.roots.iter().map(|root| Row::new(root, of(root))).collect();
+    let rows = rows(subject);
     let noun = format!("{}S", words::noun(subject.findings).to_uppercase());
 
     let table = wide(&rows, &noun);
@@ -32,7 +36,10 @@ pub fn write(page: &mut Page, subject: Subject) {
         narrow(page, &rows, &noun);
     }
     page.blank();
-    warnings(page, subject);
+    for warning in warnings(subject) {
+        page.wrap(Line::new(Tone::Caution, "warning").text("  "), warning);
+    }
+    page.blank();
 }
 
 impl<'a> Row<'a> {
@@ -103,17 +110,16 @@ fn narrow(page: &mut Page, rows: &[Row], noun: &str) {
 }
 
 /// Each warning once, with the roots that it is about.
-fn warnings(page: &mut Page, subject: Subject) {
+pub fn warnings(subject: Subject) -> Vec<Line> {
     let all = subject.roots.iter().flat_map(|root| {
         let unset = (!root.unset_variables.is_empty())
             .then(|| format!("Variables with no value: {}", root.unset_variables.join(", ")));
         let warnings = words::distinct(root.warnings.iter().cloned().chain(unset));
         warnings.into_iter().map(|warning| (warning, root.name.as_str()))
     });
-    for (warning, roots) in words::grouped(all) {
+    let line = |(warning, roots): (String, Vec<&str>)| {
         let about = if subject.names_roots() { roots.join(", ") + ": " } else { String::new() };
-        let lead = Line::new(Tone::Caution, "warning").text("  ");
-        page.wrap(lead, Line::plain(about).text(words::sentence(&warning)));
-    }
-    page.blank();
+        Line::plain(about).text(words::sentence(&warning))
+    };
+    words::grouped(all).into_iter().map(line).collect()
 }

@@ -1,10 +1,12 @@
-//! Text and JSON views of plans and runs: pure functions from findings to strings.
+//! Text, JSON and Markdown views of plans and runs: pure functions from findings to strings.
 
 mod diff;
 mod entries;
 mod header;
 pub mod inspect;
 pub mod json;
+pub mod markdown;
+mod markup;
 mod next;
 mod page;
 pub mod prompt;

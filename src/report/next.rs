@@ -7,15 +7,33 @@ use super::subject::{Fate, Subject};
 use super::words;
 use crate::plan::{Finding, Status, Verdict};
 use crate::playbook::Risk;
-use crate::run::Outcome;
+use crate::run::{Outcome, Setback};
 
 /// The user's own roots and flags, quoted for a shell.
 #[derive(Clone, Debug, Default)]
 pub struct CommandLine {
     words: Vec<String>,
-    /// The shell variables that stand in for the values of `--var`.
+    /// The flags among `words` whose values no journal holds.
+    unrecorded: Vec<String>,
+    /// The shell variables that stand in for those values.
     stand_ins: Vec<String>,
     allowed: BTreeSet<Risk>,
+    /// The run that the command is about, as a later command must name it.
+    run: Option<String>,
+}
+
+/// A command, and what it is for.
+pub(super) struct Step {
+    pub command: String,
+    pub purpose: String,
+}
+
+/// The command that takes up what is left.
+#[derive(Clone, Copy)]
+enum Sequel<'a> {
+    Apply,
+    Resume(&'a str),
+    Undo(&'a str),
 }
 
 impl CommandLine {
@@ -32,17 +50,20 @@ impl CommandLine {
     /// A `--var` without its value, which may be a secret. A placeholder would be taken for the
     /// value when pasted, so this names a shell variable, and the shell refuses while it is unset.
     pub fn variable(&mut self, name: &str) {
-        let stand_in =
-            format!("TF_VAR_{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
-        self.words.push(format!("--var {}=\"${{{stand_in}:?}}\"", quote(name)));
-        self.stand_ins.push(stand_in);
+        self.secret("--var", "TF_VAR", name);
     }
 
     /// A `--backend-config` without its value, in the same way.
     pub fn backend_secret(&mut self, name: &str) {
+        self.secret("--backend-config", "BACKEND", name);
+    }
+
+    fn secret(&mut self, flag: &str, prefix: &str, name: &str) {
         let stand_in =
-            format!("BACKEND_{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
-        self.words.push(format!("--backend-config {}=\"${{{stand_in}:?}}\"", quote(name)));
+            format!("{prefix}_{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+        let words = format!("{flag} {}=\"${{{stand_in}:?}}\"", quote(name));
+        self.words.push(words.clone());
+        self.unrecorded.push(words);
         self.stand_ins.push(stand_in);
     }
 
@@ -50,11 +71,63 @@ impl CommandLine {
         self.allowed.extend(risks);
     }
 
-    fn command(&self, verb: &str, risks: &BTreeSet<Risk>, last: Option<&str>) -> String {
+    /// Names the run that `resume` or `undo` was given: by id, or by path if no id would find it.
+    pub fn about_run(&mut self, run: &str) {
+        self.run = Some(run.to_owned());
+    }
+
+    /// The command that goes on with the run `id`, which is an undo of `undoes` if that is given.
+    pub fn resume(&self, id: &str, undoes: Option<&str>) -> String {
+        self.command(self.sequel(Some(id), undoes), &BTreeSet::new(), None)
+    }
+
+    /// What must be done before a suggested command can be pasted.
+    pub(super) fn reminder(&self) -> Option<String> {
+        let names = words::distinct(self.stand_ins.iter().map(String::as_str)).join(", ");
+        let are_variables = self.stand_ins.iter().all(|name| name.starts_with("TF_VAR_"));
+        let what = if are_variables { "Values of --var" } else { "Values that may be secret" };
+        (!names.is_empty()).then(|| format!("{what} are never printed. Set {names} first."))
+    }
+
+    fn sequel<'a>(&'a self, run: Option<&'a str>, undoes: Option<&'a str>) -> Sequel<'a> {
+        match (undoes, self.run.as_deref()) {
+            (Some(undone), named) => Sequel::Undo(named.unwrap_or(undone)),
+            (None, named) => named.or(run).map_or(Sequel::Apply, Sequel::Resume),
+        }
+    }
+
+    fn command(&self, sequel: Sequel, risks: &BTreeSet<Risk>, last: Option<&str>) -> String {
+        let start = match sequel {
+            Sequel::Apply => self.in_full("apply"),
+            Sequel::Resume(run) => self.on_run("resume", run),
+            Sequel::Undo(run) => self.on_run("undo", run),
+        };
+        self.acting(start, risks, last)
+    }
+
+    fn plan(&self, last: Option<&str>) -> String {
+        self.acting(self.in_full("plan"), &BTreeSet::new(), last)
+    }
+
+    fn in_full(&self, verb: &str) -> String {
+        [&["tfmend".to_owned(), verb.to_owned()][..], &self.words].concat().join(" ")
+    }
+
+    /// The journal has every other flag.
+    fn on_run(&self, verb: &str, run: &str) -> String {
+        [&["tfmend".to_owned(), verb.to_owned(), quote(run)][..], &self.unrecorded]
+            .concat()
+            .join(" ")
+    }
+
+    fn acting(&self, start: String, risks: &BTreeSet<Risk>, last: Option<&str>) -> String {
         let risks: Vec<_> = self.allowed.union(risks).map(|risk| risk.name()).collect();
         let allow = (!risks.is_empty()).then(|| format!("--allow {}", risks.join(",")));
-        let own = self.words.iter().chain(&allow).map(String::as_str);
-        ["tfmend", verb].into_iter().chain(own).chain(last).collect::<Vec<_>>().join(" ")
+        [Some(start.as_str()), allow.as_deref(), last]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
@@ -70,62 +143,112 @@ pub fn write(page: &mut Page, subject: Subject, own: &CommandLine, full: bool) {
     }
     page.blank();
     page.line(Line::new(Tone::Strong, "Next:"));
-    let cells = |(command, purpose): &(String, String)| {
-        vec![Line::new(Tone::Command, command), Line::plain(purpose)]
-    };
+    let cells = |it: &Step| vec![Line::new(Tone::Command, &it.command), Line::plain(&it.purpose)];
     let table = Table::new(steps.iter().map(cells).collect(), 2);
     if GAP + table.width() <= page.width() {
         table.into_lines().for_each(|line| page.line(Line::indent(GAP).then(line)));
     } else {
-        for (command, purpose) in steps {
+        for Step { command, purpose } in steps {
             page.line(Line::indent(GAP).toned(Tone::Faint, format!("# {purpose}")));
             page.line(Line::indent(GAP).toned(Tone::Command, command));
         }
     }
-    if !own.stand_ins.is_empty() {
-        let names = words::distinct(own.stand_ins.iter().map(String::as_str)).join(", ");
-        let are_variables = own.stand_ins.iter().all(|name| name.starts_with("TF_VAR_"));
-        let what = if are_variables { "Values of --var" } else { "Values that may be secret" };
-        let text = format!("{what} are never printed. Set {names} first.");
-        page.wrap(Line::indent(GAP), Line::plain(text));
+    if let Some(reminder) = own.reminder() {
+        page.wrap(Line::indent(GAP), Line::plain(reminder));
     }
 }
 
-/// Each command, and what it is for.
-fn steps(subject: Subject, own: &CommandLine, full: bool) -> Vec<(String, String)> {
-    let is_open = |fate| match fate {
-        Fate::Ended(outcome) => !matches!(outcome, Outcome::Repaired | Outcome::Pending),
-        Fate::Found(status) => matches!(status, Status::Repair | Status::Held),
-    };
-    let open = |verdict: Verdict| -> Vec<&Finding> {
-        let open = subject.fates().filter(|(it, fate)| it.verdict == verdict && is_open(*fate));
-        open.map(|(finding, _)| finding).collect()
-    };
-    let (ready, risky) = (open(Verdict::Repair), open(Verdict::HeldForRisk));
-    let none = BTreeSet::new();
+/// The findings that a later command can do something about.
+#[derive(Default)]
+struct Left<'a> {
+    /// Nothing stands in their way.
+    ready: Vec<&'a Finding>,
+    /// They have a risk that `--allow` does not name.
+    risky: Vec<&'a Finding>,
+    /// Their hold ends when the resource stops or settles.
+    waiting: Vec<&'a Finding>,
+    /// Written to, and not seen to the end.
+    pending: usize,
+    /// No longer what was consented to.
+    changed: usize,
+}
+
+impl<'a> Left<'a> {
+    fn of(subject: Subject<'a>) -> Self {
+        let mut left = Self::default();
+        for ((finding, ending), (_, fate)) in subject.endings().zip(subject.fates()) {
+            let is_unready = ending.is_some_and(|it| it.setback == Some(Setback::Unready));
+            match fate {
+                Fate::Ended(Outcome::Pending) => left.pending += 1,
+                Fate::Ended(Outcome::Stale) if is_unready => left.waiting.push(finding),
+                Fate::Ended(Outcome::Stale) => left.changed += 1,
+                Fate::Ended(Outcome::Failed | Outcome::NotStarted)
+                | Fate::Found(Status::Repair | Status::Held) => left.add(finding),
+                _ => {}
+            }
+        }
+        left
+    }
+
+    fn add(&mut self, finding: &'a Finding) {
+        match finding.verdict {
+            Verdict::HeldForRisk => {
+                self.risky.push(finding);
+                if finding.risks() == BTreeSet::from([Risk::Restart]) {
+                    self.waiting.push(finding);
+                }
+            }
+            Verdict::HeldForResource(_) => self.waiting.push(finding),
+            _ => self.ready.push(finding),
+        }
+    }
+}
+
+pub(super) fn steps(subject: Subject, own: &CommandLine, full: bool) -> Vec<Step> {
+    let run = subject.run.map(|run| run.report.id.as_str());
+    let sequel = own.sequel(run, subject.undoes);
+    let verb = if subject.undoes.is_some() { "put back" } else { "repair" };
+    let (left, none) = (Left::of(subject), BTreeSet::new());
     let mut steps = Vec::new();
-    if !ready.is_empty() {
-        let verb = if subject.run.is_some() { "plan again, and repair" } else { "repair" };
-        let is_safe = ready.iter().all(|finding| finding.hazards.is_empty());
-        let safety = if is_safe && subject.run.is_none() { ", with no risk" } else { "" };
-        let purpose = format!("{verb} {}{safety}", words::counted(&ready));
-        steps.push((own.command("apply", &none, None), purpose));
+    let mut step = |command, purpose| steps.push(Step { command, purpose });
+
+    if let Some(purpose) = going_on(subject, &left, verb) {
+        step(own.command(sequel, &none, None), purpose);
     }
-    if !risky.is_empty() {
-        let risks = risky.iter().flat_map(|finding| finding.risks()).collect();
-        let too = if ready.is_empty() { "" } else { " too" };
-        let purpose = format!("repair the {} held for a risk{too}", risky.len());
-        steps.push((own.command("apply", &risks, None), purpose));
-        let purpose = "decide one by one".to_owned();
-        steps.push((own.command("apply", &none, Some("--confirm-each")), purpose));
+    if !left.waiting.is_empty() && !matches!(sequel, Sequel::Apply) {
+        let purpose = format!("{verb} {} when stopped or idle", words::counted(&left.waiting));
+        step(own.command(sequel, &none, Some("--wait 12h")), purpose);
     }
-    if !subject.with_fate(Fate::Ended(Outcome::Pending)).is_empty() {
-        let purpose = "see whether the pending writes have landed".to_owned();
-        steps.push((own.command("plan", &none, None), purpose));
+    if !left.risky.is_empty() {
+        let risks = left.risky.iter().flat_map(|finding| finding.risks()).collect();
+        let too = if left.ready.is_empty() { "" } else { " too" };
+        let purpose = format!("{verb} the {} held for a risk{too}", left.risky.len());
+        step(own.command(sequel, &risks, None), purpose);
+        step(own.command(sequel, &none, Some("--confirm-each")), "decide one by one".to_owned());
     }
-    if subject.run.is_none() && !full && !steps.is_empty() && subject.findings.len() > 1 {
+    if left.changed > 0 && subject.undoes.is_none() {
+        step(own.plan(None), format!("see how the {} stale differ now", left.changed));
+    }
+    let repaired = subject.with_fate(Fate::Ended(Outcome::Repaired)).len();
+    if let (Sequel::Resume(run), 1..) = (sequel, repaired) {
+        step(own.on_run("undo", run), "put back what this run changed".to_owned());
+    }
+    let is_plan = matches!(sequel, Sequel::Apply) && subject.findings.len() > 1;
+    if is_plan && !full && !steps.is_empty() {
         let purpose = format!("list every {}", words::noun(subject.findings));
-        steps.push((own.command("plan", &none, Some("--full")), purpose));
+        steps.push(Step { command: own.plan(Some("--full")), purpose });
     }
     steps
+}
+
+/// What the next command would do with no further flag, if anything.
+fn going_on(subject: Subject, left: &Left, verb: &str) -> Option<String> {
+    let ready = (!left.ready.is_empty()).then(|| {
+        let is_safe = left.ready.iter().all(|finding| finding.hazards.is_empty());
+        let safety = if is_safe && subject.run.is_none() { ", with no risk" } else { "" };
+        format!("{verb} {}{safety}", words::counted(&left.ready))
+    });
+    let pending = (left.pending > 0)
+        .then(|| format!("follow {}", words::count(left.pending, "pending write")));
+    [pending, ready].into_iter().flatten().reduce(|first, second| format!("{first}, and {second}"))
 }

@@ -15,6 +15,8 @@ pub struct Subject<'a> {
     pub problems: &'a [RootError],
     pub findings: &'a [Finding],
     pub run: Option<&'a RunView<'a>>,
+    /// The run whose changes the findings take back.
+    pub undoes: Option<&'a str>,
 }
 
 /// A run, seen finding by finding.
@@ -116,19 +118,31 @@ impl Fate {
 
 impl<'a> Subject<'a> {
     pub fn of(plan: &'a Plan) -> Self {
-        Self { roots: &plan.roots, problems: &plan.problems, findings: &plan.findings, run: None }
+        Self {
+            roots: &plan.roots,
+            problems: &plan.problems,
+            findings: &plan.findings,
+            ..Self::default()
+        }
     }
 
     /// The exit code of a command that is meant to leave no difference.
     pub fn exit(&self) -> Exit {
-        let stopped = self.run.is_some_and(|run| run.report.stopped.is_some());
-        if stopped || !self.problems.is_empty() || self.fates().any(|(_, fate)| fate.is_error()) {
+        if self.is_stopped()
+            || !self.problems.is_empty()
+            || self.fates().any(|(_, fate)| fate.is_error())
+        {
             Exit::Error
         } else if self.differences() > 0 {
             Exit::Differences
         } else {
             Exit::Clean
         }
+    }
+
+    /// Whether a run ended before it had done all that it could.
+    pub fn is_stopped(&self) -> bool {
+        self.run.is_some_and(|run| run.report.stopped.is_some())
     }
 
     /// How many findings are not known to match their config.

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::page::{Line, Page, Tone};
+use super::page::{Line, Tone};
 use super::subject::{Exit, Fate, Subject, has_blocked};
 use super::words;
 use crate::plan::{Status, Verdict};
 use crate::run::Outcome;
+
+pub const NOTHING_CHECKED: &str = "No playbook covers any selected resource, so none was checked.";
 
 /// Such as `52 to repair` and `28 held`.
 pub fn counts(subject: Subject) -> Vec<Line> {
     let counts = subject.tally().map(|(fate, count)| {
         let phrase = match fate {
             Fate::Found(Status::Repair) if subject.run.is_some() => "undecided",
+            Fate::Found(Status::Repair) if subject.undoes.is_some() => "to put back",
             Fate::Found(Status::Repair) => "to repair",
+            Fate::Ended(Outcome::Repaired) if subject.undoes.is_some() => "put back",
             Fate::Ended(Outcome::Repaired) => "repaired and read back",
             _ => fate.word(),
         };
@@ -23,22 +27,35 @@ pub fn counts(subject: Subject) -> Vec<Line> {
 }
 
 /// What the counts alone would hide.
-pub fn caveats(page: &mut Page, subject: Subject) {
+pub fn caveats(subject: Subject) -> Vec<Line> {
+    let mut caveats = Vec::new();
     let partly: Vec<_> = (subject.findings.iter())
         .filter(|finding| finding.status() != Status::Blocked && has_blocked(finding))
         .collect();
     if !partly.is_empty() {
         let text = format!("Blocked in part, so a difference stays: {}.", words::counted(&partly));
-        page.paragraph(Line::new(Tone::Bad, text));
+        caveats.push(Line::new(Tone::Bad, text));
     }
     let unread = words::distinct(subject.problems.iter().map(|error| &error.name));
-    if !unread.is_empty() {
+    if !unread.is_empty() && !subject.roots.is_empty() {
         let roots = words::count(unread.len(), "root");
-        page.paragraph(Line::new(Tone::Bad, format!("{roots} could not be read in full.")));
+        caveats.push(Line::new(Tone::Bad, format!("{roots} could not be read in full.")));
     }
+    caveats
 }
 
-pub fn skips(page: &mut Page, subject: Subject) {
+/// Why roots and modules could not be read: each reason once, after the roots that it is about.
+pub fn unread(subject: Subject) -> Vec<Line> {
+    let errors = subject.problems.iter().map(|it| (&it.problem, it.name.to_string()));
+    let line = |(problem, roots): (_, Vec<String>)| {
+        let is_named = subject.names_roots() && roots != [words::HERE];
+        Line::plain(if is_named { roots.join(", ") + ": " } else { String::new() }).text(problem)
+    };
+    words::grouped(errors).into_iter().map(line).collect()
+}
+
+/// Such as `3 not created yet`.
+pub fn skips(subject: Subject) -> Vec<Line> {
     let mut skips = BTreeMap::new();
     for finding in subject.findings {
         if let Verdict::Skipped(skip) = finding.verdict {
@@ -46,43 +63,42 @@ pub fn skips(page: &mut Page, subject: Subject) {
         }
     }
     let counts = skips.iter().map(|(skip, count)| format!("{count} {}", words::skip(*skip).0));
-    if !skips.is_empty() {
-        page.list(Line::plain("Skipped:"), counts.map(Line::plain).collect(), Line::plain("."));
-    }
+    counts.map(Line::plain).collect()
 }
 
 /// The notes that the diff has no row for, and what would take a repair back.
-pub fn plan_notes(page: &mut Page, subject: Subject) {
+pub fn plan_notes(subject: Subject) -> Vec<Line> {
     let (listed, others): (Vec<_>, Vec<_>) = (subject.findings.iter())
         .partition(|finding| matches!(finding.status(), Status::Repair | Status::Held));
     let notes = others.into_iter().flat_map(|it| it.notes.iter().map(move |note| (note, it)));
-    for (text, findings) in words::grouped(notes) {
-        note(page, &format!("{}: {text}", words::counted(&findings)));
-    }
+    let notes = (words::grouped(notes).into_iter())
+        .map(|(text, findings)| note(&format!("{}: {text}", words::counted(&findings))));
     let gaps = listed.into_iter().flat_map(|finding| {
         let changes = |id: &str| finding.changes.iter().any(|change| change.playbook == id);
         finding.playbooks.iter().filter(move |gap| changes(&gap.id))
     });
+    let gaps = gaps.filter(|_| subject.undoes.is_none());
     let undone = gaps.filter_map(|gap| Some((&gap.id, gap.undone_by.as_ref()?)));
-    for (id, undone_by) in words::distinct(undone) {
-        note(page, &format!("The repair of {id} is undone by {undone_by}"));
-    }
+    let undone = (words::distinct(undone).into_iter())
+        .map(|(id, undone_by)| note(&format!("The repair of {id} is undone by {undone_by}")));
+    notes.chain(undone).collect()
 }
 
-/// What the run noticed, beyond the notes that the plan has shown.
-pub fn run_notes(page: &mut Page, subject: Subject) {
+/// What the run noticed, beyond the notes that the plan has shown. Names take up to `room` columns.
+pub fn run_notes(subject: Subject, room: usize) -> Vec<Line> {
     let notes = subject.endings().flat_map(|(finding, ending)| {
         let notes = ending.into_iter().flat_map(|ending| &ending.notes);
         notes.filter(|note| !finding.notes.contains(note)).map(move |note| (note, finding))
     });
-    for (text, findings) in words::grouped(notes) {
+    let line = |(text, findings): (_, Vec<_>)| {
         let names: Vec<_> = findings.into_iter().map(words::name).collect();
-        note(page, &format!("{}: {text}", words::some_of(&names, page.width() / 2)));
-    }
+        note(&format!("{}: {text}", words::some_of(&names, room)))
+    };
+    words::grouped(notes).into_iter().map(line).collect()
 }
 
-fn note(page: &mut Page, text: &str) {
-    page.wrap(Line::new(Tone::Strong, "Note:").text(" "), Line::plain(words::sentence(text)));
+fn note(text: &str) -> Line {
+    Line::plain(words::sentence(text))
 }
 
 /// Why a run's exit code is not 0.
@@ -93,16 +109,19 @@ pub fn exit(subject: Subject) -> Line {
             let remaining = words::count(subject.differences(), "difference");
             Line::new(Tone::Caution, format!("Exit 2: {remaining} left."))
         }
-        Exit::Error => {
-            let errors = subject.tally().filter(|(fate, _)| fate.is_error());
-            let mut causes: Vec<_> = errors.map(|(it, n)| format!("{n} {}", it.word())).collect();
-            if !subject.problems.is_empty() {
-                causes.push(words::count(subject.problems.len(), "read error"));
-            }
-            if subject.run.is_some_and(|run| run.report.stopped.is_some()) {
-                causes.push("stopped early".to_owned());
-            }
-            Line::new(Tone::Bad, format!("Exit 1: {}.", causes.join(", ")))
-        }
+        Exit::Error => Line::new(Tone::Bad, format!("Exit 1: {}.", errors(subject))),
     }
+}
+
+/// Such as `2 failed, 1 unknown`.
+pub fn errors(subject: Subject) -> String {
+    let errors = subject.tally().filter(|(fate, _)| fate.is_error());
+    let mut causes: Vec<_> = errors.map(|(it, n)| format!("{n} {}", it.word())).collect();
+    if !subject.problems.is_empty() {
+        causes.push(words::count(subject.problems.len(), "read error"));
+    }
+    if subject.is_stopped() {
+        causes.push("stopped early".to_owned());
+    }
+    causes.join(", ")
 }

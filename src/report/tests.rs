@@ -1,5 +1,8 @@
 //! The views, from hand-built findings.
 
+mod hints;
+mod markdown;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -164,7 +167,8 @@ fn no_problem_is_folded_away() {
     findings.extend(["a", "b", "c"].map(|name| cluster("other", name, denied.clone())));
     let problem = Problem::new("Expected a block").at(Place::line("broken/main.tf", 3));
     let problems = [RootError { name: "broken".into(), problem }];
-    let subject = Subject { roots: &roots, problems: &problems, findings: &findings, run: None };
+    let subject =
+        Subject { roots: &roots, problems: &problems, findings: &findings, ..Subject::default() };
 
     let mut own = CommandLine::default();
     own.word("my root");
@@ -174,9 +178,8 @@ fn no_problem_is_folded_away() {
     assert_snapshot!("problems", plan(subject, layout(100), &own, false));
 }
 
-#[test]
-fn a_run_ends_with_what_is_left() {
-    let (roots, findings) = (["dev", "stage", "prod"].map(root), fleet());
+/// A run over [`fleet`] that ends in every way.
+fn mixed_run(findings: &[Finding]) -> RunReport {
     let ready = findings.iter().enumerate().filter(|(_, it)| it.verdict == Verdict::Repair);
     let mut report = report(ready.map(|(index, _)| (index, ending(Outcome::Repaired, None))));
     let refused = "Not changed. 400 INVALID_PARAMETER_VALUE: Validation failed for \
@@ -189,8 +192,21 @@ fn a_run_ends_with_what_is_left() {
         (3, ending(Outcome::Declined, None)),
         (4, ending(Outcome::Declined, None)),
     ]);
+    report
+}
+
+#[test]
+fn a_run_ends_with_what_is_left() {
+    let (roots, findings) = (["dev", "stage", "prod"].map(root), fleet());
+    let report = mixed_run(&findings);
     let run = view(&report);
-    let subject = Subject { roots: &roots, problems: &[], findings: &findings, run: Some(&run) };
+    let subject = Subject {
+        roots: &roots,
+        problems: &[],
+        findings: &findings,
+        run: Some(&run),
+        undoes: None,
+    };
     let text = text::run(subject, layout(80), &CommandLine::default(), false);
     assert_fits(&text, 80);
     assert_snapshot!("run", text);
@@ -270,8 +286,13 @@ fn outside_text_cannot_steer_the_terminal() {
     let problems = [RootError { name: evil.into(), problem: Problem::new(evil) }];
     let report = report([(0, ending(Outcome::Failed, Some(evil)))]);
     let run = view(&report);
-    let subject =
-        Subject { roots: &roots, problems: &problems, findings: &findings, run: Some(&run) };
+    let subject = Subject {
+        roots: &roots,
+        problems: &problems,
+        findings: &findings,
+        run: Some(&run),
+        undoes: None,
+    };
     let prompt = Prompt {
         roots: &[],
         position: 1,

@@ -15,19 +15,14 @@ pub fn findings(subject: Subject, layout: Layout, full: bool) -> String {
     let mut page = Page::new(layout);
     header::write(&mut page, subject);
     diff::write(&mut page, subject, full);
-    entries::of_plan(&mut page, subject, full);
+    entries::write(&mut page, subject, &entries::of_plan(subject, full), full);
     page.finish()
 }
 
 /// The roots and modules that could not be read.
 pub fn unread(subject: Subject, layout: Layout) -> String {
-    let errors = subject.problems.iter().map(|it| (&it.problem, it.name.to_string()));
     let mut page = Page::new(layout);
-    for (problem, roots) in words::grouped(errors) {
-        let is_named = subject.names_roots() && roots != [words::HERE];
-        let about = if is_named { roots.join(", ") + ": " } else { String::new() };
-        page.wrap(error_label(), Line::plain(about).text(problem));
-    }
+    summary::unread(subject).into_iter().for_each(|error| page.wrap(error_label(), error));
     if !subject.roots.is_empty() {
         page.blank();
     }
@@ -42,20 +37,27 @@ pub fn summary(subject: Subject, layout: Layout) -> String {
         let total = Line::new(Tone::Strong, format!("{total}:"));
         page.list(total, summary::counts(subject), Line::plain("."));
     } else if subject.problems.is_empty() {
-        page.paragraph(Line::plain(
-            "No playbook covers any selected resource, so none was checked.",
-        ));
+        page.paragraph(Line::plain(summary::NOTHING_CHECKED));
     }
-    summary::skips(&mut page, subject);
-    if !subject.roots.is_empty() {
-        summary::caveats(&mut page, subject);
+    let skips = summary::skips(subject);
+    if !skips.is_empty() {
+        page.list(Line::plain("Skipped:"), skips, Line::plain("."));
     }
-    summary::plan_notes(&mut page, subject);
+    summary::caveats(subject).into_iter().for_each(|caveat| page.paragraph(caveat));
+    notes(&mut page, summary::plan_notes(subject));
     page.finish()
 }
 
+/// The end of a command, after its diff.
+pub fn conclusion(subject: Subject, layout: Layout, own: &CommandLine, full: bool) -> String {
+    match subject.run {
+        Some(_) => format!("\n{}", run(subject, layout, own, full)),
+        None => unchanged(subject, layout, own, full),
+    }
+}
+
 /// The end of a command that wrote nothing.
-pub fn unchanged(subject: Subject, layout: Layout, own: &CommandLine, full: bool) -> String {
+pub(super) fn unchanged(subject: Subject, layout: Layout, own: &CommandLine, full: bool) -> String {
     let mut page = Page::new(layout);
     if !subject.findings.is_empty() {
         page.line(Line::plain("Nothing was changed."));
@@ -69,6 +71,11 @@ pub fn run_start(id: &str, dir: &Path) -> String {
     Line::plain(format!("Run {id}, journal in {}", dir.display())).render(false) + "\n"
 }
 
+/// Tells how to go on with a run that was cut short.
+pub fn resumption(command: &str) -> String {
+    Line::plain(format!("To go on with the run: {command}")).render(false) + "\n"
+}
+
 /// One finding that a run is done with, for the progress log.
 pub fn ending(finding: &Finding, ending: &Ending, layout: Layout) -> String {
     let place = format!("  {}", words::place(finding));
@@ -77,19 +84,19 @@ pub fn ending(finding: &Finding, ending: &Ending, layout: Layout) -> String {
 }
 
 /// The end of a run. It is empty if the subject has no run.
-pub fn run(subject: Subject, layout: Layout, own: &CommandLine, full: bool) -> String {
+pub(super) fn run(subject: Subject, layout: Layout, own: &CommandLine, full: bool) -> String {
     let Some(run) = subject.run.map(|view| view.report) else { return String::new() };
     let mut page = Page::new(layout);
     let elapsed = format!(" ({})", words::duration(run.elapsed));
     let title = Line::new(Tone::Strong, format!("Run {}:", run.id));
     page.list(title, summary::counts(subject), Line::new(Tone::Faint, elapsed));
-    summary::caveats(&mut page, subject);
+    summary::caveats(subject).into_iter().for_each(|caveat| page.paragraph(caveat));
     page.blank();
-    entries::of_run(&mut page, subject, full);
+    entries::write(&mut page, subject, &entries::of_run(subject), full);
     if let Some(problem) = &run.stopped {
         page.wrap(Line::new(Tone::Bad, "Stopped:").text(" "), Line::plain(problem));
     }
-    summary::run_notes(&mut page, subject);
+    notes(&mut page, summary::run_notes(subject, layout.width / 2));
     next::write(&mut page, subject, own, full);
     page.blank();
     page.line(Line::plain(format!("Journal: {}", run.dir.display())));
@@ -104,6 +111,10 @@ pub fn error(problem: &Problem, layout: Layout) -> String {
     let mut page = Page::new(layout);
     page.wrap(error_label(), Line::plain(problem));
     page.finish()
+}
+
+fn notes(page: &mut Page, notes: Vec<Line>) {
+    notes.into_iter().for_each(|note| page.wrap(Line::new(Tone::Strong, "Note:").text(" "), note));
 }
 
 fn error_label() -> Line {

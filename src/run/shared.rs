@@ -35,8 +35,7 @@ impl<'a> Shared<'a> {
 
     /// Why nothing new may be sent.
     pub fn stopped(&self) -> Option<Problem> {
-        let interrupted =
-            || Problem::new("Interrupted").hint("Run tfmend plan to see what is left.");
+        let interrupted = || Problem::new("Interrupted");
         self.halted.get().cloned().or_else(|| self.interrupt.borrow().then(interrupted))
     }
 

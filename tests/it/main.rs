@@ -19,6 +19,7 @@ mod interop;
 mod invariants;
 #[cfg(target_os = "linux")]
 mod limits;
+mod markdown;
 mod reports;
 mod samples;
 pub mod support;

@@ -1,0 +1,318 @@
+//! A plan or run as a pull request comment: the verdict, the problems, the changes, what to do next.
+
+use std::collections::BTreeSet;
+
+use super::diff::{self, Group, Row};
+use super::entries::{self, Entry};
+use super::markup::Document;
+use super::next::{self, CommandLine, Step};
+use super::page::Line;
+use super::subject::{Exit, Fate, Subject};
+use super::{header, summary, words};
+use crate::plan::{Finding, Status};
+use crate::problem::Problem;
+use crate::run::Outcome;
+
+/// A list up to this long is shown open.
+const FEW: usize = 10;
+/// The columns that names may take up before a note.
+const NAMES_ROOM: usize = 80;
+
+/// What there is to say, gathered once however often it must be shortened.
+struct Report<'a> {
+    subject: Subject<'a>,
+    verdict: String,
+    counts: Vec<Line>,
+    facts: Vec<Line>,
+    errors: Vec<Line>,
+    warnings: Vec<Line>,
+    problems: Vec<Entry<'a>>,
+    /// Skipped or in sync.
+    untouched: Vec<Entry<'a>>,
+    changes: Vec<Change<'a>>,
+    notes: Vec<Line>,
+    steps: Vec<Step>,
+    roots: Vec<header::Row<'a>>,
+}
+
+struct Change<'a> {
+    /// The playbook's id and title, on the first of its changes.
+    playbook: Option<(&'a str, &'a str)>,
+    summary: String,
+    counted: String,
+    sources: Vec<&'a str>,
+    rows: Vec<(Row, Vec<&'a Finding>)>,
+    members: Vec<(Fate, &'a Finding)>,
+}
+
+pub fn render(subject: Subject, own: &CommandLine, full: bool) -> String {
+    let report = Report::new(subject, own, full);
+    Document::fitted(|page| {
+        report.opening(page);
+        report.problems(page);
+        report.changes(page);
+        report.closing(page, own);
+        report.roots(page);
+    })
+}
+
+/// A command that ended with no report.
+pub fn error(problem: &Problem) -> String {
+    Document::fitted(|page| {
+        page.block("## ❌ tfmend stopped on an error");
+        let text = page.prose(problem);
+        page.block(text);
+    })
+}
+
+impl<'a> Report<'a> {
+    fn new(subject: Subject<'a>, own: &CommandLine, full: bool) -> Self {
+        let is_untouched =
+            |entry: &Entry| matches!(entry.fate, Fate::Found(Status::InSync | Status::Skipped));
+        let (untouched, mut problems): (Vec<_>, Vec<_>) =
+            entries::of_plan(subject, full).into_iter().partition(is_untouched);
+        if subject.run.is_some() {
+            problems = entries::of_run(subject);
+        }
+        // The table of changes tells the routine ones. A page is read from the top, so worst first.
+        problems.retain(|entry| !entry.is_routine());
+        problems.sort_by_key(|entry| (!entry.fate.is_error(), entry.fate));
+        let stopped = subject.run.and_then(|run| run.report.stopped.as_ref());
+        let stopped = stopped.map(|problem| Line::plain("Stopped: ").text(problem));
+        Self {
+            subject,
+            verdict: verdict(subject),
+            counts: summary::counts(subject),
+            facts: facts(subject),
+            errors: stopped.into_iter().chain(summary::unread(subject)).collect(),
+            warnings: header::warnings(subject),
+            problems,
+            untouched,
+            changes: changes(subject),
+            notes: [summary::plan_notes(subject), summary::run_notes(subject, NAMES_ROOM)].concat(),
+            steps: next::steps(subject, own, true),
+            roots: header::rows(subject),
+        }
+    }
+
+    fn opening(&self, page: &mut Document) {
+        let mark = match self.subject.exit() {
+            Exit::Clean => "✅",
+            Exit::Differences => "⚠️",
+            Exit::Error => "❌",
+        };
+        let verdict = page.prose(&self.verdict);
+        page.block(format!("## {mark} {verdict}"));
+        if !self.counts.is_empty() {
+            let counts: Vec<_> = self.counts.iter().map(|count| count.render(false)).collect();
+            page.block(format!("**{}**", counts.join(" · ")));
+        }
+        let facts = page.lines(&self.facts, " ");
+        page.block(facts);
+    }
+
+    fn problems(&self, page: &mut Document) {
+        if self.errors.is_empty() && self.problems.is_empty() && self.warnings.is_empty() {
+            return;
+        }
+        page.block("### Problems");
+        labelled(page, "error", &self.errors);
+        page.some(&self.problems, page.room.problems, |page, entry| {
+            self.entry(page, entry, page.room.problems);
+        });
+        labelled(page, "warning", &self.warnings);
+    }
+
+    /// The reason and the first few resources are never folded.
+    fn entry(&self, page: &mut Document, entry: &Entry, most: usize) {
+        let counted = page.prose(words::counted(&entry.findings));
+        let reasons = page.lines(&entry.details.reasons, " ");
+        let changes: Vec<_> = entry.details.changes.iter().map(|it| it.render(false)).collect();
+        let text = [reasons, page.codes(&changes)].join(" ");
+        page.block(format!("**{}**, {counted}: {}", entry.fate.word(), text.trim()));
+        let show = |page: &mut Document, finding: &&Finding| {
+            // After a write, the id is what finds the object in the cloud's console.
+            let id = finding.id.as_ref().filter(|_| matches!(entry.fate, Fate::Ended(_)));
+            let id = id.map(|id| format!(" ({})", page.code(id)));
+            self.place(page, finding) + &id.unwrap_or_default()
+        };
+        match entry.findings.split_at_checked(FEW) {
+            Some((open, rest)) if most > FEW && !rest.is_empty() => {
+                page.bullets(open, FEW, show);
+                let summary = format!("{} more", rest.len());
+                page.details(&summary, |page| page.bullets(rest, most - FEW, show));
+            }
+            _ => page.bullets(&entry.findings, most, show),
+        }
+    }
+
+    fn changes(&self, page: &mut Document) {
+        page.some(&self.changes, page.room.rows, |page, change| {
+            if let Some((id, title)) = change.playbook {
+                let id = page.code(id);
+                page.block(format!("### {id}"));
+                let title = page.prose(title);
+                page.block(title);
+            }
+            let (summary, counted) = (page.code(&change.summary), page.prose(&change.counted));
+            let sources = page.codes(&change.sources);
+            page.block(format!("**{summary}** in {counted}, from {sources}"));
+            self.rows(page, change);
+            let list = |page: &mut Document| {
+                page.bullets(&change.members, page.room.listed, |page, (fate, finding)| {
+                    let name = finding.live.name.iter().map(|it| format!(" ({})", page.code(it)));
+                    let name: String = name.collect();
+                    format!("{}: {}{name}", fate.word(), self.place(page, finding))
+                });
+            };
+            match change.members.len() {
+                ..=FEW => list(page),
+                all => page.details(&format!("All {all}"), list),
+            }
+        });
+    }
+
+    fn rows(&self, page: &mut Document, change: &Change) {
+        let names_roots = self.subject.names_roots();
+        let headings = ["Status", ">Count"].into_iter().chain(names_roots.then_some("Roots"));
+        let before = if self.subject.run.is_some() { "Before" } else { "Live" };
+        let headings: Vec<_> = headings.chain([before, "Remarks"]).collect();
+        page.table(&headings, &change.rows, page.room.rows, |page, (row, findings)| {
+            let mut cells = vec![row.fate.word().to_owned(), findings.len().to_string()];
+            cells.extend(names_roots.then(|| page.prose(words::by_root(findings))));
+            cells.extend([page.code(&row.live), page.prose(row.remark.render(false))]);
+            cells
+        });
+    }
+
+    fn closing(&self, page: &mut Document, own: &CommandLine) {
+        if !self.untouched.is_empty() {
+            page.block("### Left as they are");
+            page.some(&self.untouched, page.room.rows, |page, entry| {
+                self.entry(page, entry, page.room.listed);
+            });
+        }
+        if !self.notes.is_empty() {
+            page.block("### Notes");
+            page.bullets(&self.notes, page.room.rows, |page, note| page.prose(note.render(false)));
+        }
+        if !self.steps.is_empty() {
+            page.block("### Next");
+            let lines = |step: &Step| [format!("# {}", step.purpose), step.command.clone()];
+            page.commands(&self.steps.iter().flat_map(lines).collect::<Vec<_>>());
+            let reminder = page.prose(own.reminder().unwrap_or_default());
+            page.block(reminder);
+        }
+    }
+
+    fn roots(&self, page: &mut Document) {
+        if self.roots.is_empty() {
+            return;
+        }
+        let headings = ["Root", "Commit", "Account", "State", "Variables", ">Resources"];
+        let table = |page: &mut Document| {
+            page.table(&headings, &self.roots, page.room.rows, |page, row| {
+                vec![
+                    page.code(&row.root.name),
+                    page.code(header::commit(row.root).unwrap_or_default()),
+                    page.codes(&row.accounts),
+                    page.code(header::state(row.root)),
+                    page.codes(&row.root.var_files),
+                    row.count.to_string(),
+                ]
+            });
+        };
+        page.block("### Read from");
+        match self.roots.len() {
+            ..=FEW => table(page),
+            all => page.details(&format!("{all} roots"), table),
+        }
+        if let Some(run) = self.subject.run {
+            let journal = page.code(run.report.dir.display());
+            page.block(format!("Journal: {journal}"));
+        }
+    }
+
+    fn place(&self, page: &mut Document, finding: &Finding) -> String {
+        let root = self.subject.names_roots().then(|| page.code(&finding.root) + " ");
+        root.unwrap_or_default() + &page.code(&finding.address)
+    }
+}
+
+fn labelled(page: &mut Document, label: &str, lines: &[Line]) {
+    page.some(lines, page.room.problems, |page, line| {
+        let text = page.prose(line.render(false));
+        page.block(format!("**{label}**: {text}"));
+    });
+}
+
+/// Such as `tfmend: 3 differences from the config`.
+fn verdict(subject: Subject) -> String {
+    let title = match (subject.run, subject.undoes) {
+        (Some(run), Some(undone)) => format!("tfmend run {}, an undo of {undone}", run.report.id),
+        (Some(run), None) => format!("tfmend run {}", run.report.id),
+        (None, Some(undone)) => format!("tfmend undo of {undone}"),
+        (None, None) => "tfmend".to_owned(),
+    };
+    let known = subject.differences() - subject.with_fate(Fate::Found(Status::Unknown)).len();
+    let differences = words::count(known, "difference");
+    let done = subject.with_fate(Fate::Ended(Outcome::Repaired)).len();
+    let done = format!("{done} {}", if subject.undoes.is_some() { "put back" } else { "repaired" });
+    let is_unchecked = subject.with_fate(Fate::Found(Status::InSync)).is_empty();
+    let verdict = match (subject.exit(), subject.run) {
+        (Exit::Clean, None) if is_unchecked => "nothing to check".to_owned(),
+        (Exit::Clean, None) => "no differences".to_owned(),
+        (Exit::Clean, Some(_)) => format!("{done}, and no difference left"),
+        (Exit::Differences, None) => differences,
+        (Exit::Differences, Some(_)) => format!("{done}, {differences} left"),
+        (Exit::Error, None) if known == 0 => "not everything could be checked".to_owned(),
+        (Exit::Error, None) => format!("{differences}, and not everything could be checked"),
+        (Exit::Error, Some(_)) => format!("{done}, {}", summary::errors(subject)),
+    };
+    format!("{title}: {verdict}")
+}
+
+/// The sentences under the counts.
+fn facts(subject: Subject) -> Vec<Line> {
+    let mut facts = Vec::new();
+    if !subject.findings.is_empty() {
+        let total = words::count(subject.findings.len(), words::noun(subject.findings));
+        let roots: BTreeSet<_> = subject.findings.iter().map(|finding| &finding.root).collect();
+        facts.push(Line::plain(format!("{total} in {}.", words::count(roots.len(), "root"))));
+    } else if subject.problems.is_empty() {
+        facts.push(Line::plain(summary::NOTHING_CHECKED));
+    }
+    facts.push(Line::plain(match subject.run {
+        Some(run) => format!("The run took {}.", words::duration(run.report.elapsed)),
+        None => "Nothing was changed.".to_owned(),
+    }));
+    let skips = summary::skips(subject);
+    if !skips.is_empty() {
+        facts.push(Line::plain("Skipped: ").then(Line::joined(skips, ", ")).text("."));
+    }
+    facts.extend(summary::caveats(subject));
+    facts
+}
+
+fn changes(subject: Subject<'_>) -> Vec<Change<'_>> {
+    let sections = diff::sections(subject).into_iter().flat_map(|section| {
+        let mut playbook = Some((section.playbook, section.title));
+        section.groups.into_iter().map(move |group| Change::new(playbook.take(), &group))
+    });
+    sections.collect()
+}
+
+impl<'a> Change<'a> {
+    fn new(playbook: Option<(&'a str, &'a str)>, group: &Group<'a>) -> Self {
+        let rows = Vec::from_iter(group.rows());
+        let members = rows.iter().flat_map(|(row, all)| all.iter().map(|it| (row.fate, *it)));
+        Self {
+            playbook,
+            summary: format!("{} -> {}", group.path, group.wanted),
+            counted: words::counted(&group.findings()),
+            sources: group.sources(),
+            members: members.collect(),
+            rows,
+        }
+    }
+}
