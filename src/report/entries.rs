@@ -141,7 +141,7 @@ pub fn write(page: &mut Page, subject: Subject, entries: &[Entry], full: bool) {
 
 impl Entry<'_> {
     /// Nothing is wrong with these objects, so a count will do.
-    pub fn is_routine(&self) -> bool {
+    fn is_routine(&self) -> bool {
         matches!(
             self.fate,
             Fate::Found(Status::Held) | Fate::Ended(Outcome::Declined | Outcome::NotStarted)

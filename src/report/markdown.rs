@@ -74,8 +74,10 @@ impl<'a> Report<'a> {
         if subject.run.is_some() {
             problems = entries::of_run(subject);
         }
-        // The table of changes tells the routine ones. A page is read from the top, so worst first.
-        problems.retain(|entry| !entry.is_routine());
+        // The table of changes says all there is to say of these.
+        let routine = [Fate::Found(Status::Held), Fate::Ended(Outcome::Declined)];
+        problems.retain(|entry| !routine.contains(&entry.fate));
+        // A page is read from the top, so the worst come first.
         problems.sort_by_key(|entry| (!entry.fate.is_error(), entry.fate));
         let stopped = subject.run.and_then(|run| run.report.stopped.as_ref());
         let stopped = stopped.map(|problem| Line::plain("Stopped: ").text(problem));
