@@ -78,8 +78,10 @@ fn offered(plan: &Plan, one_by_one: bool) -> Vec<Offer<'_>> {
         let is_own = |root: &&RootInfo| findings.iter().any(|it| *it.root == root.name);
         Offer { repair, roots: plan.roots.iter().filter(is_own).collect(), findings }
     });
-    let is_ready = |offer: &Offer| offer.findings.iter().all(|it| it.verdict == Verdict::Repair);
-    offers.filter(|offer| one_by_one || is_ready(offer)).collect()
+    let is_open = |finding: &&Finding| {
+        finding.verdict == Verdict::Repair || one_by_one && finding.verdict == Verdict::HeldForRisk
+    };
+    offers.filter(|offer| offer.findings.iter().all(is_open)).collect()
 }
 
 async fn may_begin(

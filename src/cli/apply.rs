@@ -4,7 +4,8 @@ use clap::Parser;
 
 use super::act::{ConsentArgs, act};
 use super::home::home;
-use super::plan::{self, PlanArgs};
+use super::plan::{self, PlanArgs, PlanCommand};
+use super::saved;
 use super::terminal::Terminal;
 use crate::env::Env;
 use crate::problem::Problem;
@@ -22,11 +23,12 @@ pub struct ApplyArgs {
     plan: PlanArgs,
 }
 
-pub async fn run(args: &ApplyArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
+pub async fn run(args: ApplyArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
     if args.dry_run {
-        return plan::run(&args.plan, env, terminal).await;
+        return plan::run(PlanCommand { plan: args.plan, out: None }, env, terminal).await;
     }
     args.consent.check("apply", terminal)?;
+    let args = ApplyArgs { plan: saved::resolve(args.plan, terminal)?, ..args };
     let plan = plan::make(&args.plan, env, terminal).await?;
     let subject = Subject::of(&plan);
     plan::show(subject, &args.plan, terminal);

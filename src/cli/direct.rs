@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 
 use super::inputs::parse_name;
+use super::recorded::portable;
 use crate::plan::{Pick, Want};
 use crate::problem::Problem;
 use crate::report::CommandLine;
@@ -33,13 +34,13 @@ pub struct DirectArgs {
     pub wants: Vec<Want>,
     /// Check the objects whose ids this file lists, one on each line; needs --want
     #[arg(long, value_name = "FILE", group = "pick")]
-    ids: Option<PathBuf>,
+    pub ids: Option<PathBuf>,
     /// Check every object of the playbook's kind in the account; needs --want
     #[arg(long, group = "pick")]
-    all: bool,
+    pub all: bool,
     /// The project, subscription or region that --ids or --all looks in
     #[arg(long, value_name = "NAME", requires = "pick", value_parser = parse_name)]
-    scope: Option<String>,
+    pub scope: Option<String>,
 }
 
 impl DirectArgs {
@@ -59,7 +60,7 @@ impl DirectArgs {
             }
         };
         Ok(Some(Pick {
-            ids: self.ids.clone(),
+            ids: self.ids.as_deref().map(portable),
             scope: self.scope.clone(),
             profile,
             env: inputs.env.clone(),

@@ -12,30 +12,40 @@ use crate::source::{Inputs, VariableInput, parse_profile, secret_setting};
 #[command(next_help_heading = "Inputs")]
 pub struct InputArgs {
     #[command(flatten)]
-    variables: Variables,
+    pub variables: Variables,
     /// Read this Terraform workspace instead of the selected one
     #[arg(long, value_name = "NAME", value_parser = parse_name)]
-    workspace: Option<String>,
+    pub workspace: Option<String>,
     /// Read this state file instead of the root's backend; takes one root only
     #[arg(long, value_name = "FILE")]
-    state: Option<PathBuf>,
+    pub state: Option<PathBuf>,
     /// Complete or replace the backend's settings, as terraform init does
     #[arg(long, value_name = "FILE|KEY=VALUE")]
-    backend_config: Vec<String>,
+    pub backend_config: Vec<String>,
     /// Read this target of a Databricks Asset Bundle
     #[arg(long, value_name = "NAME", value_parser = parse_name)]
-    bundle_target: Option<String>,
+    pub bundle_target: Option<String>,
     /// Sign in with this profile, for every provider block or for the one with ALIAS
     #[arg(long = "profile", value_name = "[ALIAS=]NAME", value_parser = parse_profile)]
-    profiles: Vec<(Option<String>, String)>,
+    pub profiles: Vec<(Option<String>, String)>,
     /// Use a variable's default even though an unloaded .tfvars file sets it otherwise
     #[arg(long)]
-    trust_defaults: bool,
+    pub trust_defaults: bool,
 }
 
 /// An unset shell variable must not pass for the default workspace, target or project.
 pub fn parse_name(text: &str) -> Result<String, &'static str> {
     Some(text.trim().to_owned()).filter(|name| !name.is_empty()).ok_or("it is blank")
+}
+
+/// Of a `--var`. With no `=`, the whole text may be a value.
+pub fn variable_name(assignment: &str) -> &str {
+    assignment.split_once('=').map_or("NAME", |(name, _)| name.trim())
+}
+
+/// A `--profile` as it was typed.
+pub fn profile_text((alias, name): &(Option<String>, String)) -> String {
+    alias.as_ref().map_or_else(|| name.clone(), |alias| format!("{alias}={name}"))
 }
 
 impl InputArgs {
@@ -60,10 +70,7 @@ impl InputArgs {
         for variable in &self.variables.0 {
             match variable {
                 VariableInput::File(path) => line.flag("--var-file", path.display()),
-                // With no `=`, the whole text may be a value.
-                VariableInput::Assignment(text) => {
-                    line.variable(text.split_once('=').map_or("NAME", |(name, _)| name.trim()));
-                }
+                VariableInput::Assignment(text) => line.variable(variable_name(text)),
                 VariableInput::Stated { name, .. } => line.variable(name),
             }
         }
@@ -76,21 +83,35 @@ impl InputArgs {
             }
         }
         self.bundle_target.iter().for_each(|name| line.flag("--bundle-target", name));
-        for (alias, name) in &self.profiles {
-            match alias {
-                Some(alias) => line.flag("--profile", format!("{alias}={name}")),
-                None => line.flag("--profile", name),
-            }
-        }
+        self.profiles.iter().for_each(|profile| line.flag("--profile", profile_text(profile)));
         if self.trust_defaults {
             line.word("--trust-defaults");
         }
+    }
+
+    /// Adds only the flags whose values no saved plan or journal holds.
+    pub fn repeat_unrecorded(&self, line: &mut CommandLine) {
+        for variable in &self.variables.0 {
+            if let VariableInput::Assignment(text) = variable {
+                line.variable(variable_name(text));
+            }
+        }
+        let secrets = self.backend_config.iter().filter_map(|setting| secret_setting(setting));
+        secrets.for_each(|name| line.backend_secret(name));
+    }
+
+    /// Whether any flag is about a config. `--profile` is about the cloud.
+    pub fn reads_config(&self) -> bool {
+        let Self { variables, workspace, state, backend_config, bundle_target, .. } = self;
+        let has_list = !variables.0.is_empty() || !backend_config.is_empty();
+        let has_name = workspace.is_some() || state.is_some() || bundle_target.is_some();
+        has_list || has_name || self.trust_defaults
     }
 }
 
 /// `--var` and `--var-file` in the order given, since the last to set a variable wins.
 #[derive(Clone)]
-struct Variables(Vec<VariableInput>);
+pub struct Variables(pub Vec<VariableInput>);
 
 impl Args for Variables {
     fn augment_args(command: Command) -> Command {

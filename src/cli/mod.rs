@@ -12,6 +12,8 @@ mod inspect;
 mod logger;
 mod plan;
 mod progress;
+mod recorded;
+mod saved;
 mod signals;
 mod spelling;
 mod terminal;
@@ -48,7 +50,7 @@ Exit codes: 0 for success, 1 for any error, 2 when differences remain.";
 #[derive(Subcommand)]
 enum Command {
     /// Show where the cloud differs from the config, and change nothing
-    Plan(plan::PlanArgs),
+    Plan(plan::PlanCommand),
     /// Show the differences, ask, then repair them and read each one back
     Apply(apply::ApplyArgs),
     /// Show what the config says and where each value came from; calls no cloud API
@@ -63,8 +65,8 @@ impl Command {
             Self::Inspect(_) | Self::Demo(_) if terminal.format() == Format::Markdown => {
                 Err(Problem::new("This command has no Markdown form").hint("Leave out --markdown."))
             }
-            Self::Plan(args) => plan::run(&args, env, terminal).await,
-            Self::Apply(args) => apply::run(&args, env, terminal).await,
+            Self::Plan(args) => plan::run(args, env, terminal).await,
+            Self::Apply(args) => apply::run(args, env, terminal).await,
             Self::Inspect(args) => inspect::run(args, env, terminal).await,
             Self::Demo(args) => demo::run(&args, env, terminal).await,
         }

@@ -10,61 +10,75 @@ use tokio::runtime::Handle;
 use super::direct::DirectArgs;
 use super::inputs::InputArgs;
 use super::progress::Meter;
+use super::recorded::{GivenArgs, portable};
+use super::saved::{self, Opened};
 use super::terminal::Terminal;
 use crate::cloud::{self, Clouds};
 use crate::env::Env;
-use crate::plan::{self, Plan};
+use crate::plan::{self, Pick, Plan};
 use crate::playbook::{Catalog, Risk};
 use crate::problem::Problem;
 use crate::report::{CommandLine, Exit, Subject, text};
-use crate::source::{self, Inputs, Remote, RootSelector, Selector};
+use crate::source::{self, Inputs, Remote, Root, RootError, RootSelector, Selector};
 
 const READING_CLOUD: &str = "Reading from the cloud";
 const MAX_RATE: f64 = 100_000.0;
 
 #[derive(Parser)]
+pub struct PlanCommand {
+    /// Save the plan, so that tfmend apply FILE does only what it shows
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub plan: PlanArgs,
+}
+
+#[derive(Parser)]
 pub struct PlanArgs {
-    /// Terraform, Terragrunt or bundle directories, bundle summaries or fleet files [default: tfmend.yaml, or .]
+    /// Terraform, Terragrunt or bundle directories, bundle summaries or fleet files; or one saved plan [default: tfmend.yaml, or .]
     #[arg(value_name = "ROOT")]
-    roots: Vec<PathBuf>,
+    pub roots: Vec<PathBuf>,
     /// List every resource, not only counts
     #[arg(long)]
     pub full: bool,
     /// Exit 2 from a plan that finds differences
     #[arg(long)]
-    detailed_exitcode: bool,
+    pub detailed_exitcode: bool,
     #[command(flatten)]
-    choice: ChoiceArgs,
+    pub choice: ChoiceArgs,
     #[command(flatten)]
-    inputs: InputArgs,
+    pub inputs: InputArgs,
     /// Accept that this resource's name differs between config and state
     #[arg(long, value_name = "ADDR", help_heading = "Inputs")]
-    renamed: Vec<Selector>,
+    pub renamed: Vec<Selector>,
     #[command(flatten)]
-    direct: DirectArgs,
+    pub direct: DirectArgs,
     #[command(flatten)]
     pub acting: ActingArgs,
+    /// Set once a saved plan has been found in place of the roots.
+    #[arg(skip)]
+    pub saved: Option<Box<Opened>>,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Choosing")]
-struct ChoiceArgs {
+pub struct ChoiceArgs {
     /// Use only this playbook
     #[arg(long = "playbook", value_name = "ID")]
-    playbooks: Vec<String>,
+    pub playbooks: Vec<String>,
     /// Check only this resource or module; * matches anything
     #[arg(long = "target", value_name = "ADDR")]
-    targets: Vec<Selector>,
+    pub targets: Vec<Selector>,
     /// Leave out this resource or module
     #[arg(long = "exclude", value_name = "ADDR")]
-    excludes: Vec<Selector>,
+    pub excludes: Vec<Selector>,
     /// Check only the roots with a name like this
     #[arg(long = "root", value_name = "GLOB")]
-    chosen_roots: Vec<RootSelector>,
+    pub chosen_roots: Vec<RootSelector>,
 }
 
 /// A plan takes these too, so that it shows what `apply` would do with the same flags.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Acting")]
 pub struct ActingArgs {
     /// Accept these risks, separated by commas
@@ -96,18 +110,39 @@ fn at_least_one(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|&number| number > 0).ok_or("expected a whole number, 1 or more")
 }
 
+impl ActingArgs {
+    /// Adds these flags to a command that will be suggested.
+    pub fn repeat(&self, line: &mut CommandLine) {
+        self.parallelism.iter().for_each(|number| line.flag("--parallelism", number));
+        self.rate.iter().for_each(|number| line.flag("--rate", number));
+        self.max_failures.iter().for_each(|number| line.flag("--max-failures", number));
+        line.allow(self.allow.iter().copied());
+    }
+}
+
 impl PlanArgs {
     /// The roots and flags that a suggested command must repeat.
     pub fn command_line(&self) -> CommandLine {
-        let mut line = CommandLine::default();
-        for root in self.roots.iter().map(|root| root.display().to_string()) {
-            line.word(&if root.starts_with('-') && root != "-" {
-                format!("./{root}")
-            } else {
-                root
-            });
+        match &self.saved {
+            Some(saved) => saved.command_line().or_afresh(self.in_full()),
+            None => self.in_full(),
         }
-        let (choice, acting) = (&self.choice, &self.acting);
+    }
+
+    /// The flags that may be given beside a saved plan.
+    pub fn given(&self) -> GivenArgs {
+        GivenArgs {
+            full: self.full,
+            inputs: self.inputs.clone(),
+            renamed: self.renamed.clone(),
+            acting: self.acting.clone(),
+        }
+    }
+
+    fn in_full(&self) -> CommandLine {
+        let mut line = CommandLine::default();
+        self.roots.iter().for_each(|root| line.path(root));
+        let choice = &self.choice;
         choice.playbooks.iter().for_each(|id| line.flag("--playbook", id));
         choice.targets.iter().for_each(|address| line.flag("--target", address));
         choice.excludes.iter().for_each(|address| line.flag("--exclude", address));
@@ -115,10 +150,7 @@ impl PlanArgs {
         self.inputs.repeat(&mut line);
         self.renamed.iter().for_each(|address| line.flag("--renamed", address));
         self.direct.repeat(&mut line);
-        acting.parallelism.iter().for_each(|number| line.flag("--parallelism", number));
-        acting.rate.iter().for_each(|number| line.flag("--rate", number));
-        acting.max_failures.iter().for_each(|number| line.flag("--max-failures", number));
-        line.allow(acting.allow.iter().copied());
+        self.acting.repeat(&mut line);
         line
     }
 
@@ -135,15 +167,25 @@ impl PlanArgs {
     }
 }
 
-pub async fn run(args: &PlanArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
-    let plan = make(args, env, terminal).await?;
+pub async fn run(command: PlanCommand, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
+    let (args, out) = (saved::resolve(command.plan, terminal)?, command.out.as_deref());
+    if out.is_some() && args.saved.is_some() {
+        return Err(Problem::new("--out saves a new plan, and this is a saved one")
+            .hint("Name the roots instead."));
+    }
+    out.map_or(Ok(()), plan::check_destination)?;
+    let plan = make(&args, env, terminal).await?;
     let subject = Subject::of(&plan);
     if terminal.is_text() {
-        show(subject, args, terminal);
+        show(subject, &args, terminal);
     } else {
         terminal.note(&text::unread(subject, terminal.note_layout()));
     }
-    Ok(match conclude_unchanged(subject, args, terminal) {
+    let next = match out {
+        Some(path) => saved::save(&plan, &args, path, terminal)?,
+        None => args.command_line(),
+    };
+    Ok(match terminal.conclude(subject, &next, args.full) {
         Exit::Differences if !args.detailed_exitcode => Exit::Clean,
         exit => exit,
     })
@@ -152,28 +194,67 @@ pub async fn run(args: &PlanArgs, env: &Env, terminal: &Terminal) -> Result<Exit
 /// Reads the roots and the cloud, with progress, unless interrupted.
 pub async fn make(args: &PlanArgs, env: &Env, terminal: &Terminal) -> Result<Plan, Problem> {
     let meter = Meter::start(terminal, "Reading config and state");
-    terminal.unless_interrupted(meter.during(read(args, env, &meter))).await?
+    let read = async { load(args, env).await?.plan(&meter).await };
+    let mut plan = terminal.unless_interrupted(meter.during(read)).await??;
+    if let Some(saved) = &args.saved {
+        saved.confine(&mut plan)?;
+    }
+    Ok(plan)
 }
 
-async fn read(args: &PlanArgs, env: &Env, meter: &Meter) -> Result<Plan, Problem> {
+/// All that a plan is made from, but for the live objects.
+pub struct Loaded {
+    pub catalog: Catalog,
+    pub clouds: Arc<Clouds>,
+    pub options: plan::Options,
+    pub source: Source,
+}
+
+/// Where the objects to check come from.
+pub enum Source {
+    Roots(Vec<Result<Root, RootError>>),
+    Pick(Pick),
+}
+
+pub async fn load(args: &PlanArgs, env: &Env) -> Result<Loaded, Problem> {
     let catalog = Catalog::builtin()?.select(&args.choice.playbooks)?;
     let transport = cloud::network()?;
     let clouds = Arc::new(Clouds::new(cloud::Options { rate: args.acting.rate, transport }));
     let remote = Some(Remote::new(clouds.clone(), Handle::current()));
-    let (inputs, options) = (Inputs { remote, ..args.inputs.inputs(env) }, args.options());
-    let progress = |read, of| meter.count(read, of);
-    if let Some(pick) = args.direct.pick(&inputs)? {
-        meter.say(READING_CLOUD);
-        return plan::make_for(&pick, &catalog, &clouds, &options, &progress).await;
-    }
+    let inputs = Inputs { remote, ..args.inputs.inputs(env) };
+    let source = match args.direct.pick(&inputs)? {
+        Some(pick) => Source::Pick(pick),
+        None => Source::Roots(load_roots(args, inputs, &catalog).await?),
+    };
+    Ok(Loaded { catalog, clouds, options: args.options(), source })
+}
 
-    let (targets, demand) = (source::targets(&args.roots, &inputs)?, plan::demand(&catalog));
+async fn load_roots(
+    args: &PlanArgs,
+    inputs: Inputs,
+    catalog: &Catalog,
+) -> Result<Vec<Result<Root, RootError>>, Problem> {
+    // A root is named by its path, and must have the same name when planned from the record.
+    let paths: Vec<_> = args.roots.iter().map(|root| portable(root)).collect();
+    let (targets, demand) = (source::targets(&paths, &inputs)?, plan::demand(catalog));
     args.choice.chosen_roots.iter().try_for_each(|selector| selector.check(&targets))?;
-    let roots = tokio::task::spawn_blocking(move || source::load(&targets, &inputs, &demand))
+    tokio::task::spawn_blocking(move || source::load(&targets, &inputs, &demand))
         .await
-        .map_err(|_| Problem::new("Reading the config stopped on an internal error"))?;
-    meter.say(READING_CLOUD);
-    plan::make(roots, &catalog, &clouds, &options, &progress).await
+        .map_err(|_| Problem::new("Reading the config stopped on an internal error"))
+}
+
+impl Loaded {
+    pub async fn plan(self, meter: &Meter) -> Result<Plan, Problem> {
+        let Self { catalog, clouds, options, source } = self;
+        let progress = |read, of| meter.count(read, of);
+        meter.say(READING_CLOUD);
+        match source {
+            Source::Roots(roots) => plan::make(roots, &catalog, &clouds, &options, &progress).await,
+            Source::Pick(pick) => {
+                plan::make_for(&pick, &catalog, &clouds, &options, &progress).await
+            }
+        }
+    }
 }
 
 /// Prints the diff, the errors and the summary.

@@ -25,6 +25,8 @@ pub struct Finding {
     /// The playbooks that have something to say about it.
     pub playbooks: Vec<Arc<Gap>>,
     pub verdict: Verdict,
+    /// How it departs from what was reviewed. It then has no repair, whatever its verdict.
+    pub stale: Option<String>,
     pub changes: Vec<ShownChange>,
     /// Those of the whole write, allowed or not.
     pub hazards: Vec<Hazard>,
@@ -50,6 +52,8 @@ pub struct Gap {
     pub affected: Option<String>,
     /// What takes the repair back, if a later `terraform apply` can.
     pub undone_by: Option<String>,
+    /// Of the playbook and its kind.
+    pub digest: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,6 +64,8 @@ pub enum Verdict {
     HeldForRisk,
     /// The resource is busy, or must be stopped first.
     HeldForResource(String),
+    /// It differs, but is no part of the saved plan or run that this plan is confined to.
+    Unreviewed,
     Blocked(String),
     Skipped(Skip),
     Unknown(Problem),
@@ -117,7 +123,9 @@ impl Finding {
         match self.verdict {
             Verdict::InSync => Status::InSync,
             Verdict::Repair => Status::Repair,
-            Verdict::HeldForRisk | Verdict::HeldForResource(_) => Status::Held,
+            Verdict::HeldForRisk | Verdict::HeldForResource(_) | Verdict::Unreviewed => {
+                Status::Held
+            }
             Verdict::Blocked(_) => Status::Blocked,
             Verdict::Skipped(_) => Status::Skipped,
             Verdict::Unknown(_) => Status::Unknown,

@@ -10,7 +10,7 @@ use super::cover::{Cover, Covers, covers};
 use super::object::{Object, Subject};
 use super::survey::{Sighting, not_found, survey};
 use super::wish::Voice;
-use super::{Change, Finding, Live, Options, Pick, Skip, Verdict, Want};
+use super::{Change, Finding, Live, Options, Pick, Skip, Status, Verdict, Want};
 use crate::cloud::{Account, Clouds};
 use crate::playbook::{Catalog, Kind, Risk};
 use crate::problem::Problem;
@@ -25,7 +25,7 @@ pub struct Plan {
     pub repairs: Vec<Repair>,
 }
 
-/// One write to one object, ready or held for a risk.
+/// One write to one object, ready or held.
 #[derive(Clone)]
 pub struct Repair {
     /// Indexes into the plan's findings.
@@ -157,6 +157,7 @@ impl<'a> Planner<'a> {
             live: Live::default(),
             playbooks: covers.iter().map(|cover| Arc::clone(&cover.gap)).collect(),
             verdict,
+            stale: None,
             changes: Vec::new(),
             hazards: Vec::new(),
             notes: Vec::new(),
@@ -280,7 +281,7 @@ impl<'a> Planner<'a> {
                         judgement.tell(claim, &options.allow, finding);
                     }
                 }
-                if matches!(finding.verdict, Verdict::Repair | Verdict::HeldForRisk) {
+                if matches!(finding.status(), Status::Repair | Status::Held) {
                     written.push(at);
                 }
             }

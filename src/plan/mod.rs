@@ -7,6 +7,7 @@
 mod change;
 mod claim;
 mod compare;
+mod confine;
 mod cover;
 mod edit;
 mod finding;
@@ -16,6 +17,8 @@ mod make;
 mod object;
 mod options;
 mod pick;
+mod review;
+mod saved;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -24,12 +27,15 @@ mod want;
 mod wish;
 
 pub use change::Change;
+pub use confine::Match;
 pub use cover::demand;
 pub use edit::{Draft, Edit};
 pub use finding::{Finding, Gap, Hazard, Live, ShownChange, Skip, Status, Verdict};
 pub use judge::Judgement;
 pub use make::{Plan, Repair, make, make_for};
-pub use object::{Object, Snapshot};
+pub use object::{Key, Object, Snapshot};
 pub use options::Options;
 pub use pick::Pick;
+pub use review::{Review, Reviewed};
+pub use saved::{SavedPlan, check_destination};
 pub use want::Want;

@@ -2,17 +2,27 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::Live;
 use super::claim::Claim;
-use crate::cloud::{CloudError, Failure, Reader};
+use crate::cloud::{Account, CloudError, Failure, Reader};
 use crate::playbook::{Kind, Template, Vars, scalar_text};
 use crate::problem::Problem;
 
 pub struct Object {
     pub subject: Subject,
     pub reader: Reader,
+}
+
+/// What tells an object from every other, in any process.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Key {
+    pub account: Account,
+    pub kind: String,
+    /// A string, or a map of strings.
+    pub id: Json,
 }
 
 /// All that is needed to judge a document, without the means to fetch one.
@@ -30,7 +40,22 @@ pub struct Snapshot {
     pub vars: Vars,
 }
 
+impl Key {
+    /// The id as reports show it.
+    pub fn label(&self) -> String {
+        label(&self.id)
+    }
+}
+
 impl Object {
+    pub fn key(&self) -> Key {
+        Key {
+            account: Account::clone(self.reader.account()),
+            kind: self.subject.kind.name.clone(),
+            id: self.subject.id.clone(),
+        }
+    }
+
     pub async fn read(&self) -> Result<Snapshot, CloudError> {
         let fault = |problem| CloudError { failure: Failure::Other, problem };
         let request = self.subject.kind.read.request.render(&self.subject.vars()).map_err(fault)?;
@@ -52,15 +77,7 @@ impl Subject {
 
     /// The id as reports show it.
     pub fn label(&self) -> String {
-        match &self.id {
-            Json::Object(parts) => {
-                let parts = parts
-                    .iter()
-                    .map(|(key, part)| format!("{key}={}", part.as_str().unwrap_or_default()));
-                parts.collect::<Vec<_>>().join(",")
-            }
-            whole => whole.as_str().unwrap_or_default().to_owned(),
-        }
+        label(&self.id)
     }
 
     pub fn snapshot(&self, response: Json, etag: Option<String>) -> Result<Snapshot, Problem> {
@@ -97,5 +114,17 @@ impl Snapshot {
     /// A text that only helps a reader, so that its absence is no error.
     pub fn describe(&self, template: Option<&Template>) -> Option<String> {
         template?.text(&self.vars).ok().filter(|text| !text.is_empty())
+    }
+}
+
+fn label(id: &Json) -> String {
+    match id {
+        Json::Object(parts) => {
+            let parts = parts
+                .iter()
+                .map(|(key, part)| format!("{key}={}", part.as_str().unwrap_or_default()));
+            parts.collect::<Vec<_>>().join(",")
+        }
+        whole => whole.as_str().unwrap_or_default().to_owned(),
     }
 }

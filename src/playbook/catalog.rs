@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::{Kind, Playbook};
 use crate::problem::{Place, Problem};
-use crate::yaml;
+use crate::{digest, yaml};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/playbooks");
 
@@ -36,24 +36,28 @@ impl Catalog {
         for (name, text) in files {
             let here = |problem: Problem| problem.at(Place::file(&name));
             for document in yaml::documents(text) {
-                let outline: Json = yaml::parse(&document, &name)?;
+                let mut outline: Json = yaml::parse(&document, &name)?;
+                outline.sort_all_objects();
                 if outline.get("api").is_some() {
                     let kind: Kind = yaml::parse(&document, &name)?;
                     kind.check().map_err(here)?;
-                    define(&mut kinds, kind.name.clone(), Arc::new(kind)).map_err(here)?;
+                    define(&mut kinds, kind.name.clone(), (Arc::new(kind), outline))
+                        .map_err(here)?;
                 } else if !outline.is_null() {
                     let playbook: Playbook = yaml::parse(&document, &name)?;
-                    define(&mut playbooks, playbook.id.clone(), (playbook, name.clone()))
+                    define(&mut playbooks, playbook.id.clone(), (playbook, outline, name.clone()))
                         .map_err(here)?;
                 }
             }
         }
-        let join = |(playbook, file): (Playbook, String)| {
-            let kind = kinds
+        let join = |(mut playbook, outline, file): (Playbook, Json, String)| {
+            let here = |problem: Problem| problem.at(Place::file(&file));
+            let (kind, kind_outline) = kinds
                 .get(&playbook.kind)
-                .ok_or_else(|| no_such("kind", &playbook.kind, kinds.keys()));
-            let checked = kind.and_then(|kind| playbook.check(kind).map(|()| Arc::clone(kind)));
-            Ok((Arc::new(playbook), checked.map_err(|problem| problem.at(Place::file(file)))?))
+                .ok_or_else(|| here(no_such("kind", &playbook.kind, kinds.keys())))?;
+            playbook.check(kind).map_err(here)?;
+            playbook.digest = digest::of(format!("[{outline},{kind_outline}]"));
+            Ok((Arc::new(playbook), Arc::clone(kind)))
         };
         Ok(Self { entries: playbooks.into_values().map(join).collect::<Result<_, Problem>>()? })
     }
@@ -128,6 +132,23 @@ write: [{ post: /x }]
             let text = SOUND.replace(from, to);
             let problem = Catalog::parse([("p.yaml".into(), &*text)]).unwrap_err().to_string();
             assert!(problem.contains(cause) && problem.contains("p.yaml"), "{to}: {problem}");
+        }
+    }
+
+    #[test]
+    fn a_digest_follows_what_a_playbook_and_its_kind_say_and_not_their_layout() {
+        let digest = |text: &str| {
+            Catalog::parse([("p.yaml".into(), text)]).unwrap().entries[0].0.digest.clone()
+        };
+        let sound = SOUND.replace("about: a", "about: |\n  a\n  b");
+        for (text, is_same) in [
+            (sound.replace('\n', "\r\n"), true),
+            (format!("\u{feff}{}", sound.trim_start()), true),
+            (sound.replace("id: p\ntitle: t", "title: 't' # why\n\nid: p"), true),
+            (sound.replace("type: number", "type: string"), false),
+            (sound.replace("post: /x", "post: /y"), false),
+        ] {
+            assert_eq!(digest(&text) == digest(&sound), is_same, "{text}");
         }
     }
 

@@ -27,6 +27,9 @@ pub struct Playbook {
     pub fields: Fields,
     #[serde(default)]
     pub rules: Vec<Rule>,
+    /// Of what it and its kind say, however their files are laid out. The catalog sets it.
+    #[serde(skip)]
+    pub digest: String,
 }
 
 /// The `format: 1` that opens every document.

@@ -44,6 +44,7 @@ pub fn sections(subject: Subject<'_>) -> Vec<Section<'_>> {
     let members = subject
         .fates()
         .filter(|(finding, _)| matches!(finding.status(), Status::Repair | Status::Held))
+        .filter(|(finding, _)| finding.stale.is_none() && finding.verdict != Verdict::Unreviewed)
         .flat_map(|(finding, fate)| finding.changes.iter().map(move |it| (finding, fate, it)))
         .filter(|(_, _, change)| change.blocked.is_none());
     let mut playbooks = words::grouped(members.map(|member| (member.2.playbook.as_str(), member)));

@@ -59,8 +59,11 @@ pub fn of_plan(subject: Subject<'_>, full: bool) -> Vec<Entry<'_>> {
             |it: &&Finding| matches!(it.verdict, Verdict::Skipped(Skip::Deleted | Skip::Tainted));
         full || entry.findings.len() <= FEW_SKIPS && entry.findings.iter().all(is_surprising)
     }));
+    let is_new = |finding: &&Finding| finding.verdict == Verdict::Unreviewed;
+    entries.extend(told(Fate::Found(Status::Held), subject.findings.iter().filter(is_new)));
     entries.extend(blocked(subject));
     entries.extend(found(subject, Status::Unknown));
+    entries.extend(stale(subject));
     entries
 }
 
@@ -71,6 +74,7 @@ pub fn of_run(subject: Subject<'_>) -> Vec<Entry<'_>> {
     entries.extend(ended(subject, Outcome::NotStarted));
     entries.extend(blocked(subject));
     entries.extend(found(subject, Status::Unknown));
+    entries.extend(stale(subject));
     for outcome in [Outcome::Stale, Outcome::Pending, Outcome::Failed] {
         entries.extend(ended(subject, outcome));
     }
@@ -79,8 +83,17 @@ pub fn of_run(subject: Subject<'_>) -> Vec<Entry<'_>> {
 
 fn found(subject: Subject<'_>, status: Status) -> Vec<Entry<'_>> {
     let fate = Fate::Found(status);
+    told(fate, subject.with_fate(fate).into_iter())
+}
+
+/// Those that no run took up, since they are no longer as they were reviewed.
+fn stale(subject: Subject<'_>) -> Vec<Entry<'_>> {
+    told(Fate::Ended(Outcome::Stale), subject.findings.iter().filter(|it| it.stale.is_some()))
+}
+
+fn told<'a>(fate: Fate, findings: impl Iterator<Item = &'a Finding>) -> Vec<Entry<'a>> {
     let details = |finding| words::reason(finding).into_iter().map(Line::plain).collect();
-    gather(fate, subject.with_fate(fate).into_iter().map(|finding| (details(finding), finding)))
+    gather(fate, findings.map(|finding| (details(finding), finding)))
 }
 
 fn ended(subject: Subject<'_>, outcome: Outcome) -> Vec<Entry<'_>> {
@@ -96,6 +109,7 @@ fn ended(subject: Subject<'_>, outcome: Outcome) -> Vec<Entry<'_>> {
 fn blocked(subject: Subject<'_>) -> Vec<Entry<'_>> {
     let members = subject.findings.iter().filter_map(|finding| {
         let whole = match &finding.verdict {
+            _ if finding.stale.is_some() => return None,
             Verdict::Blocked(reason) => Some(reason),
             _ if has_blocked(finding) => None,
             _ => return None,

@@ -86,7 +86,7 @@ pub fn render(subject: Subject, failure: Option<&Problem>) -> String {
         run: subject.run.map(|run| Run {
             run: &run.report.id,
             journal: run.report.dir.display().to_string(),
-            outcomes: count(OUTCOMES, run.endings.values().map(|ending| ending.outcome)),
+            outcomes: count(OUTCOMES, subject.endings().filter_map(|(it, end)| outcome(it, end))),
         }),
         summary: count(STATUSES, subject.findings.iter().map(Finding::status)),
         errors: unread
@@ -154,13 +154,17 @@ fn entry<'a>(finding: &'a Finding, ending: Option<&'a Ending>) -> Entry<'a> {
             Verdict::Skipped(skip) => Some(skip),
             _ => None,
         },
-        outcome: ending.map(|ending| ending.outcome),
+        outcome: outcome(finding, ending),
         uncertain: ending.is_some_and(|ending| ending.uncertain),
         reason,
         risks: finding.risks(),
         notes: words::distinct(finding.notes.iter().chain(ending.iter().flat_map(|it| &it.notes))),
         changes: finding.changes.iter().map(change).collect(),
     }
+}
+
+fn outcome(finding: &Finding, ending: Option<&Ending>) -> Option<Outcome> {
+    ending.map(|ending| ending.outcome).or(finding.stale.as_ref().map(|_| Outcome::Stale))
 }
 
 fn change(change: &ShownChange) -> Change<'_> {

@@ -1,6 +1,7 @@
 //! The commands to run next, ready to paste.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::page::{GAP, Line, Page, Table, Tone};
 use super::subject::{Fate, Subject};
@@ -20,6 +21,8 @@ pub struct CommandLine {
     allowed: BTreeSet<Risk>,
     /// The run that the command is about, as a later command must name it.
     run: Option<String>,
+    /// Where these words name a saved plan, those that would plan without it.
+    afresh: Option<Box<Self>>,
 }
 
 /// A command, and what it is for.
@@ -39,6 +42,16 @@ enum Sequel<'a> {
 impl CommandLine {
     pub fn word(&mut self, word: &str) {
         self.words.push(quote(word));
+    }
+
+    /// A path that must not pass for a flag.
+    pub fn path(&mut self, path: &Path) {
+        let path = path.display().to_string();
+        self.word(&if path.starts_with('-') && path != "-" { format!("./{path}") } else { path });
+    }
+
+    pub fn or_afresh(self, afresh: Self) -> Self {
+        Self { afresh: Some(Box::new(afresh)), ..self }
     }
 
     pub fn flag(&mut self, flag: &str, value: impl ToString) {
@@ -171,6 +184,8 @@ struct Left<'a> {
     pending: usize,
     /// No longer what was consented to.
     changed: usize,
+    /// No part of what was reviewed.
+    new: usize,
 }
 
 impl<'a> Left<'a> {
@@ -182,6 +197,7 @@ impl<'a> Left<'a> {
                 Fate::Ended(Outcome::Pending) => left.pending += 1,
                 Fate::Ended(Outcome::Stale) if is_unready => left.waiting.push(finding),
                 Fate::Ended(Outcome::Stale) => left.changed += 1,
+                _ if finding.verdict == Verdict::Unreviewed => left.new += 1,
                 Fate::Ended(Outcome::Failed | Outcome::NotStarted)
                 | Fate::Found(Status::Repair | Status::Held) => left.add(finding),
                 _ => {}
@@ -226,8 +242,11 @@ pub(super) fn steps(subject: Subject, own: &CommandLine, full: bool) -> Vec<Step
         step(own.command(sequel, &risks, None), purpose);
         step(own.command(sequel, &none, Some("--confirm-each")), "decide one by one".to_owned());
     }
+    let afresh = own.afresh.as_deref().unwrap_or(own);
     if left.changed > 0 && subject.undoes.is_none() {
-        step(own.plan(None), format!("see how the {} stale differ now", left.changed));
+        step(afresh.plan(None), format!("see how the {} stale differ now", left.changed));
+    } else if left.new > 0 {
+        step(afresh.plan(None), format!("see the {} that nobody has reviewed", left.new));
     }
     let repaired = subject.with_fate(Fate::Ended(Outcome::Repaired)).len();
     if let (Sequel::Resume(run), 1..) = (sequel, repaired) {

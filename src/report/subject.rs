@@ -158,6 +158,7 @@ impl<'a> Subject<'a> {
     pub(super) fn fates(self) -> impl Iterator<Item = (&'a Finding, Fate)> {
         self.endings().map(|(finding, ending)| match ending {
             Some(ending) => (finding, Fate::Ended(ending.outcome)),
+            None if finding.stale.is_some() => (finding, Fate::Ended(Outcome::Stale)),
             None => (finding, Fate::Found(finding.status())),
         })
     }

@@ -58,8 +58,8 @@ pub fn unread(subject: Subject) -> Vec<Line> {
 pub fn skips(subject: Subject) -> Vec<Line> {
     let mut skips = BTreeMap::new();
     for finding in subject.findings {
-        if let Verdict::Skipped(skip) = finding.verdict {
-            *skips.entry(skip).or_insert(0_usize) += 1;
+        if let (Verdict::Skipped(skip), None) = (&finding.verdict, &finding.stale) {
+            *skips.entry(*skip).or_insert(0_usize) += 1;
         }
     }
     let counts = skips.iter().map(|(skip, count)| format!("{count} {}", words::skip(*skip).0));

@@ -60,6 +60,7 @@ fn cluster(root: &str, name: &str, verdict: Verdict) -> Finding {
             ..Gap::default()
         })],
         verdict,
+        stale: None,
         changes: vec![zone],
         hazards: Vec::new(),
         notes: Vec::new(),

@@ -66,6 +66,18 @@ pub(super) fn unchanged(subject: Subject, layout: Layout, own: &CommandLine, ful
     page.finish()
 }
 
+pub fn saved(path: &Path, repairs: usize) -> String {
+    let repairs = words::count(repairs, "repair");
+    Line::plain(format!("Saved {repairs}, ready or held, to {}.", path.display())).render(false)
+        + "\n"
+}
+
+/// `origin` says when the saved plan was made, and by what.
+pub fn opened(path: &Path, repairs: usize, origin: &str) -> String {
+    let (path, repairs) = (path.display(), words::count(repairs, "repair"));
+    Line::plain(format!("Checking the {repairs} in {path}, {origin}.")).render(false) + "\n"
+}
+
 /// Names the journal before the first write.
 pub fn run_start(id: &str, dir: &Path) -> String {
     Line::plain(format!("Run {id}, journal in {}", dir.display())).render(false) + "\n"

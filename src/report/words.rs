@@ -114,8 +114,12 @@ pub fn hazard(hazard: &Hazard) -> String {
 
 /// Why a finding has its status, where the status does not say it all.
 pub fn reason(finding: &Finding) -> Option<String> {
+    if let Some(stale) = &finding.stale {
+        return Some(sentence(stale));
+    }
     match &finding.verdict {
         Verdict::InSync | Verdict::Repair => None,
+        Verdict::Unreviewed => Some("New since the review, so it is left alone.".to_owned()),
         Verdict::HeldForRisk => {
             Some(finding.hazards.iter().map(hazard).collect::<Vec<_>>().join(" "))
         }

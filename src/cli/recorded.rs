@@ -1,0 +1,337 @@
+//! The roots and flags that a plan was made with, kept so that a later command can plan again.
+//!
+//! It holds no flag that acts, and of a value that may be secret only the name.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+
+use super::direct::DirectArgs;
+use super::inputs::{InputArgs, Variables, profile_text, variable_name};
+use super::plan::{ActingArgs, ChoiceArgs, PlanArgs};
+use crate::problem::{Place, Problem};
+use crate::source::{Selector, VariableInput, parse_profile, secret_setting};
+
+const STDIN: &str = "-";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Recorded {
+    /// Where the command ran. It is only for a hint: paths start at the current directory.
+    directory: String,
+    roots: Vec<String>,
+    playbooks: Vec<String>,
+    targets: Vec<String>,
+    excludes: Vec<String>,
+    root_globs: Vec<String>,
+    variables: Vec<Variable>,
+    workspace: Option<String>,
+    state: Option<String>,
+    backend_config: Vec<Backend>,
+    bundle_target: Option<String>,
+    profiles: Vec<String>,
+    trust_defaults: bool,
+    renamed: Vec<String>,
+    wants: Vec<String>,
+    ids: Option<String>,
+    all: bool,
+    scope: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Variable {
+    Name(String),
+    File(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Backend {
+    /// Of a secret setting.
+    Name(String),
+    /// A file, or `KEY=VALUE`.
+    Argument(String),
+}
+
+/// The flags of a command whose roots and choices are on record.
+#[derive(Args, Clone)]
+pub struct GivenArgs {
+    /// List every resource, not only counts
+    #[arg(long)]
+    pub full: bool,
+    #[command(flatten)]
+    pub inputs: InputArgs,
+    /// Accept that this resource's name differs between config and state
+    #[arg(long, value_name = "ADDR", help_heading = "Inputs")]
+    pub renamed: Vec<Selector>,
+    #[command(flatten)]
+    pub acting: ActingArgs,
+}
+
+impl PlanArgs {
+    pub fn record(&self) -> Recorded {
+        let Self { choice, inputs, direct, .. } = self;
+        let variables = inputs.variables.0.iter().map(|variable| match variable {
+            VariableInput::File(path) => Variable::File(portable_text(path)),
+            VariableInput::Assignment(text) => Variable::Name(variable_name(text).to_owned()),
+            VariableInput::Stated { name, .. } => Variable::Name(name.clone()),
+        });
+        let backend = inputs.backend_config.iter().map(|text| match secret_setting(text) {
+            Some(name) => Backend::Name(name.to_owned()),
+            None => Backend::Argument(portable_text(Path::new(text))),
+        });
+        Recorded {
+            directory: current_dir().display().to_string(),
+            roots: self.roots.iter().map(|root| portable_text(root)).collect(),
+            playbooks: choice.playbooks.clone(),
+            targets: texts(&choice.targets),
+            excludes: texts(&choice.excludes),
+            root_globs: texts(&choice.chosen_roots),
+            variables: variables.collect(),
+            workspace: inputs.workspace.clone(),
+            state: inputs.state.as_deref().map(portable_text),
+            backend_config: backend.collect(),
+            bundle_target: inputs.bundle_target.clone(),
+            profiles: inputs.profiles.iter().map(profile_text).collect(),
+            trust_defaults: inputs.trust_defaults,
+            renamed: texts(&self.renamed),
+            wants: texts(&direct.wants),
+            ids: direct.ids.as_deref().map(portable_text),
+            all: direct.all,
+            scope: direct.scope.clone(),
+        }
+    }
+}
+
+impl Recorded {
+    /// The arguments to plan again with. A flag that is given replaces what was recorded of it.
+    pub fn restore(&self, given: &GivenArgs) -> Result<PlanArgs, Problem> {
+        self.check_paths()?;
+        if (self.all || self.ids.is_some()) && given.inputs.reads_config() {
+            return Err(Problem::new("It was planned with no config, so no input flag applies")
+                .hint("Leave out all but --profile."));
+        }
+        let selectors = |texts: &[String]| texts.iter().map(|it| it.as_str().into()).collect();
+        Ok(PlanArgs {
+            roots: self.roots.iter().map(PathBuf::from).collect(),
+            full: given.full,
+            detailed_exitcode: false,
+            choice: ChoiceArgs {
+                playbooks: self.playbooks.clone(),
+                targets: selectors(&self.targets),
+                excludes: selectors(&self.excludes),
+                chosen_roots: parse(&self.root_globs)?,
+            },
+            inputs: self.inputs(&given.inputs)?,
+            renamed: given_or(&given.renamed, selectors(&self.renamed)),
+            direct: DirectArgs {
+                wants: parse(&self.wants)?,
+                ids: self.ids.as_ref().map(PathBuf::from),
+                all: self.all,
+                scope: self.scope.clone(),
+            },
+            acting: given.acting.clone(),
+            saved: None,
+        })
+    }
+
+    /// Adds the likely cause to a root's problem, if the plan was made in another directory.
+    pub fn explain(&self, problem: Problem) -> Problem {
+        if self.directory.is_empty() || Path::new(&self.directory) == current_dir() {
+            return problem;
+        }
+        problem.hint(format!(
+            "It was planned in {}. Run there, or at the same place in another checkout.",
+            self.directory
+        ))
+    }
+
+    fn check_paths(&self) -> Result<(), Problem> {
+        for path in self.roots.iter().chain(&self.ids) {
+            if path == STDIN && io::stdin().is_terminal() {
+                return Err(Problem::new("It was planned from a summary on standard input")
+                    .hint("Pipe the summary in again."));
+            }
+            if path != STDIN && !Path::new(path).exists() {
+                let problem = Problem::new("A path that it was planned from is not here");
+                return Err(self.explain(problem.at(Place::file(path)).hint("Put it back.")));
+            }
+        }
+        Ok(())
+    }
+
+    fn inputs(&self, given: &InputArgs) -> Result<InputArgs, Problem> {
+        let mut missing = Vec::new();
+        let variables = self.variables(&given.variables.0, &mut missing);
+        let backend_config = self.backend_config(&given.backend_config, &mut missing);
+        if !missing.is_empty() {
+            missing.sort();
+            missing.dedup();
+            return Err(Problem::new("It was planned with values that are never recorded")
+                .hint(format!("Pass {} again.", missing.join(" "))));
+        }
+        let profiles = self.profiles.iter().map(|text| {
+            parse_profile(text).map_err(|it| Problem::new(format!("A recorded profile: {it}")))
+        });
+        Ok(InputArgs {
+            variables: Variables(variables),
+            workspace: given.workspace.clone().or_else(|| self.workspace.clone()),
+            state: given.state.clone().or_else(|| self.state.as_ref().map(PathBuf::from)),
+            backend_config,
+            bundle_target: given.bundle_target.clone().or_else(|| self.bundle_target.clone()),
+            profiles: given_or(&given.profiles, profiles.collect::<Result<_, _>>()?),
+            trust_defaults: given.trust_defaults || self.trust_defaults,
+        })
+    }
+
+    /// The last to set a variable wins, so each `--var` goes back to its place among the files.
+    fn variables(&self, given: &[VariableInput], missing: &mut Vec<String>) -> Vec<VariableInput> {
+        let sets = |input: &VariableInput, name: &str| match input {
+            VariableInput::Assignment(text) => variable_name(text) == name,
+            _ => false,
+        };
+        let mut restored = Vec::new();
+        for variable in &self.variables {
+            match variable {
+                Variable::File(path) => restored.push(VariableInput::File(path.into())),
+                Variable::Name(name) => match given.iter().rfind(|input| sets(input, name)) {
+                    Some(input) => restored.push(input.clone()),
+                    None => missing.push(format!("--var {name}=VALUE")),
+                },
+            }
+        }
+        if given.iter().any(|input| matches!(input, VariableInput::File(_))) {
+            return given.to_vec();
+        }
+        let is_new = |input: &&VariableInput| {
+            !self.variables.iter().any(|it| matches!(it, Variable::Name(name) if sets(input, name)))
+        };
+        restored.extend(given.iter().filter(is_new).cloned());
+        restored
+    }
+
+    /// In the same way: secrets go back to their places, unless the rest is given anew too.
+    fn backend_config(&self, given: &[String], missing: &mut Vec<String>) -> Vec<String> {
+        let sets = |text: &str, name: &str| {
+            text.split_once('=').is_some_and(|(key, _)| key.trim() == name)
+        };
+        let mut restored = Vec::new();
+        for setting in &self.backend_config {
+            match setting {
+                Backend::Argument(text) => restored.push(text.clone()),
+                Backend::Name(name) => match given.iter().rfind(|text| sets(text, name)) {
+                    Some(text) => restored.push(text.clone()),
+                    None => missing.push(format!("--backend-config {name}=VALUE")),
+                },
+            }
+        }
+        let new = given.iter().filter(|text| {
+            !self.backend_config.iter().any(|it| matches!(it, Backend::Name(n) if sets(text, n)))
+        });
+        if new.clone().any(|text| secret_setting(text).is_none()) {
+            return given.to_vec();
+        }
+        restored.extend(new.cloned());
+        restored
+    }
+}
+
+/// Relative if it is under the current directory, so that it means the same in another checkout.
+pub fn portable(path: &Path) -> PathBuf {
+    let here = current_dir();
+    match path.strip_prefix(&here) {
+        // Every path is under the file system's root, which is nobody's checkout.
+        Ok(_) if here.parent().is_none() => path.to_owned(),
+        Ok(rest) if rest.as_os_str().is_empty() => ".".into(),
+        Ok(rest) if rest != Path::new(STDIN) => rest.to_owned(),
+        _ => path.to_owned(),
+    }
+}
+
+fn portable_text(path: &Path) -> String {
+    portable(path).display().to_string()
+}
+
+fn current_dir() -> PathBuf {
+    std::env::current_dir().unwrap_or_default()
+}
+
+fn texts(values: &[impl ToString]) -> Vec<String> {
+    values.iter().map(ToString::to_string).collect()
+}
+
+fn parse<T: FromStr<Err = Problem>>(texts: &[String]) -> Result<Vec<T>, Problem> {
+    let in_record = |text: &String, problem: Problem| Problem {
+        message: format!("The recorded argument {text:?}: {}", problem.message),
+        ..problem
+    };
+    texts.iter().map(|text| text.parse().map_err(|problem| in_record(text, problem))).collect()
+}
+
+fn given_or<T: Clone>(given: &[T], recorded: Vec<T>) -> Vec<T> {
+    if given.is_empty() { recorded } else { given.to_vec() }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    fn args(flags: &str) -> PlanArgs {
+        PlanArgs::parse_from(["plan"].into_iter().chain(flags.split_whitespace()))
+    }
+
+    fn restore(recorded: &str, given: &str) -> Result<PlanArgs, Problem> {
+        let text = serde_json::to_string(&args(recorded).record()).unwrap();
+        assert!(!text.contains("SECRET"), "{text}");
+        serde_json::from_str::<Recorded>(&text).unwrap().restore(&args(given).given())
+    }
+
+    #[test]
+    fn flags_given_now_fill_in_or_replace_those_on_record() {
+        let all = "src --playbook p --target a.b --exclude a.c --root r* --var-file f --state s \
+                   --workspace w --backend-config key=k --bundle-target t --profile a=p \
+                   --trust-defaults --renamed a.d --want x=1";
+        let pick = "--playbook p --want x=1 --all --scope s";
+        for (recorded, given, expected) in [
+            (all, "", all),
+            (pick, "", pick),
+            (
+                "--var a=SECRET --var-file f",
+                "--var b=2 --var a=1",
+                "--var a=1 --var-file f --var b=2",
+            ),
+            ("--var a=SECRET --var-file f", "--var-file g --var a=1", "--var-file g --var a=1"),
+            (
+                "--backend-config token=SECRET --backend-config f",
+                "--backend-config token=1",
+                "--backend-config token=1 --backend-config f",
+            ),
+            ("--backend-config f", "--backend-config g", "--backend-config g"),
+            ("--workspace a --profile a", "--workspace b", "--workspace b --profile a"),
+        ] {
+            let (restored, expected) = (restore(recorded, given).unwrap(), args(expected));
+            assert_eq!(restored.record(), expected.record(), "{recorded} + {given}");
+            assert!(restored.inputs.variables.0 == expected.inputs.variables.0, "{given}");
+            assert_eq!(restored.inputs.backend_config, expected.inputs.backend_config);
+        }
+    }
+
+    #[test]
+    fn every_missing_value_is_named_at_once() {
+        let recorded = "--var a=SECRET --var b=SECRET --backend-config sas_token=SECRET";
+        let hint = restore(recorded, "--var b=1").err().unwrap().hint.unwrap();
+        assert_eq!(hint, "Pass --backend-config sas_token=VALUE --var a=VALUE again.");
+    }
+
+    #[test]
+    fn no_flag_that_acts_is_recorded() {
+        let acting = args("--allow restart --parallelism 3 --rate 5 --max-failures 9");
+        assert_eq!(acting.record(), args("").record());
+    }
+}

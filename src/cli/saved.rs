@@ -1,0 +1,95 @@
+//! Saves a plan, and takes a saved one in place of roots.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::plan::PlanArgs;
+use super::recorded::{GivenArgs, Recorded};
+use super::terminal::Terminal;
+use crate::plan::{Match, Plan, Review, SavedPlan};
+use crate::problem::{Place, Problem};
+use crate::report::{CommandLine, text};
+
+/// The saved plan that a command is confined to.
+pub struct Opened {
+    path: PathBuf,
+    recorded: Recorded,
+    review: Review,
+    given: GivenArgs,
+}
+
+/// If a saved plan stands in place of the roots, the arguments that it was made with.
+pub fn resolve(args: PlanArgs, terminal: &Terminal) -> Result<PlanArgs, Problem> {
+    for path in &args.roots {
+        let Some(saved) = SavedPlan::<Recorded>::open(path)? else { continue };
+        let here = |problem: Problem| problem.at(Place::file(path.display()));
+        check_alone(&args).map_err(here)?;
+        let origin = format!("made {:.0} by tfmend {}", saved.created, saved.version);
+        let (recorded, review) = saved.into_parts();
+        let given = args.given();
+        let restored = recorded.restore(&given).map_err(here)?;
+        terminal.note(&text::opened(path, review.repairs.len(), &origin));
+        let saved = Some(Box::new(Opened { path: path.clone(), recorded, review, given }));
+        return Ok(PlanArgs { detailed_exitcode: args.detailed_exitcode, saved, ..restored });
+    }
+    Ok(args)
+}
+
+fn check_alone(args: &PlanArgs) -> Result<(), Problem> {
+    if args.roots.len() > 1 {
+        return Err(Problem::new("A saved plan names its own roots, and takes no others")
+            .hint("Pass it alone."));
+    }
+    let choosing = [
+        ("--playbook", args.choice.playbooks.len()),
+        ("--target", args.choice.targets.len()),
+        ("--exclude", args.choice.excludes.len()),
+        ("--root", args.choice.chosen_roots.len()),
+    ];
+    // Clap lets no --want through without --playbook, and no --ids or --all beside a path.
+    match choosing.into_iter().find(|(_, count)| *count > 0) {
+        Some((flag, _)) => Err(Problem::new(format!("A saved plan takes no {flag}"))
+            .hint("Give it to tfmend plan --out, or choose with --confirm-each.")),
+        None => Ok(()),
+    }
+}
+
+impl Opened {
+    pub fn confine(&self, plan: &mut Plan) -> Result<(), Problem> {
+        if let (true, Some(error)) = (plan.roots.is_empty(), plan.problems.first()) {
+            return Err(self.recorded.explain(error.problem.clone()));
+        }
+        let confined = plan.confine(&self.review, Match::Exact);
+        confined.map(drop).map_err(|problem| problem.at(Place::file(self.path.display())))
+    }
+
+    /// This file, and the flags that were given with it.
+    pub fn command_line(&self) -> CommandLine {
+        let mut line = CommandLine::default();
+        line.path(&self.path);
+        self.given.inputs.repeat(&mut line);
+        self.given.renamed.iter().for_each(|address| line.flag("--renamed", address));
+        self.given.acting.repeat(&mut line);
+        line
+    }
+}
+
+/// Writes the file, and returns the arguments that will apply it.
+pub fn save(
+    plan: &Plan,
+    args: &PlanArgs,
+    path: &Path,
+    terminal: &Terminal,
+) -> Result<CommandLine, Problem> {
+    if plan.roots.is_empty() {
+        return Err(Problem::new("No root could be read, so no plan was saved"));
+    }
+    SavedPlan::new(args.record(), Review::of(plan), Timestamp::now()).write(path)?;
+    terminal.show(&text::saved(path, plan.repairs.len()));
+    let mut line = CommandLine::default();
+    line.path(path);
+    args.inputs.repeat_unrecorded(&mut line);
+    args.acting.repeat(&mut line);
+    Ok(line)
+}
