@@ -6,6 +6,7 @@ mod cli;
 mod cloud;
 mod digest;
 mod env;
+mod file_lock;
 mod hcl;
 mod plan;
 mod playbook;

@@ -4,19 +4,21 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use crate::file_lock;
 use crate::problem::{Place, Problem};
 
 pub const MIB: u64 = 1 << 20;
 
 /// Reads a file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<String, Problem> {
-    File::open(path)
+    let read = |file: &File| {
+        // A file that states its size is refused without being read.
+        check_size(file.metadata().map_err(unreadable)?.len(), limit)?;
+        read_from(file, limit)
+    };
+    file_lock::reading(path, read)
         .map_err(unreadable)
-        .and_then(|file| {
-            // A file that states its size is refused without being read.
-            check_size(file.metadata().map_err(unreadable)?.len(), limit)?;
-            read_from(file, limit)
-        })
+        .flatten()
         .map_err(|problem| problem.at(Place::file(path.display())))
 }
 

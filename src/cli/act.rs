@@ -1,5 +1,6 @@
 //! Gets consent to a plan that has been shown, and carries it out.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::future;
 
 use clap::Args;
@@ -50,6 +51,7 @@ pub async fn act(
     terminal: &Terminal,
 ) -> Result<Option<RunReport>, Problem> {
     let offered = offered(plan, args.confirm_each);
+    warn_of_unlocked_state(&offered);
     // A diff that could not be printed has not been shown.
     if offered.is_empty() || terminal.is_broken() || !may_begin(args, &offered, terminal).await? {
         return Ok(None);
@@ -82,6 +84,22 @@ fn offered(plan: &Plan, one_by_one: bool) -> Vec<Offer<'_>> {
         finding.verdict == Verdict::Repair || one_by_one && finding.verdict == Verdict::HeldForRisk
     };
     offers.filter(|offer| offer.findings.iter().all(is_open)).collect()
+}
+
+fn warn_of_unlocked_state(offered: &[Offer<'_>]) {
+    let mut by_cause: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for root in offered.iter().flat_map(|offer| &offer.roots) {
+        if let Some(cause) = &root.not_locked {
+            by_cause.entry(cause).or_default().insert(root.name.as_str());
+        }
+    }
+    for (cause, roots) in by_cause {
+        let of = match Vec::from_iter(roots).join(", ") {
+            here if here == "." => String::new(),
+            roots => format!(" of {roots}"),
+        };
+        log::warn!("The state{of} is not locked: {cause}. Let nothing deploy it during the run.");
+    }
 }
 
 async fn may_begin(

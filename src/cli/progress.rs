@@ -133,6 +133,9 @@ impl<'a> Tracker<'a> {
             Event::Waiting(repair, cause) => self.waits(repair, cause),
             Event::Ended(_, Ending { outcome: Outcome::Declined, .. }) => {}
             Event::Ended(repair, ending) => self.ends(repair, &ending),
+            Event::Locked { state, force_unlock } => {
+                self.terminal.note(&text::locked(&state, force_unlock.as_deref()));
+            }
             Event::Halted => self.halt.notify_one(),
         }
     }

@@ -27,6 +27,7 @@ mod registry;
 mod rest;
 mod secrets;
 mod session;
+mod state_lock;
 mod storage;
 #[cfg(test)]
 mod tests;
@@ -41,6 +42,7 @@ pub use exchange::{
 pub use network::network;
 pub use reader::Reader;
 pub use registry::{check, check_header, scope_setting};
+pub use state_lock::{Denied, LockInfo, StoreLock};
 pub use storage::Backend;
 #[cfg(test)]
 pub use transport::{Transport, TransportError};

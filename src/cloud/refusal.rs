@@ -91,11 +91,12 @@ pub(super) struct Miss {
     pub retry_after: Option<Duration>,
     /// Of the API's refusal.
     pub status: Option<StatusCode>,
+    pub code: Option<String>,
 }
 
 impl Miss {
     pub(super) fn new(cause: Cause, problem: Problem) -> Self {
-        Self { cause, problem, retry_after: None, status: None }
+        Self { cause, problem, retry_after: None, status: None, code: None }
     }
 
     pub(super) fn rejected(problem: Problem) -> Self {

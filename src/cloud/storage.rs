@@ -13,8 +13,10 @@ use super::contract::{Cloud, Connection};
 use super::endpoint::Endpoint;
 use super::exchange::{Api, CloudError, Failure};
 use super::login::{Context, Login};
+use super::reader::Reader;
 use super::refusal::{Cause, Miss};
 use super::registry::STORES;
+use super::state_lock::Latch;
 use super::transport::Download;
 use crate::problem::Problem;
 use crate::provider::Provider;
@@ -50,6 +52,19 @@ pub(super) trait Store: Send + Sync {
         backend: &Provider,
         object: &Object,
     ) -> Result<Route, Problem>;
+
+    /// Whether Terraform locks state that has these settings.
+    fn is_locked(&self, _backend: &Provider) -> Result<bool, Problem> {
+        Ok(true)
+    }
+
+    /// What that lock is made of, in the order in which Terraform takes it.
+    async fn latches(
+        &self,
+        clouds: &Clouds,
+        backend: &Provider,
+        object: &Object,
+    ) -> Result<Vec<Box<dyn Latch>>, Problem>;
 }
 
 /// One workspace's state.
@@ -70,6 +85,7 @@ pub(super) struct Route {
 }
 
 /// A backend that can be read directly, with its settings.
+#[derive(Clone)]
 pub struct Backend {
     store: &'static dyn Store,
     settings: Provider,
@@ -125,8 +141,31 @@ impl Backend {
     ) -> Result<Bytes, Miss> {
         let object = self.store.locate(&self.settings, workspace).map_err(Miss::rejected)?;
         let route = self.store.connect(&clouds.context, &self.settings, &object).await;
-        let Route { endpoint, path, headers, login } = route.map_err(Miss::rejected)?;
-        let (name, cloud) = self.store.cloud();
+        let (reader, path) = route.map_err(Miss::rejected)?.open(self.store, clouds);
+        reader.download(&path, size).await
+    }
+
+    /// Whether Terraform locks this state.
+    pub fn is_locked(&self) -> Result<bool, Problem> {
+        self.store.is_locked(&self.settings)
+    }
+
+    pub(super) async fn latches(
+        &self,
+        clouds: &Clouds,
+        workspace: &str,
+    ) -> Result<Vec<Box<dyn Latch>>, Problem> {
+        let object = self.store.locate(&self.settings, workspace)?;
+        let latches = self.store.latches(clouds, &self.settings, &object).await;
+        latches.map_err(|problem| clouds.context.secrets.clean(problem))
+    }
+}
+
+impl Route {
+    /// A reader for the store, and the path to ask it for.
+    pub(super) fn open(self, store: &dyn Store, clouds: &Clouds) -> (Reader, String) {
+        let Self { endpoint, path, headers, login } = self;
+        let (name, cloud) = store.cloud();
         let api = Api {
             cloud: name.into(),
             service: None,
@@ -144,7 +183,7 @@ impl Backend {
             confirmed: false,
             rate: RATE,
         };
-        clouds.attach(cloud, &api, connection, None).download(&path, size).await
+        (clouds.attach(cloud, &api, connection, None), path)
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 
 use super::Skip;
 use super::cover::Cover;
+use super::footing::Footing;
 use super::look_up::{keyed_blocks, look_up};
 use super::wish::{Bases, Listener, Voice, Wish};
 use crate::playbook::{FieldType, Kind, Path, Selector, Vars, scalar_text};
@@ -22,6 +23,8 @@ pub struct Claim {
     pub requests: Vec<(Arc<Cover>, Vec<Wish>)>,
     /// What state says that the document holds, if it is still the same object.
     pub identity: Vec<(Path, String)>,
+    /// None if it rests on no config or state.
+    pub footing: Option<Footing>,
 }
 
 /// The wishes of one instance that concern one object.

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::claim::{self, Claim, Stated};
 use super::cover::{Cover, Covers, covers};
+use super::footing::Footing;
 use super::object::{Object, Subject};
 use super::survey::{Sighting, not_found, survey};
 use super::wish::Voice;
@@ -170,7 +171,9 @@ impl<'a> Planner<'a> {
                 return self.plan.findings.extend(finding);
             }
         };
-        for Stated { kind, id, requests } in all {
+        for stated in all {
+            let footing = Footing::of(&stated, &state, self.voice);
+            let Stated { kind, id, requests } = stated;
             // Until the object has been read, nothing is known.
             let mut finding = blank(&kind, Verdict::Unknown(Problem::new("It was not read")));
             finding.playbooks = requests.iter().map(|(cover, _)| Arc::clone(&cover.gap)).collect();
@@ -191,7 +194,7 @@ impl<'a> Planner<'a> {
                     let (root, address) = (Arc::clone(root), instance.address.clone());
                     self.stake(
                         Object { subject, reader },
-                        Claim { root, address, selected, requests, identity },
+                        Claim { root, address, selected, requests, identity, footing },
                     );
                 }
                 Err(problem) => finding.verdict = Verdict::Unknown(problem),

@@ -11,6 +11,7 @@ mod confine;
 mod cover;
 mod edit;
 mod finding;
+mod footing;
 mod judge;
 mod look_up;
 mod make;

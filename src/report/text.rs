@@ -83,6 +83,15 @@ pub fn run_start(id: &str, dir: &Path) -> String {
     Line::plain(format!("Run {id}, journal in {}", dir.display())).render(false) + "\n"
 }
 
+/// Says that a state is locked, and what to do should the lock outlive the run.
+pub fn locked(state: &str, force_unlock: Option<&str>) -> String {
+    let advice = match force_unlock {
+        Some(command) => format!("If tfmend is killed, resume the run, or run: {command}"),
+        None => "The lock ends with tfmend, and never needs force-unlock.".to_owned(),
+    };
+    Line::plain(format!("Locked {state}. {advice}")).render(false) + "\n"
+}
+
 /// Tells how to go on with a run that was cut short.
 pub fn resumption(command: &str) -> String {
     Line::plain(format!("To go on with the run: {command}")).render(false) + "\n"

@@ -3,14 +3,17 @@
 use std::path::Path;
 
 use super::journal::Journal;
+use super::locks::Locks;
 use super::{Options, Run};
 use crate::plan::Plan;
 use crate::problem::Problem;
 
 impl Run {
     pub fn begin(plan: &Plan, home: &Path, options: Options) -> Result<Self, Problem> {
+        let journal = Journal::create(home, &plan.roots)?;
         Ok(Self {
-            journal: Journal::create(home, &plan.roots)?,
+            locks: Locks::new(plan, &journal.id, "tfmend"),
+            journal,
             repairs: plan.repairs.clone(),
             options,
         })

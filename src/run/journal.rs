@@ -30,6 +30,17 @@ pub enum Record<'a> {
         tfmend: &'a str,
         roots: &'a [RootInfo],
     },
+    /// A root's state is about to be locked.
+    Locking {
+        root: &'a str,
+        id: &'a str,
+        state: &'a str,
+    },
+    /// That lock was released, or provably never taken.
+    Unlocked {
+        root: &'a str,
+        id: &'a str,
+    },
     /// A request is about to be sent.
     Intent {
         repair: usize,

@@ -4,6 +4,7 @@ mod begin;
 mod ending;
 mod guard;
 mod journal;
+mod locks;
 mod outcome;
 mod schedule;
 mod settle;
@@ -15,5 +16,6 @@ mod watch;
 mod write;
 
 pub use ending::{Ending, Outcome, Setback};
+pub use locks::release_lock;
 pub use outcome::{Decision, Event, RunReport};
 pub use schedule::{Options, Run};

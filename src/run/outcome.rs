@@ -21,6 +21,11 @@ pub enum Event {
     /// What the repair is waiting for, such as `the operation to end`.
     Waiting(usize, String),
     Ended(usize, Ending),
+    /// A state has been locked. If the lock could outlive us, this command breaks it.
+    Locked {
+        state: String,
+        force_unlock: Option<String>,
+    },
     /// Nothing more will be sent, whatever is accepted. The report says why.
     Halted,
 }

@@ -10,6 +10,7 @@ use tokio::sync::{Mutex, watch};
 use tokio::time::Instant;
 
 use super::journal::Journal;
+use super::locks::Locks;
 use super::shared::Shared;
 use super::write::Job;
 use super::{Decision, Ending, Event, Outcome, RunReport};
@@ -27,6 +28,7 @@ pub struct Options {
 
 pub struct Run {
     pub(super) journal: Journal,
+    pub(super) locks: Locks,
     pub(super) repairs: Vec<Repair>,
     pub(super) options: Options,
 }
@@ -41,20 +43,31 @@ struct Queue {
 }
 
 /// Objects that share a lock are written in turn.
-type Locks<'a> = HashMap<(&'a Account, String), Arc<Mutex<()>>>;
+type Turns<'a> = HashMap<(&'a Account, String), Arc<Mutex<()>>>;
 
 impl Run {
     /// Works on accepted repairs while more decisions arrive, until they end and all has settled.
     pub async fn execute(
         self,
-        mut decisions: UnboundedReceiver<Decision>,
+        decisions: UnboundedReceiver<Decision>,
         events: UnboundedSender<Event>,
         interrupt: watch::Receiver<bool>,
     ) -> RunReport {
         let started = Instant::now();
         let shared = Shared::new(&self.journal, events, interrupt);
+        let endings = self.locks.during(&shared, self.work(decisions, &shared)).await;
+        let (id, dir) = (self.id().to_owned(), self.dir().to_owned());
+        let stopped = shared.stopped().or_else(|| self.locks.trouble());
+        RunReport { id, dir, elapsed: started.elapsed(), endings, stopped }
+    }
+
+    async fn work(
+        &self,
+        mut decisions: UnboundedReceiver<Decision>,
+        shared: &Shared<'_>,
+    ) -> BTreeMap<usize, Ending> {
         let mut queue = Queue::default();
-        let mut locks = Locks::new();
+        let mut locks = Turns::new();
         // A repair is decided once, so that it can never be written twice.
         let mut undecided: HashSet<usize> = (0..self.repairs.len()).collect();
         let mut endings = BTreeMap::new();
@@ -66,7 +79,7 @@ impl Run {
         loop {
             while let Some(index) = queue.next(self.options.parallelism) {
                 let lock = self.lock(index, &mut locks);
-                running.push(self.carry_out(index, lock, &shared));
+                running.push(self.carry_out(index, lock, shared));
             }
             let (index, ending) = tokio::select! {
                 biased;
@@ -96,10 +109,9 @@ impl Run {
                 let message = format!("Stopped after {failures} of the repairs failed");
                 shared.halt(Problem::new(message).hint("Mend the cause, or raise --max-failures."));
             }
-            journalling.push(self.end(index, ending, &shared));
+            journalling.push(self.end(index, ending, shared));
         }
-        let (id, dir) = (self.id().to_owned(), self.dir().to_owned());
-        RunReport { id, dir, elapsed: started.elapsed(), endings, stopped: shared.stopped() }
+        endings
     }
 
     async fn carry_out(
@@ -112,7 +124,10 @@ impl Run {
         let ending = match lock {
             Ok(lock) => {
                 let _turn = lock.lock().await;
-                Job::new(index, repair, shared).run().await
+                match self.locks.hold(index, repair, shared).await {
+                    Ok(_hold) => Job::new(index, repair, shared).run().await,
+                    Err(ending) => ending,
+                }
             }
             Err(problem) => {
                 Ending::because(Outcome::Failed, format!("Nothing was sent. {problem}"))
@@ -126,7 +141,7 @@ impl Run {
         (index, ending)
     }
 
-    fn lock<'a>(&'a self, index: usize, locks: &mut Locks<'a>) -> Result<Arc<Mutex<()>>, Problem> {
+    fn lock<'a>(&'a self, index: usize, locks: &mut Turns<'a>) -> Result<Arc<Mutex<()>>, Problem> {
         let object = &self.repairs[index].object;
         let name = match &object.subject.kind.lock {
             Some(lock) => lock.text(&object.subject.vars())?,

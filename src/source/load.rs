@@ -2,15 +2,18 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::thread;
+
+use async_trait::async_trait;
 
 use super::bundle::Bundle;
 use super::checkout::Checkouts;
 use super::root::Purpose;
 use super::terraform::Terraform;
-use super::{Demand, Inputs, Root, RootError, Target, overlap, secrecy};
+use super::terragrunt::Turns;
+use super::{Demand, Inputs, Reread, Root, RootError, Target, overlap, secrecy};
 use crate::hcl;
 use crate::problem::Problem;
 
@@ -32,10 +35,11 @@ fn load_all(
     flags: &Inputs,
     purpose: Purpose<'_>,
 ) -> Vec<Result<Root, RootError>> {
-    let terraform = Terraform::new(purpose);
+    let common = Arc::new(Common { demand: purpose.demand.clone(), turns: Turns::default() });
+    let terraform = Terraform::new(purpose, &common.turns);
     let checkouts = Checkouts::default();
     let mut results =
-        on_threads(targets, |target| load_root(target, &terraform, &checkouts, purpose));
+        on_threads(targets, |target| load_root(target, &terraform, &checkouts, &common, purpose));
     overlap::refuse_shared_state(targets, &mut results);
     let finish = |target: &Target, mut root: Root| {
         // `inspect` reads one root of a fleet, whose `vars` may be meant for the others.
@@ -56,6 +60,7 @@ fn load_root(
     target: &Target,
     terraform: &Terraform<'_>,
     checkouts: &Checkouts,
+    common: &Arc<Common>,
     purpose: Purpose<'_>,
 ) -> Result<Root, Problem> {
     let mut config = Vec::new();
@@ -64,9 +69,19 @@ fn load_root(
             if let Bundle::Directory(file) = &bundle {
                 config.push(file.clone());
             }
-            bundle.load(target, purpose, |names| terraform.note_variables(names))?
+            let mut root = bundle.load(target, purpose, |names| terraform.note_variables(names))?;
+            root.info.not_locked = Some("tfmend cannot take a bundle's deployment lock".into());
+            root
         }
-        None => terraform.load(target, &mut config)?,
+        None => {
+            let mut root = terraform.load(target, &mut config)?;
+            // A file of state is a copy, and may have come through a pipe.
+            if target.inputs.state.is_none() {
+                let again = Again { target: target.clone(), common: Arc::clone(common) };
+                root.info.access.reread = Some(Arc::new(again));
+            }
+            root
+        }
     };
     // A saved summary may come from any commit.
     if target.path.is_dir() {
@@ -74,6 +89,31 @@ fn load_root(
         checkouts.describe(&target.path, &config, &target.inputs.env, &mut root.info);
     }
     Ok(root)
+}
+
+/// What the roots of one run share for as long as they may be read again.
+struct Common {
+    demand: Demand,
+    turns: Turns,
+}
+
+#[derive(Clone)]
+struct Again {
+    target: Target,
+    common: Arc<Common>,
+}
+
+#[async_trait]
+impl Reread for Again {
+    async fn reread(&self) -> Result<Root, Problem> {
+        let Self { target, common } = self.clone();
+        let load = move || {
+            let purpose = Purpose { demand: &common.demand, everything: false };
+            let terraform = Terraform::new(purpose, &common.turns);
+            on_threads(&[target], |target| terraform.load(target, &mut Vec::new())).pop()
+        };
+        tokio::task::spawn_blocking(load).await.ok().flatten().unwrap_or_else(|| Err(not_loaded()))
+    }
 }
 
 /// Evaluation recurses further than the caller's stack may allow.

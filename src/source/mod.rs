@@ -3,6 +3,7 @@
 //! `config` reads the declarations, `variables` and `state` what comes from outside them, and
 //! `eval` works out values on demand. `pairing` sets each instance beside its entry in state.
 
+mod access;
 mod address;
 mod backend;
 mod bundle;
@@ -30,6 +31,7 @@ mod terragrunt;
 mod tests;
 mod variables;
 
+pub use access::{Access, ForceUnlock, Reread, Revision, StateLock};
 pub use backend::{Remote, secret_setting};
 pub use inputs::{Inputs, VariableInput, parse_profile};
 pub use instance::{Attributes, Ignored, Instance, Spelling, Standing};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::address::{Mode, ResourceName};
-use super::{Instance, Secrecy};
+use super::{Access, Instance, Revision, Secrecy};
 use crate::problem::Problem;
 
 /// Which parts of a config are worth evaluating.
@@ -92,4 +92,16 @@ pub struct RootInfo {
     pub provider_versions: BTreeMap<String, String>,
     /// Worth knowing, but no error.
     pub warnings: Vec<String>,
+    /// Why a run does not lock the state, as a clause: `it comes from --state`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_locked: Option<String>,
+    /// Empty in a root that was read back from a file.
+    #[serde(skip)]
+    pub access: Access,
+}
+
+impl RootInfo {
+    pub fn revision(&self) -> Revision {
+        Revision { serial: self.serial, lineage: self.lineage.clone() }
+    }
 }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::config::{ProviderName, Tree, parse_hcl, without_host};
 use super::eval::Context;
-use super::layout::Layout;
+use super::layout::{Layout, shown};
 use super::root::Purpose;
 use super::terragrunt::{self, Turns, Unit};
 use super::variables::{self, Repositories, Supplied, split_assignment};
@@ -17,7 +17,7 @@ use crate::problem::Problem;
 pub struct Terraform<'a> {
     purpose: Purpose<'a>,
     repositories: Repositories,
-    turns: Turns,
+    turns: &'a Turns,
     declared: Mutex<Declared>,
 }
 
@@ -29,13 +29,8 @@ struct Declared {
 }
 
 impl<'a> Terraform<'a> {
-    pub fn new(purpose: Purpose<'a>) -> Self {
-        Self {
-            purpose,
-            repositories: Repositories::default(),
-            turns: Turns::default(),
-            declared: Mutex::default(),
-        }
+    pub fn new(purpose: Purpose<'a>, turns: &'a Turns) -> Self {
+        Self { purpose, repositories: Repositories::default(), turns, declared: Mutex::default() }
     }
 
     /// Adds the user's own files and directories to `config`.
@@ -50,7 +45,10 @@ impl<'a> Terraform<'a> {
     fn read_unit(&self, target: &Target, config: &mut Vec<PathBuf>) -> Result<Root, Problem> {
         let unit = Unit::prepare(target)?;
         let mut copies = Vec::new();
-        let root = unit.finish(self.read(&unit.target, &unit.supplied, &mut copies))?;
+        let mut root = unit.finish(self.read(&unit.target, &unit.supplied, &mut copies))?;
+        if let Some(force_unlock) = &mut root.info.access.force_unlock {
+            (force_unlock.dir, force_unlock.program) = (shown(&target.path), "terragrunt run --");
+        }
         config.extend(copies.iter().flat_map(|copy| unit.places.originals(copy)));
         config.extend(unit.files);
         Ok(root)

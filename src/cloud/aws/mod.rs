@@ -14,6 +14,7 @@ mod settings;
 mod signer;
 mod source;
 mod storage;
+mod storage_lock;
 mod sts;
 #[cfg(test)]
 mod tests;

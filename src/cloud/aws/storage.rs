@@ -13,16 +13,20 @@ use super::identity::Identity;
 use super::login::AwsLogin;
 use super::settings::{Settings, is_true};
 use super::signer::SigV4;
+use super::storage_lock::{LockFile, LockItem, upload_headers};
 use crate::cloud::block;
+use crate::cloud::clouds::Clouds;
 use crate::cloud::contract::Cloud;
 use crate::cloud::endpoint::{Endpoint, is_loopback};
 use crate::cloud::login::{Context, Grant, Login, fingerprint};
+use crate::cloud::state_lock::Latch;
 use crate::cloud::storage::{self, DEFAULT_WORKSPACE, Object, Route, Store};
 use crate::problem::Problem;
 use crate::provider::Provider;
 use crate::setting::{Data, Setting};
 
 const SERVICE: Service = Service { name: "s3", id: "S3" };
+const DYNAMODB: Service = Service { name: "dynamodb", id: "DynamoDB" };
 
 #[rustfmt::skip]
 const SETTINGS: &[&str] = &[
@@ -45,7 +49,8 @@ const SETTINGS: &[&str] = &[
 ];
 
 /// Each old setting, with the block and the name that it has today.
-const MOVED: [(&str, &str, &str); 10] = [
+const MOVED: [(&str, &str, &str); 11] = [
+    ("dynamodb_endpoint", "endpoints", "dynamodb"),
     ("endpoint", "endpoints", "s3"),
     ("sts_endpoint", "endpoints", "sts"),
     ("role_arn", "assume_role", "role_arn"),
@@ -57,8 +62,11 @@ const MOVED: [(&str, &str, &str); 10] = [
     ("assume_role_tags", "assume_role", "tags"),
     ("assume_role_transitive_tag_keys", "assume_role", "transitive_tag_keys"),
 ];
-const OLD_VARIABLES: [(&str, &str); 2] =
-    [("AWS_ENDPOINT_URL_S3", "AWS_S3_ENDPOINT"), ("AWS_ENDPOINT_URL_STS", "AWS_STS_ENDPOINT")];
+const OLD_VARIABLES: [(&str, &str); 3] = [
+    ("AWS_ENDPOINT_URL_DYNAMODB", "AWS_DYNAMODB_ENDPOINT"),
+    ("AWS_ENDPOINT_URL_S3", "AWS_S3_ENDPOINT"),
+    ("AWS_ENDPOINT_URL_STS", "AWS_STS_ENDPOINT"),
+];
 
 pub(in crate::cloud) struct S3;
 
@@ -130,6 +138,56 @@ impl Store for S3 {
             login: Box::new(login),
         })
     }
+
+    fn is_locked(&self, backend: &Provider) -> Result<bool, Problem> {
+        Ok(has_lock_file(backend)? || lock_table(backend)?.is_some())
+    }
+
+    async fn latches(
+        &self,
+        clouds: &Clouds,
+        backend: &Provider,
+        object: &Object,
+    ) -> Result<Vec<Box<dyn Latch>>, Problem> {
+        let state = format!("{}/{}", object.bucket, object.name);
+        let mut latches: Vec<Box<dyn Latch>> = Vec::new();
+        if has_lock_file(backend)? {
+            let route = self.connect(&clouds.context, backend, object).await?;
+            let (reader, path) = route.open(self, clouds);
+            latches.push(Box::new(LockFile {
+                channel: reader.channel,
+                path: format!("{path}.tflock"),
+                state: state.clone(),
+                headers: upload_headers(backend)?,
+            }));
+        }
+        if let Some(table) = lock_table(backend)? {
+            let (reader, _) = to_dynamodb(backend).await?.open(self, clouds);
+            latches.push(Box::new(LockItem { channel: reader.channel, table, state }));
+        }
+        Ok(latches)
+    }
+}
+
+fn has_lock_file(backend: &Provider) -> Result<bool, Problem> {
+    Ok(is_true(block::stated(backend, "use_lockfile")?))
+}
+
+fn lock_table(backend: &Provider) -> Result<Option<String>, Problem> {
+    let table = block::stated(backend, "dynamodb_table")?;
+    Ok(table.or(block::stated(backend, "lock_table")?).map(|table| table.text))
+}
+
+async fn to_dynamodb(backend: &Provider) -> Result<Route, Problem> {
+    let backend = respelled(backend);
+    let settings = Settings::load(&backend).await?;
+    let target = endpoints::find(&settings, DYNAMODB, &settings.region()?)?;
+    Ok(Route {
+        endpoint: Endpoint::new(&target.url),
+        path: "/".into(),
+        headers: HeaderMap::new(),
+        login: Box::new(S3Login { identity: Identity::new(&settings, &target.region)?, target }),
+    })
 }
 
 /// None where the bucket cannot be a subdomain that the certificate covers.

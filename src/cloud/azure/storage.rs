@@ -8,15 +8,18 @@ use serde_json::Value as Json;
 
 use super::credentials::{Credentials, Identity};
 use super::environment::Environment;
+use super::storage_lock::Lease;
 use super::storage_login::{Proof, StorageLogin};
 use super::{API_VERSION, Azure, errors, is_true, settings};
 use crate::cloud::block::{self, Value};
+use crate::cloud::clouds::Clouds;
 use crate::cloud::contract::Cloud;
 use crate::cloud::endpoint::{self, Endpoint};
 use crate::cloud::exchange::{Call, Request, Verb};
 use crate::cloud::login::Context;
 use crate::cloud::rest::{self, text_at};
 use crate::cloud::session::SIGN_IN_TIMEOUT;
+use crate::cloud::state_lock::Latch;
 use crate::cloud::storage::{self, DEFAULT_WORKSPACE, Object, Route, Store};
 use crate::problem::Problem;
 use crate::program::Program;
@@ -102,6 +105,23 @@ impl Store for Blobs {
             headers: HeaderMap::from_iter([BLOB_VERSION]),
             login: Box::new(StorageLogin { account, proof }),
         })
+    }
+
+    async fn latches(
+        &self,
+        clouds: &Clouds,
+        backend: &Provider,
+        object: &Object,
+    ) -> Result<Vec<Box<dyn Latch>>, Problem> {
+        let (reader, path) =
+            self.connect(&clouds.context, backend, object).await?.open(self, clouds);
+        let scope = block::either(backend, "encryption_scope", &["ARM_ENCRYPTION_SCOPE"])?;
+        Ok(vec![Box::new(Lease {
+            channel: reader.channel,
+            path,
+            state: format!("{}/{}", object.bucket, object.name),
+            encryption_scope: scope.map(|scope| scope.text),
+        })])
     }
 }
 

@@ -1,4 +1,6 @@
-//! The three ways of signing a read from Azure Storage.
+//! The three ways of signing a request to Azure Storage.
+
+use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use aws_lc_rs::hmac;
@@ -76,7 +78,7 @@ impl Login for StorageLogin {
     }
 }
 
-/// It signs a GET with no query, body, condition or range.
+/// It signs a request with no body, condition or range.
 struct SharedKey {
     account: String,
     key: hmac::Key,
@@ -86,19 +88,18 @@ impl Signer for SharedKey {
     fn sign(&self, request: &mut HttpRequest) -> Result<(), Problem> {
         let now = jiff::Timestamp::now().strftime("%a, %d %b %Y %H:%M:%S GMT").to_string();
         request.headers_mut().insert("x-ms-date", HeaderValue::try_from(now).map_err(unsigned)?);
-        let mut own: Vec<_> = (request.headers().iter())
+        let own: BTreeMap<_, _> = (request.headers().iter())
             .filter(|(name, _)| name.as_str().starts_with("x-ms-"))
-            .map(|(name, value)| format!("{name}:{}\n", value.to_str().unwrap_or_default()))
+            .map(|(name, value)| (name.as_str(), value.to_str().unwrap_or_default()))
             .collect();
-        own.sort();
-        // The verb's line ends, and eleven standard headers are empty.
+        let own: String = own.iter().map(|(name, value)| format!("{name}:{value}\n")).collect();
+        let query = request.uri().query().unwrap_or_default();
+        let query: BTreeMap<_, _> = url::form_urlencoded::parse(query.as_bytes()).collect();
+        let query: String = query.iter().map(|(name, value)| format!("\n{name}:{value}")).collect();
+        // The verb's line ends, and eleven standard headers are empty, as a length of 0 must be.
         let (empty, account) = ("\n".repeat(12), &self.account);
-        let text = format!(
-            "{}{empty}{}/{account}{}",
-            request.method(),
-            own.concat(),
-            request.uri().path()
-        );
+        let (verb, path) = (request.method(), request.uri().path());
+        let text = format!("{verb}{empty}{own}/{account}{path}{query}");
         let signature = BASE64_STANDARD.encode(hmac::sign(&self.key, text.as_bytes()));
         let mut value =
             HeaderValue::try_from(format!("SharedKey {account}:{signature}")).map_err(unsigned)?;
@@ -108,12 +109,14 @@ impl Signer for SharedKey {
     }
 }
 
-/// It becomes the query of a request that has none.
+/// It is added to a request's query.
 struct Sas(String);
 
 impl Signer for Sas {
     fn sign(&self, request: &mut HttpRequest) -> Result<(), Problem> {
-        *request.uri_mut() = format!("{}?{}", request.uri(), self.0).parse().map_err(unsigned)?;
+        let joint = if request.uri().query().is_some() { '&' } else { '?' };
+        let signed = format!("{}{joint}{}", request.uri(), self.0);
+        *request.uri_mut() = signed.parse().map_err(unsigned)?;
         Ok(())
     }
 }

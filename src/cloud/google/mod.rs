@@ -7,6 +7,7 @@ mod login;
 mod operation;
 mod source;
 mod storage;
+mod storage_lock;
 #[cfg(test)]
 mod tests;
 

@@ -6,11 +6,14 @@ use http::HeaderMap;
 use super::impersonation::Impersonation;
 use super::login::GoogleLogin;
 use super::source::Found;
+use super::storage_lock::LockObject;
 use super::{DOMAIN, Google, QUOTA_PROJECT};
 use crate::cloud::block;
+use crate::cloud::clouds::Clouds;
 use crate::cloud::contract::Cloud;
 use crate::cloud::endpoint::{self, Endpoint};
 use crate::cloud::login::Context;
+use crate::cloud::state_lock::Latch;
 use crate::cloud::storage::{self, Object, Route, Store};
 use crate::problem::Problem;
 use crate::provider::Provider;
@@ -60,23 +63,40 @@ impl Store for Gcs {
         backend: &Provider,
         object: &Object,
     ) -> Result<Route, Problem> {
-        let url = match block::either(backend, "storage_custom_endpoint", &ENDPOINT_VARIABLES)? {
-            Some(custom) => custom.url()?,
-            None => endpoint::parse(&format!("storage.{DOMAIN}")).map_err(Problem::new)?,
-        };
         let mut headers = HeaderMap::new();
         if let Some(project) = block::exported(backend, &["GOOGLE_CLOUD_QUOTA_PROJECT"]) {
             headers.insert(QUOTA_PROJECT, project.header()?);
         }
         let (bucket, name) = (storage::segment(&object.bucket), storage::segment(&object.name));
         Ok(Route {
-            // Terraform, too, takes only the host of a custom endpoint when it reads an object.
-            endpoint: Endpoint::root_of(&url).with_parameter("alt", "media"),
+            endpoint: host(backend)?.with_parameter("alt", "media"),
             path: format!("/storage/v1/b/{bucket}/o/{name}"),
             headers,
             login: Box::new(GoogleLogin::new(credentials(backend)?, impersonation(backend)?)),
         })
     }
+
+    async fn latches(
+        &self,
+        clouds: &Clouds,
+        backend: &Provider,
+        object: &Object,
+    ) -> Result<Vec<Box<dyn Latch>>, Problem> {
+        let route = self.connect(&clouds.context, backend, object).await?;
+        let (reader, _) = Route { endpoint: host(backend)?, ..route }.open(self, clouds);
+        let name = format!("{}.tflock", object.name.strip_suffix(".tfstate").unwrap_or_default());
+        let bucket = object.bucket.clone();
+        Ok(vec![Box::new(LockObject { channel: reader.channel, bucket, name })])
+    }
+}
+
+/// Terraform, too, takes only the host of a custom endpoint when it reads an object.
+fn host(backend: &Provider) -> Result<Endpoint, Problem> {
+    let url = match block::either(backend, "storage_custom_endpoint", &ENDPOINT_VARIABLES)? {
+        Some(custom) => custom.url()?,
+        None => endpoint::parse(&format!("storage.{DOMAIN}")).map_err(Problem::new)?,
+    };
+    Ok(Endpoint::root_of(&url))
 }
 
 /// Unlike in the provider, a token in the environment wins over a key in the block.

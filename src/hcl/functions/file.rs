@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::Reads::{Everything, Surface};
 use super::{Call, Function, Outcome, encoding};
+use crate::file_lock;
 use crate::hcl::{
     Budget, Dialect, Failure, Reference, Resolved, Scope, Type, Value, eval, limits, parse_template,
 };
@@ -133,7 +134,8 @@ fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
         return Err(ErrorKind::Unsupported.into());
     }
     let mut bytes = Vec::new();
-    fs::File::open(path)?.take(limits::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let limit = limits::MAX_BYTES as u64 + 1;
+    file_lock::reading(path, |file| file.take(limit).read_to_end(&mut bytes))??;
     Ok(bytes)
 }
 

@@ -41,7 +41,7 @@ pub struct Azure {
     /// By the last segment of their links.
     operations: HashMap<String, Operation>,
     /// What the storage account holds, by `CONTAINER/NAME`.
-    blobs: HashMap<String, String>,
+    blobs: HashMap<String, storage::Blob>,
     serial: u64,
     tokens: Tokens,
     timeline: Timeline<Event>,
@@ -87,7 +87,7 @@ impl Azure {
                 }
                 self.manage(rest, request, twist)
             }
-            ("GET", [Self::STORAGE_ACCOUNT, ..]) => self.get_blob(request),
+            (_, [Self::STORAGE_ACCOUNT, ..]) => self.blob_service(request),
             _ => Err(not_found(&request.path)),
         }
     }
@@ -162,9 +162,10 @@ impl Cloud for Azure {
         response.with_header("x-ms-request-id", &id.to_string())
     }
 
-    /// A POST only logs in or lists secrets.
+    /// A POST only logs in or lists secrets, and a blob is no resource.
     fn is_write(&self, request: &Request) -> bool {
         matches!(request.verb.as_str(), "PUT" | "PATCH" | "DELETE")
+            && request.path.split('/').nth(1) != Some(Self::STORAGE_ACCOUNT)
     }
 
     fn failure(&self, status: u16) -> Response {

@@ -39,7 +39,7 @@ pub struct Google {
     pub unreachable: Vec<String>,
     objects: BTreeMap<String, Json>,
     /// What Cloud Storage holds, by bucket and name.
-    files: HashMap<(String, String), String>,
+    files: HashMap<(String, String), storage::File>,
     operations: HashMap<String, Operation>,
     /// The operation that each target and `requestId` started.
     request_ids: HashMap<(String, String), String>,
@@ -204,7 +204,7 @@ impl Cloud for Google {
 
     fn handle(&mut self, request: &Request, twist: &Twist) -> Response {
         self.next_serial();
-        self.download(request).unwrap_or_else(|| self.route(request, twist).into())
+        self.storage(request).unwrap_or_else(|| self.route(request, twist).into())
     }
 
     fn is_write(&self, request: &Request) -> bool {

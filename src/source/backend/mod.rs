@@ -3,6 +3,7 @@
 //! `settings` works out which backend that is, from the block, the `record` of `terraform init`
 //! and the flags. The state then comes from disk, from an object store, or through `pull`.
 
+mod local_lock;
 mod pull;
 mod record;
 mod remote;
@@ -10,16 +11,18 @@ mod secret;
 mod settings;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use self::local_lock::LocalLock;
 pub use self::remote::Remote;
 pub use self::secret::{masked, private_inputs, secret_setting};
 use self::settings::{LOCAL, Settings};
 use super::address::Mode;
-use super::config::{Module, Tree};
+use super::config::{Module, Tool, Tree};
 use super::layout::{DEFAULT_WORKSPACE, Layout, shown};
 use super::root::Purpose;
 use super::state::{Contents, State};
-use super::{Inputs, RootInfo};
+use super::{Access, ForceUnlock, Inputs, RootInfo};
 use crate::cloud::{Backend, Failure};
 use crate::problem::{Place, Problem};
 
@@ -55,11 +58,19 @@ pub fn read_state(
         Some(path) => {
             info.warnings
                 .push(format!("State comes from --state {}, not from the backend.", shown(path)));
+            info.not_locked = Some("it comes from --state".into());
             let place = Place::file(shown(path));
             Found { state: Some(Contents::read(path)?.plain(&place)?), place }
         }
         None => match site.settings(&mut info.warnings) {
-            Ok(settings) => site.fetch(&settings)?,
+            Ok(settings) => {
+                let found = site.fetch(&settings)?;
+                match site.access(&settings) {
+                    Ok(access) => info.access = access,
+                    Err(why) => info.not_locked = Some(why),
+                }
+                found
+            }
             Err(problem) if purpose.everything => {
                 info.warnings.push(problem.to_string());
                 return Ok(State::default());
@@ -135,6 +146,35 @@ impl Site<'_> {
             }
             Some(contents) => Ok(Found { state: Some(contents.plain(&place)?), place }),
         }
+    }
+
+    /// The means to lock the state, or why there are none.
+    fn access(self, settings: &Settings) -> Result<Access, String> {
+        let (kind, workspace) = (&settings.kind, &self.layout.workspace);
+        if let Some(name) = settings.unevaluated() {
+            return Err(format!("its backend's {name} is not a constant"));
+        }
+        if kind == LOCAL {
+            let lock = Arc::new(LocalLock::new(self.local_path(settings)));
+            return Ok(Access { lock: Some(lock), ..Access::default() });
+        }
+        let (backend, remote) = Backend::new(kind, settings.as_provider(self))
+            .zip(self.inputs.remote.as_ref())
+            .ok_or_else(|| format!("tfmend cannot lock the {kind} backend"))?;
+        if let Some(name) = backend.unsupported() {
+            return Err(format!("tfmend cannot lock the {kind} backend with this {name}"));
+        }
+        if matches!(backend.is_locked(), Ok(false)) {
+            return Err(format!("its {kind} backend has no lock configured"));
+        }
+        let is_tofu = Tool::of(self.layout).is_tofu() == Some(true);
+        let force_unlock = ForceUnlock {
+            dir: shown(&self.layout.root),
+            workspace: workspace.clone(),
+            program: if is_tofu { "tofu" } else { "terraform" },
+        };
+        let lock = Some(remote.lock(backend, workspace));
+        Ok(Access { lock, force_unlock: Some(force_unlock), reread: None })
     }
 
     fn download(

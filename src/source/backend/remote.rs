@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use bytes::Bytes;
 use tokio::runtime::Handle;
 
-use crate::cloud::{Backend, CloudError, Clouds, Failure};
+use crate::cloud::{Backend, CloudError, Clouds, Denied, Failure, LockInfo, StoreLock};
 use crate::problem::Problem;
 use crate::source::state::SIZE_LIMIT;
+use crate::source::{Revision, StateLock};
 use crate::text::MIB;
+
+const LIMIT_MIB: usize = (SIZE_LIMIT / MIB) as usize;
 
 /// Leave to read state that is not on disk, and the means.
 #[derive(Clone)]
@@ -25,14 +29,32 @@ impl Remote {
     /// It runs as a task, so that a runtime which shuts down ends it cleanly.
     pub(super) fn read(&self, backend: Backend, workspace: &str) -> Result<Bytes, CloudError> {
         let (clouds, workspace) = (self.clouds.clone(), workspace.to_owned());
-        let read =
-            async move { backend.read(&clouds, &workspace, (SIZE_LIMIT / MIB) as usize).await };
+        let read = async move { backend.read(&clouds, &workspace, LIMIT_MIB).await };
         futures::executor::block_on(self.runtime.spawn(read)).unwrap_or_else(|_| {
             Err(CloudError {
                 failure: Failure::Other,
                 problem: Problem::new("the read was cut short"),
             })
         })
+    }
+
+    pub(super) fn lock(&self, backend: Backend, workspace: &str) -> Arc<dyn StateLock> {
+        Arc::new(StoreLock::new(backend, self.clouds.clone(), workspace))
+    }
+}
+
+#[async_trait]
+impl StateLock for StoreLock {
+    async fn acquire(&self, info: &LockInfo) -> Result<String, Denied> {
+        Self::acquire(self, info).await
+    }
+
+    async fn release(&self, id: &str) -> Result<(), Problem> {
+        Self::release(self, id).await
+    }
+
+    async fn revision(&self) -> Result<Revision, Problem> {
+        Revision::of(&self.read(LIMIT_MIB).await?)
     }
 }
 

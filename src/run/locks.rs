@@ -1,0 +1,189 @@
+//! Holds each root's state lock while that root has writes under way, and at no other time.
+//!
+//! A repair asks for a [`Hold`] before its fresh read. The first hold on a root takes its lock, the
+//! others share it, and once the last is dropped [`Locks::during`] releases it.
+
+mod slot;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::panic::{AssertUnwindSafe, resume_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::join_all;
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt as _, StreamExt as _};
+use tokio::sync::{Mutex, mpsc, watch};
+use tokio::time::sleep;
+
+use self::slot::Slot;
+use super::shared::Shared;
+use super::{Ending, Event, Outcome};
+use crate::cloud::LockInfo;
+use crate::plan::{Plan, Repair};
+use crate::problem::Problem;
+use crate::source::RootInfo;
+
+/// Long enough for the next write of a queue to start, which spares it a read of the whole state.
+const LINGER: Duration = Duration::from_millis(250);
+/// Between tries to release a lock, while the run goes on.
+const RELEASE_AGAIN: Duration = Duration::from_secs(30);
+
+/// A slot whose last hold was dropped, and how many holds it had given by then.
+type Idle = (usize, u64);
+
+/// The state locks of one pass.
+pub struct Locks {
+    slots: Vec<Slot>,
+    by_root: HashMap<String, usize>,
+    /// The root of each of the plan's findings.
+    finding_roots: Vec<Arc<str>>,
+    idle: mpsc::UnboundedSender<Idle>,
+    idled: Mutex<mpsc::UnboundedReceiver<Idle>>,
+}
+
+/// Keeps the locks of one object's roots.
+pub struct Hold<'a> {
+    locks: &'a Locks,
+    slots: Vec<usize>,
+}
+
+impl Locks {
+    /// `run` and `who` are shown to whoever finds a lock taken.
+    pub fn new(plan: &Plan, run: &str, who: &str) -> Self {
+        let holder = LockInfo {
+            operation: "tfmend".into(),
+            info: format!("tfmend run {run}"),
+            who: who.into(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            ..LockInfo::default()
+        };
+        let (mut slots, mut by_root, mut by_state) = (Vec::new(), HashMap::new(), HashMap::new());
+        let finding_roots: Vec<_> = plan.findings.iter().map(|it| Arc::clone(&it.root)).collect();
+        let claiming: HashSet<_> =
+            plan.repairs.iter().flat_map(|repair| roots_of(repair, &finding_roots)).collect();
+        for root in plan.roots.iter().filter(|root| claiming.contains(&*root.name)) {
+            // Roots that read one state are alike, and must not keep each other out.
+            let state = root.state.as_ref().zip(root.lineage.as_ref()).map(|it| (it, root.serial));
+            let at = *by_state.entry(state.ok_or(&root.name)).or_insert_with(|| {
+                slots.push(Slot::new(root, &holder));
+                slots.len() - 1
+            });
+            by_root.insert(root.name.clone(), at);
+        }
+        let (idle, idled) = mpsc::unbounded_channel();
+        Self { slots, by_root, finding_roots, idle, idled: Mutex::new(idled) }
+    }
+
+    /// Locks every root that claims the object, and checks that they still call for the repair.
+    ///
+    /// Nothing waits long for a lock while it holds another, so two processes cannot deadlock.
+    pub async fn hold(
+        &self,
+        index: usize,
+        repair: &Repair,
+        shared: &Shared<'_>,
+    ) -> Result<Hold<'_>, Ending> {
+        let subject = &repair.object.subject;
+        let roots = roots_of(repair, &self.finding_roots);
+        let slots: BTreeSet<usize> = roots.filter_map(|it| self.by_root.get(it)).copied().collect();
+        let mut hold = Hold { locks: self, slots: Vec::new() };
+        for at in slots {
+            let slot = &self.slots[at];
+            slot.join();
+            hold.slots.push(at);
+            let waiting = |cause: String| shared.tell(Event::Waiting(index, cause));
+            let fresh = slot.secure(shared, &waiting).await.map_err(|why| {
+                Ending::because(Outcome::NotStarted, format!("Not changed. {why}"))
+            })?;
+            let is_named = |root: &str| self.by_root.get(root) == Some(&at);
+            if let Some(why) = fresh.and_then(|root| subject.undercut_by(&root, is_named)) {
+                let why = format!("Not changed. The state changed after the plan, and {why}");
+                return Err(Ending::because(Outcome::Stale, why));
+            }
+        }
+        Ok(hold)
+    }
+
+    /// Runs `work`, releasing each lock as it falls idle. However `work` ends, all are released.
+    pub async fn during<T>(&self, shared: &Shared<'_>, work: impl Future<Output = T>) -> T {
+        let (end, ended) = watch::channel(());
+        let work = async move {
+            let _ends_when_dropped = end;
+            AssertUnwindSafe(work).catch_unwind().await
+        };
+        let (result, ()) = tokio::join!(work, self.release_idle(shared, ended));
+        join_all(self.slots.iter().map(|slot| slot.release_for_good(shared))).await;
+        result.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    /// What makes the pass an error: a lock that is left behind, or else one that was not had.
+    pub fn trouble(&self) -> Option<Problem> {
+        let left = self.slots.iter().find_map(Slot::left_behind);
+        left.or_else(|| self.slots.iter().find_map(Slot::refusal))
+    }
+
+    /// A release that has begun is seen to its end.
+    async fn release_idle(&self, shared: &Shared<'_>, mut ended: watch::Receiver<()>) {
+        let mut idled = self.idled.lock().await;
+        let mut releases = FuturesUnordered::new();
+        loop {
+            tokio::select! {
+                biased;
+                Some(()) = releases.next() => {}
+                _ = ended.changed() => break,
+                Some(idle) = idled.recv() => releases.push(self.linger(idle, shared, ended.clone())),
+            }
+        }
+        releases.count().await;
+    }
+
+    async fn linger(&self, (at, given): Idle, shared: &Shared<'_>, mut ended: watch::Receiver<()>) {
+        let mut pause = LINGER;
+        loop {
+            tokio::select! {
+                biased;
+                _ = ended.changed() => return,
+                () = sleep(pause) => {}
+            }
+            match self.slots[at].release_if_idle(given, shared).await {
+                Ok(()) => return,
+                Err(problem) => log::warn!("{problem}"),
+            }
+            pause = RELEASE_AGAIN;
+        }
+    }
+}
+
+/// A root whose own claim is already met could still be applied to the object.
+fn roots_of<'a>(
+    repair: &'a Repair,
+    finding_roots: &'a [Arc<str>],
+) -> impl Iterator<Item = &'a str> {
+    let written = repair.findings.iter().filter_map(|&at| finding_roots.get(at));
+    written.map(|root| &**root).chain(repair.object.subject.roots())
+}
+
+impl Drop for Hold<'_> {
+    fn drop(&mut self) {
+        for &at in &self.slots {
+            if let Some(given) = self.locks.slots[at].leave() {
+                self.locks.idle.send((at, given)).ok();
+            }
+        }
+    }
+}
+
+/// Releases the lock that a dead pass journalled for a root. A lock with another id stays.
+pub async fn release_lock(roots: &[RootInfo], root: &str, id: &str) -> Result<(), Problem> {
+    let info = roots.iter().find(|info| info.name == root);
+    let Some(lock) = info.and_then(|info| info.access.lock.as_ref()) else {
+        let message = format!("The state of {root} may still be locked, and cannot be reached");
+        return Err(Problem::new(message)
+            .hint("If Terraform finds it locked by this run, pass the ID that it shows to `terraform force-unlock`."));
+    };
+    lock.release(id).await.map_err(|why| Problem {
+        message: format!("Cannot release the earlier lock on the state of {root}: {}", why.message),
+        ..why
+    })
+}
