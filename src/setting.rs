@@ -78,6 +78,16 @@ impl Setting {
         }
     }
 
+    /// Every text inside that is marked sensitive.
+    pub fn secrets(&self) -> Vec<&str> {
+        match &self.data {
+            Data::String(text) if self.marks.sensitive => vec![text],
+            Data::List(items) => items.iter().flat_map(Self::secrets).collect(),
+            Data::Map(map) => map.values().flat_map(Self::secrets).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// A problem located where this value was decided.
     pub fn problem(&self, message: impl Into<String>) -> Problem {
         let place = self.origin.steps().filter_map(|step| step.place.clone()).last();

@@ -77,6 +77,7 @@ pub fn instance(address: &str, config: &Json, state: &Json, provider: &Arc<Provi
         ignored: Arc::default(),
         standing: Standing::Created(Attributes(state.into())),
         provider: Arc::clone(provider),
+        sensitive: Vec::new(),
     }
 }
 

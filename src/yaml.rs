@@ -1,6 +1,8 @@
 //! Reads YAML strictly, and within limits.
 
 use serde::de::DeserializeOwned;
+use serde_saphyr::Error;
+use serde_saphyr::budget::BudgetBreach;
 
 use crate::problem::{Place, Problem};
 
@@ -19,8 +21,23 @@ pub fn parse<T: DeserializeOwned>(text: &str, file: &str) -> Result<T, Problem> 
         let line = error.location().and_then(|at| usize::try_from(at.line()).ok());
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        Problem::new(message).at(Place { line, ..Place::file(file) })
+        Problem::new(passed_limit(&error).unwrap_or(message))
+            .at(Place { line, ..Place::file(file) })
     })
+}
+
+fn passed_limit(error: &Error) -> Option<&'static str> {
+    match error {
+        Error::Budget { breach: BudgetBreach::Nodes { .. }, .. }
+        | Error::AliasReplayLimitExceeded { .. } => {
+            Some("The YAML passes the limit of 100,000 nodes, with its aliases expanded")
+        }
+        Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
+            Some("The YAML passes the limit of 128 levels")
+        }
+        Error::AliasError { error, .. } => passed_limit(error),
+        _ => None,
+    }
 }
 
 /// Splits a stream whose documents have different types. Each keeps its line numbers.

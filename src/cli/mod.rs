@@ -11,6 +11,8 @@ mod inputs;
 mod inspect;
 mod logger;
 mod plan;
+#[cfg(test)]
+mod process_tests;
 mod progress;
 mod recorded;
 mod saved;
@@ -92,8 +94,12 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli, env: &Env) -> Exit {
     let terminal = Terminal::new(&cli.output, env);
     logger::install(&terminal, cli.output.verbose);
-    report_panics(&terminal);
-    let attempt = || execute(cli.command, env, &terminal);
+    supervise(&terminal, || execute(cli.command, env, &terminal))
+}
+
+/// Gives the exit code, which is 1 after any panic.
+fn supervise(terminal: &Terminal, attempt: impl FnOnce() -> Result<Exit, Problem>) -> Exit {
+    report_panics(terminal);
     match panic::catch_unwind(AssertUnwindSafe(attempt)) {
         Ok(Ok(_)) if terminal.is_broken() || PANICKED.load(Ordering::Relaxed) => Exit::Error,
         Ok(Ok(exit)) => exit,

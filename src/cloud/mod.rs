@@ -19,6 +19,7 @@ mod google;
 mod jwt;
 mod limiter;
 mod login;
+mod mask;
 mod network;
 mod paging;
 mod reader;
@@ -32,6 +33,7 @@ mod storage;
 #[cfg(test)]
 mod tests;
 mod transport;
+mod whereabouts;
 mod writer;
 
 pub use action::Action;
@@ -46,6 +48,7 @@ pub use state_lock::{Denied, LockInfo, StoreLock};
 pub use storage::Backend;
 #[cfg(test)]
 pub use transport::{Transport, TransportError};
+pub use whereabouts::Whereabouts;
 pub use writer::Writer;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -88,7 +88,7 @@ impl Reader {
                 return Err(self.endless("repeated a page token"));
             }
             if asked.len() >= MOST_PAGES {
-                return Err(self.endless(&format!("has over the limit of {MOST_PAGES} pages")));
+                return Err(self.endless("passes the limit of 100,000 pages"));
             }
             // A missing page does not prove that the object is missing.
             page = match self.page(&next).await {

@@ -63,8 +63,9 @@ pub(super) fn decode(response: &HttpResponse) -> Result<Json, Problem> {
         return Ok(Json::Null);
     }
     // A syntax error names a position, and never quotes the text.
-    serde_json::from_slice(response.body())
-        .map_err(|error| Problem::new(format!("the body is not JSON ({error})")))
+    serde_json::from_slice(response.body()).map_err(|error| {
+        Problem::new(format!("the body is not JSON of at most 128 levels ({error})"))
+    })
 }
 
 /// The body of an error. Null if it is not JSON: such text is never shown, as it may be anything.

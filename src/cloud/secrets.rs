@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::lock;
 use crate::problem::Problem;
-use crate::setting::{Data, Setting};
+use crate::setting::Setting;
 
 const MASK: &str = "***";
 /// Masking anything shorter would garble messages, and give the secret away by where it did so.
@@ -27,12 +27,7 @@ impl Secrets {
 
     /// Adds each string that is marked sensitive.
     pub(super) fn add_marked(&self, setting: &Setting) {
-        match &setting.data {
-            Data::String(text) if setting.marks.sensitive => self.add(text),
-            Data::List(items) => items.iter().for_each(|item| self.add_marked(item)),
-            Data::Map(map) => map.values().for_each(|item| self.add_marked(item)),
-            _ => {}
-        }
+        setting.secrets().into_iter().for_each(|secret| self.add(secret));
     }
 
     /// Masks the message, then makes it one line of bounded length. Cutting first could leave

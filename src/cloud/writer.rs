@@ -9,10 +9,10 @@ use tokio::time::sleep;
 use super::channel::{Answer, Channel};
 use super::contract::{Access, Progress};
 use super::exchange::{CloudError, Operation, Request, Sent, Waited};
-use super::lock;
 use super::reader::Reader;
 use super::refusal::{Cause, Miss, retry_after};
 use super::session::{Session, Ticket};
+use super::{lock, mask};
 use crate::problem::Problem;
 
 const FIRST_POLL: Duration = Duration::from_millis(200);
@@ -51,6 +51,9 @@ impl Writer {
         if !Arc::ptr_eq(&permit.session, &channel.session) {
             let problem = Problem::new("A write was prepared with another account's credentials")
                 .hint("This is a bug in tfmend. Please report it.");
+            return Sent::Refused(Miss::rejected(problem).into());
+        }
+        if let Err(problem) = mask::check(request) {
             return Sent::Refused(Miss::rejected(problem).into());
         }
         // The caller's read may have renewed the token.

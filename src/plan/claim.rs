@@ -110,6 +110,18 @@ fn by_object(
     Ok(objects)
 }
 
+/// The objects that state gives the instance, for when its config cannot say which it means.
+pub fn recorded_ids(instance: &Instance, state: &Arc<Json>, cover: &Cover) -> Vec<Json> {
+    let template = cover.playbook.object.as_ref().unwrap_or(&cover.kind.id);
+    let id = |state: Arc<Json>| object_id(template.render(&Vars::default().with("state", state)));
+    let each = cover.playbook.each.as_ref().filter(|_| instance.spelling == Spelling::Terraform);
+    let Some(each) = each else { return id(Arc::clone(state)).into_iter().collect() };
+    let entries = each.list.get_through_blocks(state).ok().flatten().and_then(Json::as_array);
+    let entries = entries.into_iter().flatten();
+    let recorded = entries.filter_map(|entry| each.within.get_through_blocks(entry).ok()?);
+    recorded.filter_map(|entry| id(Arc::new(entry.clone())).ok()).collect()
+}
+
 /// An id is a string or a map of strings, none of them empty.
 pub fn object_id(rendered: Result<Json, Problem>) -> Result<Json, Problem> {
     let text = |json: &Json| scalar_text(json).filter(|text| !text.is_empty()).map(Json::String);

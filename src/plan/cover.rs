@@ -20,23 +20,24 @@ pub type Covers = HashMap<String, Vec<Arc<Cover>>>;
 /// The parts of a config that these playbooks need.
 pub fn demand(catalog: &Catalog) -> Demand {
     let mut demand = Demand::default();
-    for (playbook, kind) in catalog.entries() {
-        let gaps = || playbook.attributes().into_iter().map(str::to_owned);
-        let witnesses =
-            || kind.witness.iter().filter_map(|path| path.keys().next()).map(str::to_owned);
+    // A wanted value may refer to any resource, whichever playbooks are in use.
+    for (playbook, kind) in catalog.all() {
         for resource in playbook.resources().iter().cloned().chain(bundle_type(kind)) {
             demand.secrets.entry(resource).or_default().push(kind.clone());
         }
+        for resource in playbook.resources() {
+            let gaps = playbook.attributes().into_iter().map(str::to_owned);
+            demand.gaps.entry(resource.clone()).or_default().extend(gaps);
+        }
+    }
+    for (playbook, kind) in catalog.entries() {
         if let Some(section) = bundle_type(kind) {
             demand.attributes.entry(section).or_default();
         }
         for resource in playbook.resources() {
-            demand.gaps.entry(resource.clone()).or_default().extend(gaps());
-            demand
-                .attributes
-                .entry(resource.clone())
-                .or_default()
-                .extend(gaps().chain(witnesses()));
+            let witnesses = kind.witness.iter().filter_map(|path| path.keys().next());
+            let names = playbook.attributes().into_iter().chain(witnesses).map(str::to_owned);
+            demand.attributes.entry(resource.clone()).or_default().extend(names);
         }
     }
     demand

@@ -9,6 +9,7 @@ use super::claim::{self, Claim, Stated};
 use super::cover::{Cover, Covers, covers};
 use super::footing::Footing;
 use super::object::{Object, Subject};
+use super::rivals::{self, Unread};
 use super::survey::{Sighting, not_found, survey};
 use super::wish::Voice;
 use super::{Change, Finding, Live, Options, Pick, Skip, Status, Verdict, Want};
@@ -70,7 +71,8 @@ pub async fn make(
         }
     }
     for root in left_out.into_iter().flatten() {
-        planner.add_unselected(root, &covers).await;
+        // Their claims can still contradict those that are selected.
+        planner.add_instances(&root.info.name, root.instances, &covers, |_| false).await;
     }
     Ok(planner.finish(progress).await)
 }
@@ -104,6 +106,7 @@ struct Planner<'a> {
     objects: Vec<(Object, Vec<Option<usize>>)>,
     /// The objects with each key, by scope.
     by_key: HashMap<Key, Vec<(Option<String>, usize)>>,
+    unread: Unread,
 }
 
 impl<'a> Planner<'a> {
@@ -116,28 +119,30 @@ impl<'a> Planner<'a> {
             plan: Plan::default(),
             objects: Vec::new(),
             by_key: HashMap::new(),
+            unread: Unread::default(),
         }
     }
 
     async fn add_root(&mut self, Root { info, instances, problems }: Root, covers: &Covers) {
-        let name: Arc<str> = info.name.as_str().into();
         let problems =
             problems.into_iter().map(|problem| RootError { name: info.name.clone(), problem });
         self.plan.problems.extend(problems);
+        let options = self.options;
+        self.add_instances(&info.name, instances, covers, |address| options.selects(address)).await;
         self.plan.roots.push(info);
-        for instance in instances {
-            if let Some(covers) = covers.get(&instance.resource_type) {
-                self.add(&name, &instance, covers, self.options.selects(&instance.address)).await;
-            }
-        }
     }
 
-    /// Only the root's claims, which can contradict those that are selected.
-    async fn add_unselected(&mut self, root: Root, covers: &Covers) {
-        let name: Arc<str> = root.info.name.into();
-        for instance in root.instances {
+    async fn add_instances(
+        &mut self,
+        root: &str,
+        instances: Vec<Instance>,
+        covers: &Covers,
+        selects: impl Fn(&str) -> bool,
+    ) {
+        let root: Arc<str> = root.into();
+        for instance in instances {
             if let Some(covers) = covers.get(&instance.resource_type) {
-                self.add(&name, &instance, covers, false).await;
+                self.add(&root, &instance, covers, selects(&instance.address)).await;
             }
         }
     }
@@ -166,6 +171,9 @@ impl<'a> Planner<'a> {
         let (state, all) = match self.stated(instance, covers) {
             Ok(stated) => stated,
             Err(verdict) => {
+                if matches!(verdict, Verdict::Unknown(_)) {
+                    self.unread.add_instance(root, instance, covers);
+                }
                 let finding =
                     covers.first().filter(|_| selected).map(|cover| blank(&cover.kind, verdict));
                 return self.plan.findings.extend(finding);
@@ -189,6 +197,7 @@ impl<'a> Planner<'a> {
             });
             match opened {
                 Ok((identity, reader)) => {
+                    instance.secrets(&state).into_iter().for_each(|secret| reader.conceal(secret));
                     finding.account =
                         Some((Arc::clone(reader.account()), Arc::clone(reader.signed_in())));
                     let (root, address) = (Arc::clone(root), instance.address.clone());
@@ -197,7 +206,10 @@ impl<'a> Planner<'a> {
                         Claim { root, address, selected, requests, identity, footing },
                     );
                 }
-                Err(problem) => finding.verdict = Verdict::Unknown(problem),
+                Err(problem) => {
+                    self.unread.add(root, &instance.address, &subject.kind, subject.id, &state);
+                    finding.verdict = Verdict::Unknown(problem);
+                }
             }
             if selected {
                 self.plan.findings.push(finding);
@@ -241,16 +253,13 @@ impl<'a> Planner<'a> {
         object.subject.claims.push(claim);
     }
 
-    /// Where an object is among those known, once added. A claim that names no scope may mean any.
+    /// Where an object is among those known, once added.
     fn index_of(&mut self, object: Object) -> usize {
         let mut account = Account::clone(object.reader.account());
         let scope = account.scope.take();
         let key = (account, object.subject.kind.name.clone(), object.subject.id.clone());
         let known = self.by_key.entry(key).or_default();
-        let same =
-            known.iter_mut().find(|(own, _)| *own == scope || own.is_none() || scope.is_none());
-        if let Some((own, at)) = same {
-            *own = own.take().or(scope);
+        if let Some((_, at)) = known.iter().find(|(own, _)| *own == scope) {
             return *at;
         }
         known.push((scope, self.objects.len()));
@@ -258,7 +267,24 @@ impl<'a> Planner<'a> {
         self.objects.len() - 1
     }
 
+    /// By finding, why its object may not be written, for a claim that could not be pooled.
+    fn objections(&self) -> HashMap<usize, String> {
+        let mut objections = HashMap::new();
+        for known in self.by_key.values() {
+            let alike = || known.iter().filter_map(|(_, at)| self.objects.get(*at));
+            for (object, findings) in alike() {
+                let reason = alike()
+                    .find_map(|(other, _)| rivals::may_be_one(object, other))
+                    .or_else(|| self.unread.objection(object));
+                let Some(reason) = reason else { continue };
+                objections.extend(findings.iter().flatten().map(|&at| (at, reason.clone())));
+            }
+        }
+        objections
+    }
+
     async fn finish(self, progress: &(dyn Fn(usize, usize) + Sync)) -> Plan {
+        let objections = self.objections();
         let Self { mut plan, objects, options, voice, .. } = self;
         let wanted =
             objects.into_iter().filter(|(_, findings)| findings.iter().any(Option::is_some));
@@ -282,6 +308,9 @@ impl<'a> Planner<'a> {
                     Sighting::Judged(judgement, live) => {
                         finding.live = live.clone();
                         judgement.tell(claim, &options.allow, finding);
+                        if let Some(reason) = objections.get(&at) {
+                            rivals::block(finding, reason);
+                        }
                     }
                 }
                 if matches!(finding.status(), Status::Repair | Status::Held) {

@@ -19,6 +19,7 @@ mod object;
 mod options;
 mod pick;
 mod review;
+mod rivals;
 mod saved;
 mod survey;
 #[cfg(test)]

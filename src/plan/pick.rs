@@ -235,6 +235,7 @@ impl Picker<'_> {
             ignored: Arc::default(),
             standing: Standing::Created(Attributes(state.into())),
             provider: Arc::clone(&self.provider),
+            sensitive: Vec::new(),
         })
     }
 }

@@ -319,3 +319,52 @@ async fn excluding_everything_is_refused() {
         make(vec![Ok(root)], &Catalog::builtin().unwrap(), &clouds, &options, &|_, _| {}).await;
     assert_eq!(made.err().unwrap().message, "--exclude leaves no resource to check");
 }
+
+#[tokio::test]
+async fn a_witness_that_cannot_be_evaluated_is_passed_over() {
+    let mut thing = thing("x", json!({"n": 1, "name": "new"}));
+    *attribute(&mut thing, "name") = Setting::unknown(Problem::new("unset"));
+    assert_eq!(find(NUMBER, thing, json!({})).await.status(), Status::Repair);
+}
+
+#[tokio::test]
+async fn a_write_that_would_erase_an_unknown_write_only_value_is_blocked() {
+    let playbook = "fields: [{ config: a, type: number }, { config: b, type: bool, carry: true }]";
+    let mut thing = thing("x", json!({"a": 1, "b": true}));
+    *attribute(&mut thing, "b") = Setting::unknown(Problem::new("unset"));
+    let verdict = find(playbook, thing, json!({})).await.verdict;
+    assert!(matches!(&verdict, Verdict::Blocked(why) if why.contains("erase b")), "{verdict:?}");
+}
+
+#[tokio::test]
+async fn a_status_that_is_absent_null_or_empty_never_drops_a_risk() {
+    let config = json!({"aws_attributes": [{"zone_id": "auto"}]});
+    let cluster =
+        testing::instance("databricks_cluster.c", &config, &json!({"id": "1"}), &databricks());
+    for (state, status) in [
+        (None, Status::Unknown),
+        (Some(json!(null)), Status::Unknown),
+        (Some(json!("")), Status::Held),
+        (Some(json!("TERMINATED")), Status::Repair),
+    ] {
+        let mut live = json!({"cluster_id": "1", "aws_attributes": {"zone_id": "a"}});
+        live.as_object_mut().unwrap().extend(state.clone().map(|state| ("state".into(), state)));
+        let (catalog, options) = (Catalog::builtin().unwrap(), Options::default());
+        let plan = testing::plan(live, &catalog, vec![cluster.clone()], &options).await;
+        assert_eq!(plan.findings[0].status(), status, "{state:?}");
+    }
+}
+
+#[tokio::test]
+async fn an_unknown_instance_blocks_each_object_that_state_gives_it() {
+    let playbook = format!("each: disk[device]\nobject: '{{{{ state.volume }}}}'\n{NUMBER}");
+    let config = json!({"disk": [{"device": "a", "n": 2}, {"device": "b", "n": 2}]});
+    let state = json!({"disk": [{"device": "a", "volume": "va"}, {"device": "b", "volume": "vb"}]});
+    let known = testing::instance("thing.x", &config, &state, &databricks());
+    let state = json!({"disk": [{"device": "c", "volume": "vb"}]});
+    let mut unknown = testing::instance("thing.y", &config, &state, &databricks());
+    unknown.config = Setting::unknown(Problem::new("unset"));
+    let plan = plan_with(&playbook, vec![known, unknown], json!({}), &Options::default()).await;
+    let statuses: Vec<_> = plan.findings.iter().map(Finding::status).collect();
+    assert_eq!(statuses, [Status::Repair, Status::Blocked, Status::Unknown]);
+}

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 
 use super::{Kind, Playbook};
 use crate::problem::{Place, Problem};
+use crate::text::MIB;
 use crate::{digest, yaml};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/playbooks");
@@ -16,6 +17,8 @@ static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/playbooks");
 pub struct Catalog {
     /// In the order of their ids.
     entries: Vec<(Arc<Playbook>, Arc<Kind>)>,
+    /// The ids of those in use. None means all.
+    chosen: Vec<String>,
 }
 
 impl Catalog {
@@ -35,6 +38,11 @@ impl Catalog {
         let mut playbooks = BTreeMap::new();
         for (name, text) in files {
             let here = |problem: Problem| problem.at(Place::file(&name));
+            if text.len() as u64 > MIB {
+                return Err(here(
+                    Problem::new("The file passes the limit of 1 MiB").hint("Split it."),
+                ));
+            }
             for document in yaml::documents(text) {
                 let mut outline: Json = yaml::parse(&document, &name)?;
                 outline.sort_all_objects();
@@ -59,7 +67,8 @@ impl Catalog {
             playbook.digest = digest::of(format!("[{outline},{kind_outline}]"));
             Ok((Arc::new(playbook), Arc::clone(kind)))
         };
-        Ok(Self { entries: playbooks.into_values().map(join).collect::<Result<_, Problem>>()? })
+        let entries = playbooks.into_values().map(join).collect::<Result<_, Problem>>()?;
+        Ok(Self { entries, chosen: Vec::new() })
     }
 
     /// Only the playbooks with these ids, or all of them if there are none.
@@ -68,12 +77,15 @@ impl Catalog {
         if let Some(id) = ids.iter().find(|id| !known().any(|known| known == *id)) {
             return Err(no_such("playbook", id, known()));
         }
-        let mut selected = self.clone();
-        selected.entries.retain(|(playbook, _)| ids.is_empty() || ids.contains(&playbook.id));
-        Ok(selected)
+        Ok(Self { chosen: ids.to_vec(), ..self.clone() })
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &(Arc<Playbook>, Arc<Kind>)> {
+        self.all().filter(|(it, _)| self.chosen.is_empty() || self.chosen.contains(&it.id))
+    }
+
+    /// Those that [`Self::select`] left out too.
+    pub fn all(&self) -> impl Iterator<Item = &(Arc<Playbook>, Arc<Kind>)> {
         self.entries.iter()
     }
 }
@@ -149,6 +161,22 @@ write: [{ post: /x }]
             (sound.replace("post: /x", "post: /y"), false),
         ] {
             assert_eq!(digest(&text) == digest(&sound), is_same, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_playbook_over_a_limit_is_refused_with_the_limit() {
+        let doubling = |at| format!("a{}: &a{0} [*a{at}, *a{at}]\n", at + 1);
+        for (text, limit) in [
+            (format!("{SOUND}#{}", "x".repeat(1 << 20)), "1 MiB"),
+            (format!("[{}]", "0,".repeat(100_000)), "100,000 nodes"),
+            (format!("a0: &a0 x\n{}", (0..30).map(doubling).collect::<String>()), "100,000 nodes"),
+            ("[".repeat(130) + &"]".repeat(130), "128 levels"),
+        ] {
+            let parse = move || Catalog::parse([("p.yaml".into(), &*text)]).unwrap_err();
+            let thread = std::thread::Builder::new().stack_size(64 << 20).spawn(parse);
+            let problem = thread.unwrap().join().unwrap().to_string();
+            assert!(problem.contains(limit) && problem.contains("p.yaml"), "{problem}");
         }
     }
 

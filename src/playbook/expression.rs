@@ -119,7 +119,10 @@ impl TryFrom<String> for Condition {
 }
 
 fn failure(source: &str, error: &Error) -> Problem {
-    let cause = error.detail().map_or_else(|| error.kind().to_string(), str::to_owned);
+    let cause = match error.kind() {
+        minijinja::ErrorKind::OutOfFuel => "it passes the limit of 1,000,000 steps".to_owned(),
+        kind => error.detail().map_or_else(|| kind.to_string(), str::to_owned),
+    };
     Problem::new(format!("Cannot evaluate `{source}`: {cause}")).hint("Correct the playbook.")
 }
 
@@ -196,6 +199,12 @@ mod tests {
         ] {
             assert!(eval(source).is_err(), "{source}");
         }
+    }
+
+    #[test]
+    fn an_expression_stops_at_the_limit_on_steps() {
+        let problem = eval(&format!("[{}] | length", "live,".repeat(1_000_000))).unwrap_err();
+        assert!(problem.message.ends_with("limit of 1,000,000 steps"));
     }
 
     #[test]

@@ -21,6 +21,32 @@ pub struct Instance {
     pub ignored: Arc<Ignored>,
     pub standing: Standing,
     pub provider: Arc<Provider>,
+    /// What state marks sensitive, as paths of attribute names, map keys and list indexes.
+    pub sensitive: Vec<Vec<String>>,
+}
+
+impl Instance {
+    /// Every text that is marked sensitive, in the config or in `state`, its attributes.
+    pub fn secrets<'a>(&'a self, state: &'a Json) -> Vec<&'a str> {
+        let mut secrets = self.config.secrets();
+        let mut waiting: Vec<_> = self.sensitive.iter().map(|path| (state, &path[..])).collect();
+        while let Some((value, path)) = waiting.pop() {
+            match (value, path) {
+                (Json::String(text), _) => secrets.push(text),
+                (Json::Object(map), []) => waiting.extend(map.values().map(|it| (it, path))),
+                (Json::Array(items), []) => waiting.extend(items.iter().map(|it| (it, path))),
+                (Json::Object(map), [key, rest @ ..]) => {
+                    waiting.extend(map.get(key).map(|it| (it, rest)));
+                }
+                // In a set, no index means anything.
+                (Json::Array(items), [_, rest @ ..]) => {
+                    waiting.extend(items.iter().map(|it| (it, rest)));
+                }
+                _ => {}
+            }
+        }
+        secrets
+    }
 }
 
 /// Whose names and shapes a config uses.

@@ -17,6 +17,8 @@ use super::{Demand, Inputs, Reread, Root, RootError, Target, overlap, secrecy};
 use crate::hcl;
 use crate::problem::Problem;
 
+const INSTANCE_LIMIT: usize = 1_000_000;
+
 /// One result for each target, in order. `flags` are the inputs that they all share. It blocks.
 pub fn load(targets: &[Target], flags: &Inputs, demand: &Demand) -> Vec<Result<Root, RootError>> {
     load_all(targets, flags, Purpose { demand, everything: false })
@@ -41,11 +43,13 @@ fn load_all(
     let mut results =
         on_threads(targets, |target| load_root(target, &terraform, &checkouts, &common, purpose));
     overlap::refuse_shared_state(targets, &mut results);
+    refuse_excess(&mut results, INSTANCE_LIMIT);
     let finish = |target: &Target, mut root: Root| {
         // `inspect` reads one root of a fleet, whose `vars` may be meant for the others.
         terraform.check_flags(if purpose.everything { flags } else { &target.inputs })?;
         root.info.env.clone_from(&target.inputs.fleet_env);
-        for instance in &mut root.instances {
+        // Only `inspect` shows more than a playbook's fields, and those may name no secret.
+        for instance in root.instances.iter_mut().filter(|_| purpose.everything) {
             for secrets in purpose.secrets(&instance.resource_type) {
                 secrecy::mark(secrets, &mut instance.config, &mut Vec::new());
             }
@@ -113,6 +117,19 @@ impl Reread for Again {
             on_threads(&[target], |target| terraform.load(target, &mut Vec::new())).pop()
         };
         tokio::task::spawn_blocking(load).await.ok().flatten().unwrap_or_else(|| Err(not_loaded()))
+    }
+}
+
+/// Refuses each root whose instances the run has no more room for.
+pub(super) fn refuse_excess(results: &mut [Result<Root, Problem>], mut room: usize) {
+    for result in results {
+        match room.checked_sub(result.as_ref().map_or(0, |root| root.instances.len())) {
+            Some(left) => room = left,
+            None => {
+                let message = "With this root, the run passes the limit of 1,000,000 instances";
+                *result = Err(Problem::new(message).hint("Name fewer roots in one run."));
+            }
+        }
     }
 }
 

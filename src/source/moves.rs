@@ -27,7 +27,28 @@ pub fn follow(tree: &Tree, state: &mut State) -> Vec<Journey> {
         state.resources.entry(address).or_default().extend(entry.map(|entry| (key, entry)));
     }
     state.resources.retain(|_, entries| !entries.is_empty());
+    let named = state.resources.keys().filter(|address| is_named(tree, address));
+    state.moved = named.chain(journeys.iter().map(|(_, (end, _))| end)).cloned().collect();
     journeys
+}
+
+/// Whether either end of some block is this resource, or an instance of it.
+fn is_named(tree: &Tree, address: &Address) -> bool {
+    trees_above(tree, &address.module).enumerate().any(|(depth, tree)| {
+        let below = address.module.steps().get(depth..).unwrap_or_default();
+        let mut ends = tree.module.moves.iter().flat_map(|block| [&block.from, &block.to]);
+        ends.any(|end| {
+            end.modules == below
+                && end.resource.as_ref().is_some_and(|(name, _)| *name == address.resource)
+        })
+    })
+}
+
+/// From the root module down to the one at `path`.
+fn trees_above<'a>(root: &'a Tree, path: &ModulePath) -> impl Iterator<Item = &'a Tree> {
+    let mut calls = path.steps().iter();
+    let child = move |tree: &&'a Tree| tree.children.get(&calls.next()?.0)?.as_ref().ok();
+    std::iter::successors(Some(root), child)
 }
 
 /// No end is another's start or end.
@@ -75,9 +96,7 @@ impl<'a> Mover<'a> {
     }
 
     fn blocks_above(&self, path: &ModulePath) -> Vec<Placed<'a>> {
-        let mut calls = path.steps().iter();
-        let child = |tree: &&'a Tree| tree.children.get(&calls.next()?.0)?.as_ref().ok();
-        let trees = std::iter::successors(Some(self.tree), child).enumerate();
+        let trees = trees_above(self.tree, path).enumerate();
         let blocks = trees.flat_map(|(depth, tree)| {
             let blocks = tree.module.moves.iter().filter(|block| can_apply(tree, block));
             blocks.map(move |block| (block, depth))

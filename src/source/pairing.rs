@@ -129,6 +129,7 @@ impl<'a> Pairing<'a> {
                 ignored: resource.ignored.clone(),
                 standing: stored.map_or(Standing::NotCreated, |(_, entry)| standing(entry)),
                 provider: scope.with(iteration).provider(&resource.provider, &resource.place),
+                sensitive: stored.map(|(_, entry)| entry.sensitive.clone()).unwrap_or_default(),
             };
             self.instances.insert((address.clone(), key.clone()), instance);
         }
@@ -241,6 +242,7 @@ impl<'a> Pairing<'a> {
             ignored: Arc::default(),
             standing,
             provider: root.unknown_provider(&provider, reason),
+            sensitive: Vec::new(),
         };
         self.instances.entry((address, key)).or_insert(instance);
     }

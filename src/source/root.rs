@@ -30,9 +30,8 @@ pub(super) struct Purpose<'a> {
 }
 
 impl<'a> Purpose<'a> {
-    /// Only `inspect` shows more than a playbook's fields, and those may name no secret.
     pub fn secrets(self, resource_type: &str) -> impl Iterator<Item = &'a dyn Secrecy> + use<'a> {
-        let secrets = self.demand.secrets.get(resource_type).filter(|_| self.everything);
+        let secrets = self.demand.secrets.get(resource_type);
         secrets.into_iter().flatten().map(|secrecy| &**secrecy)
     }
 

@@ -121,6 +121,18 @@ fn the_reported_region_is_added_with_one_patch_and_a_second_run_writes_nothing()
 }
 
 #[test]
+fn a_run_says_what_undoes_its_repair_and_warns_against_saved_terraform_plans() {
+    let services = Services::new(2, NEW_REGION, &json!({}));
+    let undone_by = "the next apply that changes the service";
+    let json = services.project.json("plan").exits(0);
+    json.says(undone_by).says("Discard saved Terraform plans, and avoid -refresh=false");
+    let run = services.project.run(APPLY).exits(0);
+    let text = run.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert_eq!(text.matches(undone_by).count(), 1, "{run}");
+    run.says("Discard saved Terraform plans, and avoid -refresh=false");
+}
+
+#[test]
 fn nothing_is_written_until_the_cost_is_allowed() {
     let services = Services::as_reported();
     for arguments in ["apply --yes", "apply --yes --allow traffic"] {

@@ -139,6 +139,50 @@ fn one_id_is_two_objects_only_where_the_workspaces_are_known_to_differ() {
 }
 
 #[test]
+fn a_claim_with_no_workspace_id_is_read_for_itself_and_blocks_one_that_has_an_id() {
+    let fleet = shared("TERMINATED", "boot_disk_size = 50", "local_ssd_count = 0");
+    fleet.project.replace("a/terraform.tfstate", "/#", "/?o=1#");
+    let run = fleet.project.json("apply --yes a b").exits(2).counts(&[("blocked", 2)]);
+    run.says("databricks_cluster.a in a has this id in 1").says("So may databricks_cluster.b in b");
+    let requests = fleet.workspace.requests();
+    let mut ids: Vec<_> =
+        requests.iter().map(|it| it.request.header("x-databricks-workspace-id")).collect();
+    ids.sort_unstable();
+    assert_eq!(ids, [None, Some("1")]);
+
+    fleet.project.json("apply --yes a b --root b").exits(2).counts(&[("blocked", 1)]);
+    assert!(fleet.workspace.writes().is_empty());
+}
+
+#[test]
+fn a_claim_that_is_unknown_blocks_the_other_claims_on_its_object() {
+    for (old, new) in [
+        ("local_ssd_count = 0", "local_ssd_count = timestamp()"),
+        ("gcp_attributes {", "cluster_name = \"other\"\ngcp_attributes {"),
+        ("\"databricks_cluster\" \"b\"", "\"databricks_cluster\" \"renamed\""),
+        ("rate_limit = 10000", "rate_limit = \"fast\""),
+    ] {
+        let fleet = shared("TERMINATED", "boot_disk_size = 50", "local_ssd_count = 0");
+        fleet.project.replace("b/main.tf", old, new);
+        for (flags, exit) in [("", 1), ("--root a", 2)] {
+            let run = fleet.project.json(&format!("apply --yes a b {flags}")).exits(exit);
+            assert_eq!(run.finding("databricks_cluster.a")["status"], "blocked", "{run}");
+            run.says("databricks_cluster.b in b also claims this cluster");
+        }
+        assert!(fleet.workspace.writes().is_empty(), "{new}");
+    }
+}
+
+#[test]
+fn an_unknown_claim_on_the_same_id_at_another_host_blocks_nothing() {
+    let fleet = shared("TERMINATED", "boot_disk_size = 50", "local_ssd_count = timestamp()");
+    let other = Server::start(Databricks::default()).unwrap();
+    fleet.project.replace("b/terraform.tfstate", fleet.workspace.url(), other.url());
+    fleet.project.json("apply --yes a b").exits(1).outcomes(&[("repaired", 1)]);
+    assert_eq!(disks(&fleet), [50, 1]);
+}
+
+#[test]
 fn a_bundle_and_a_terraform_root_that_claim_one_cluster_share_one_write() {
     let bundle = Bundle::default();
     let config =
@@ -146,6 +190,8 @@ fn a_bundle_and_a_terraform_root_that_claim_one_cluster_share_one_write() {
     let mut project = Project::new(config);
     let attributes = bundle.workspace.cluster_attributes(&bundle.cluster);
     project.write_state(State::default().add("databricks_cluster.c", attributes));
+    // Both must name the workspace, as the summary's links do.
+    project.replace("terraform.tfstate", "/#", "/?o=12#");
     project.write("summary.json", bundle.summary.to_string());
     project.env("DATABRICKS_HOST", bundle.workspace.url());
     project.env("DATABRICKS_TOKEN", Databricks::TOKEN);

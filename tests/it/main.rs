@@ -22,6 +22,7 @@ mod limits;
 mod markdown;
 mod reports;
 mod samples;
+mod secrets;
 pub mod support;
 mod terragrunt;
 mod usage;

@@ -140,6 +140,28 @@ fn ignore_changes_is_respected() {
 }
 
 #[test]
+fn the_summary_counts_what_was_skipped_by_reason() {
+    let fleet = Clusters::stopped(3);
+    fleet.project.replace("main.tf", "= 3", "= 5");
+    fleet.workspace.remove_cluster(&fleet.ids[0]);
+    fleet.project.run("plan").exits(0).says("2 not created").says("1 deleted");
+}
+
+#[test]
+fn a_change_that_needs_a_stopped_vm_is_held_and_the_vm_is_not_stopped() {
+    let fleet = Vms::new(1);
+    let limited = json!({"scheduling": {"maxRunDuration": {"seconds": "600"}}});
+    fleet.google.edit(&fleet.paths[0], limited);
+    let run = fleet.project.json("apply --yes --allow restart").exits(2);
+    run.counts(&[("held", 1)]).says("must be stopped first");
+    assert!(fleet.google.writes().is_empty());
+
+    fleet.google.edit(&fleet.paths[0], json!({"status": "TERMINATED"}));
+    fleet.project.json("apply --yes").exits(0).outcomes(&[("repaired", 1)]);
+    assert_eq!(fleet.google.writes().len(), 1);
+}
+
+#[test]
 fn broken_files_are_named_with_their_place() {
     let fleet = Clusters::stopped(1);
     let state = fleet.project.read("terraform.tfstate");

@@ -233,3 +233,16 @@ async fn only_the_api_s_own_word_proves_that_an_object_is_gone() {
         assert_eq!(error.failure, failure, "{error}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_list_that_never_ends_stops_at_the_limit_on_pages() {
+    let script = Script::new(|page, _| raw(200, &format!(r#"{{"next_page_token": "{page}"}}"#)));
+    assert_says(&read(&script, &get("/a")).await.unwrap_err(), "limit of 100,000 pages");
+    assert_eq!(lock(&script.seen).len(), 100_000);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reply_nested_too_deeply_names_the_limit() {
+    let script = Script::of([raw(200, &("[".repeat(20_000) + &"]".repeat(20_000)))]);
+    assert_says(&read(&script, &get("/a")).await.unwrap_err(), "128 levels");
+}

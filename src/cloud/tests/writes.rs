@@ -160,3 +160,24 @@ async fn a_journalled_link_cannot_lead_to_another_origin() {
         assert_eq!(script.urls().len(), 0);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_empty_or_star_mask_is_never_sent() {
+    let in_query =
+        |mask: &str| Request { query: vec![("updateMask".into(), mask.into())], ..post("/a") };
+    let in_body = |mask: Json| Request { body: Some(json!({ "update_mask": mask })), ..post("/a") };
+    for (request, sent) in [
+        (in_query(""), 0),
+        (in_query("*"), 0),
+        (in_body(json!("")), 0),
+        (in_body(json!(null)), 0),
+        (in_body(json!("a, *")), 0),
+        (in_query("a.b"), 1),
+        (in_body(json!("a,b")), 1),
+    ] {
+        let script = Script::fine();
+        let answer = send(&Writer::new(script.reader(&databricks()).await), &request).await;
+        assert_eq!(matches!(answer, Sent::Refused(_)), sent == 0, "{request:?}");
+        assert_eq!(script.requests().len(), sent, "{request:?}");
+    }
+}

@@ -6,6 +6,9 @@ use crate::hcl::{Expr, Failure, Value, functions};
 use crate::problem::{Place, Problem};
 use crate::setting::Marks;
 
+/// The functions that take a list and fail on a set.
+const REFUSE_SETS: [&str; 6] = ["coalescelist", "concat", "element", "index", "slice", "zipmap"];
+
 impl Evaluator<'_> {
     pub(super) fn call(self, call: &Call, place: &Place) -> Result<Value, Failure> {
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
@@ -34,6 +37,12 @@ impl Evaluator<'_> {
             let items = last.as_items().ok_or_else(|| last.is_not("a list to expand"))?;
             arguments.extend(items.iter().map(|item| last.pass_on(item.clone())));
             marks = last.marks;
+        }
+        if self.is_tried
+            && REFUSE_SETS.contains(&name)
+            && let Some(unsure) = arguments.iter().find(|argument| argument.may_be_set())
+        {
+            return Ok(unsure.pass_on(unsure.set_or_list_unknown()));
         }
         let (scope, budget) = (self.scope, self.budget);
         match function.call(&functions::Call { arguments, place, scope, budget }) {
@@ -66,11 +75,15 @@ impl Evaluator<'_> {
         })
     }
 
+    fn tried(self) -> Self {
+        Self { is_tried: true, ..self }
+    }
+
     fn first_success(self, options: &[Expr]) -> Result<Value, Failure> {
         let mut marks = Marks::default();
         let mut last = Failure::new("There is nothing to try");
         for option in options {
-            match self.attempt(option)? {
+            match self.tried().attempt(option)? {
                 Ok(value) => return Ok(settled(value, option).marked(&marks)),
                 Err(failure) => {
                     marks.absorb(&doubt(failure.marks()));
@@ -82,7 +95,7 @@ impl Evaluator<'_> {
     }
 
     fn can(self, expr: &Expr) -> Result<Value, Failure> {
-        Ok(match self.attempt(expr)?.map(|value| settled(value, expr)) {
+        Ok(match self.tried().attempt(expr)?.map(|value| settled(value, expr)) {
             Ok(value) if value.as_unknown().is_some() => value,
             Ok(value) if is_plain_reference(expr) => Value::bool(true).marked(&doubt(&value.marks)),
             Ok(value) => Value::bool(true).marked(&doubt(&value.deep_marks())),

@@ -12,7 +12,7 @@ use crate::problem::Problem;
 
 /// Evaluates `expr`, on a thread with a stack of [`STACK_SIZE`](super::STACK_SIZE).
 pub fn eval(expr: &Expr, scope: &dyn Scope, budget: &Budget) -> Result<Value, Failure> {
-    Evaluator { scope, budget, has_functions: true, wants_type: false }.eval(expr)
+    Evaluator { scope, budget, has_functions: true, wants_type: false, is_tried: false }.eval(expr)
 }
 
 /// Evaluates an expression that may refer to nothing, such as a default or a `.tfvars` value.
@@ -22,7 +22,8 @@ pub fn eval_constant(expr: &Expr) -> Result<Value, Failure> {
 
 /// Evaluates text that may neither refer nor call, such as that given to `decode_tfvars`.
 pub(super) fn eval_plain_data(expr: &Expr, budget: &Budget) -> Result<Value, Failure> {
-    Evaluator { scope: &NoNames, budget, has_functions: false, wants_type: false }.eval(expr)
+    Evaluator { scope: &NoNames, budget, has_functions: false, wants_type: false, is_tried: false }
+        .eval(expr)
 }
 
 struct NoNames;
@@ -42,6 +43,9 @@ struct Evaluator<'a> {
     has_functions: bool,
     /// Only the type of the result counts, so an element that fails leaves the others standing.
     wants_type: bool,
+    /// Inside `try` or `can`. Elsewhere, what state holds must be a list if it is used as one, or
+    /// Terraform would have refused the config.
+    is_tried: bool,
 }
 
 impl Evaluator<'_> {

@@ -34,7 +34,8 @@ impl Evaluator<'_> {
         let resolved = self.scope.resolve(&reference, self.budget);
         let resolved = resolved.map_err(|failure| failure.marked(&marks))?;
         let mut rest = path.iter().skip(resolved.consumed);
-        let value = rest.try_fold(resolved.value.marked(&marks), |value, to| value.access(to))?;
+        let value =
+            rest.try_fold(resolved.value.marked(&marks), |value, to| self.step(&value, to))?;
         self.traverse(value, steps.split_at(path.len()).1)
     }
 
@@ -42,9 +43,18 @@ impl Evaluator<'_> {
         self.budget.spend(steps.len())?;
         steps.iter().try_fold(base, |value, step| match step {
             Step::Attribute(name) => value.access(&Access::Attribute(name.clone())),
-            Step::Index(key) => value.access(&Access::Index(self.eval(key)?)),
+            Step::Index(key) => self.step(&value, &Access::Index(self.eval(key)?)),
             Step::Splat(each) => self.splat(&value, each).map(|all| value.pass_on(all)),
         })
+    }
+
+    /// An index into a set fails, and `try` would take its fallback.
+    fn step(self, value: &Value, access: &Access) -> Result<Value, Failure> {
+        let reached = value.access(access)?;
+        if self.is_tried && value.may_be_set() {
+            return Ok(reached.pass_on(value.set_or_list_unknown()));
+        }
+        Ok(reached)
     }
 
     fn splat(self, value: &Value, each: &[Step]) -> Result<Value, Failure> {

@@ -108,6 +108,7 @@ impl Summary {
                     spelling: Spelling::Api,
                     ignored: Arc::default(),
                     provider: Arc::clone(&provider),
+                    sensitive: Vec::new(),
                 });
             }
         }

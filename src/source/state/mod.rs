@@ -5,7 +5,7 @@ mod shown;
 mod v3;
 mod v4;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::Deserialize;
@@ -31,6 +31,8 @@ pub struct State {
     pub dialect: Option<Dialect>,
     /// Current objects only: deposed ones are on their way out.
     pub resources: BTreeMap<Address, BTreeMap<Key, Entry>>,
+    /// The resources that a `moved` block names or has brought here.
+    pub moved: BTreeSet<Address>,
 }
 
 /// What a file or a stored object turns out to hold.
@@ -121,16 +123,19 @@ impl Contents {
             lineage: header.lineage,
             dialect,
             resources,
+            moved: BTreeSet::new(),
         }))
     }
 }
 
 impl State {
     /// The entry that Terraform would take for an instance, with the key that it is stored under.
-    /// Adding or removing `count` turns the only instance into index 0, or back.
+    /// Adding or removing `count` turns the only instance into index 0, or back, unless a
+    /// `moved` block has a say: then Terraform replaces the object.
     pub fn entry(&self, address: &Address, key: &Key) -> Option<(&Key, &Entry)> {
         let entries = self.resources.get(address)?;
         entries.get_key_value(key).or_else(|| match key {
+            _ if self.moved.contains(address) => None,
             Key::Index(0) => entries.get_key_value(&Key::Single),
             Key::Single => entries.get_key_value(&Key::Index(0)),
             _ => None,

@@ -55,7 +55,9 @@ fn a_reference_into_a_json_block_never_takes_a_fallback() {
     let main = "resource \"t\" \"x\" { v = [try(t.y.gap[0].zone, 0), try(t.y.gap[0].other, 0)] }";
     let project = Project::new(main).file("y.tf.json", &block);
     assert_eq!(plain(&project.v()), json!(["auto", "?"]));
-    let root = project.state(&[("t.y", json!({"gap": [{"zone": "old", "other": 1}]}))]).load();
+    let project = project.state(&[("t.y", json!({"gap": [{"zone": "old", "other": 1}]}))]);
+    assert_eq!(configs(&project.load().unwrap())["t.x"]["v"], json!(["?", "?"]));
+    let root = project.file("main.tf", &main.replace("t.y.gap", "tolist(t.y.gap)")).load();
     assert_eq!(configs(&root.unwrap())["t.x"]["v"], json!(["auto", 1]));
 }
 

@@ -206,7 +206,7 @@ fn references_read_state_except_where_state_is_wrong_or_silent() {
         (r#"t.made["a"].name"#, json!("state")),
         (r#"t.made["a"].gap[0].zone"#, json!("auto")),
         (r#"[for made in t.made : made.gap[0].zone]"#, json!(["auto"])),
-        (r#"try(t.made["a"].gap[0].computed, 0)"#, json!(1)),
+        (r#"try(tolist(t.made["a"].gap)[0].computed, 0)"#, json!(1)),
         (r#"try(t.made["b"].id, "none")"#, json!("none")),
         ("t.new[1].name", json!("new-1")),
         ("t.new[*].name", json!(["new-0", "new-1"])),
@@ -391,4 +391,37 @@ fn override_files_replace_attributes_one_by_one_and_blocks_by_type() {
     let expected = json!({"t.x": {"v": ["2", 2], "name": "override", "disk": [{"kind": "ssd"}]}});
     assert_eq!(configs(&root), expected);
     assert!(root.instances[0].ignored.covers(&["name"]));
+}
+
+#[test]
+fn using_what_may_be_a_set_as_a_list_is_unknown_inside_try() {
+    for (expression, expected) in [
+        ("data.d.x.all[0]", json!("a")),
+        ("element(data.d.x.all, 1)", json!("b")),
+        ("try(data.d.x.all[0], 0)", json!("?")),
+        ("try(local.all[0], 0)", json!("?")),
+        ("try((local.all)[0], 0)", json!("?")),
+        ("try(data.d.x.nested[0].name, 0)", json!("?")),
+        ("try(element(data.d.x.all, 1), 0)", json!("?")),
+        ("try(concat(data.d.x.all, []), 0)", json!("?")),
+        ("can(data.d.x.all[0])", json!("?")),
+        ("try(data.d.x.all[2], 0)", json!(0)),
+        ("try(local.first, 0)", json!("a")),
+        ("try(tolist(data.d.x.all)[0], 0)", json!("a")),
+        ("try(data.d.x.nested[*].name, 0)", json!(["n"])),
+        ("try(data.d.x.typed[0], 0)", json!("a")),
+    ] {
+        let main = format!(
+            r#"data "d" "x" {{}}
+            locals {{
+              all   = data.d.x.all
+              first = data.d.x.all[0]
+            }}
+            resource "t" "x" {{ v = {expression} }}"#
+        );
+        let typed = json!({"value": ["a"], "type": ["list", "string"]});
+        let data = json!({"all": ["a", "b"], "nested": [{"name": "n"}], "typed": typed});
+        let project = Project::new(&main).state(&[("data.d.x", data)]);
+        assert_eq!(plain(&project.v()), expected, "{expression}");
+    }
 }

@@ -87,3 +87,18 @@ fn an_instance_that_is_still_declared_does_not_take_the_config_of_another() {
         assert_says(&reason(&arrived.config), &format!("{start} here, but it is still declared"));
     }
 }
+
+#[test]
+fn adding_or_removing_count_pairs_nothing_where_a_moved_block_has_a_say() {
+    for (moves, start, end) in [
+        (&[("t.a", "t.b")][..], "t.x[0]", "t.x"),
+        (&[("t.a", "t.b")], "t.n", "t.n[0]"),
+        (&[("t.old", "t.x")], "t.old[0]", "t.x[0]"),
+        (&[("t.old", "t.n")], "t.old", "t.n"),
+        (&[("t.old", "t.n")], "t.n", "t.n"),
+        (&[("t.x[1]", "t.x2")], "t.x[0]", "t.x[0]"),
+        (&[], "module.m.t.x[0]", "module.m.t.x[0]"),
+    ] {
+        assert_eq!(address_of(&load_with(moves, &[start]), start), end, "{moves:?}");
+    }
+}

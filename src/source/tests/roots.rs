@@ -229,3 +229,14 @@ fn instances_that_refer_to_each_other_cost_linear_time() {
     assert_eq!(root.instances.len(), 2 * SIZE);
     assert_eq!(plain(&root.instances[2 * SIZE - 1].config), json!({"v": "n999!"}));
 }
+
+#[test]
+fn a_root_that_the_run_has_no_room_for_is_refused_alone() {
+    let root = |count: usize| {
+        Ok(Project::new(&format!("resource \"t\" \"x\" {{ count = {count} }}")).inspect())
+    };
+    let mut roots = [root(2), root(2), root(1)];
+    load::refuse_excess(&mut roots, 3);
+    assert!(roots[0].is_ok() && roots[2].is_ok());
+    assert_says(&roots[1].as_ref().unwrap_err().message, "limit of 1,000,000 instances");
+}
