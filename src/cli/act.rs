@@ -2,21 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::future;
+use std::time::Duration;
 
 use clap::Args;
 use tokio::sync::mpsc::{self, UnboundedSender};
 
 use super::confirm;
+use super::offer::{self, Offer, Timing};
 use super::plan::ActingArgs;
 use super::progress::Tracker;
 use super::terminal::Terminal;
-use crate::plan::{Finding, Plan, Verdict};
+use crate::plan::Plan;
 use crate::problem::Problem;
-use crate::report::{CommandLine, Subject};
+use crate::report::{CommandLine, Subject, waiting};
 use crate::run::{self, Decision, Run, RunReport};
-use crate::source::RootInfo;
 
 const DEFAULT_MAX_FAILURES: usize = 3;
+const LONGEST_WAIT: Duration = Duration::from_hours(7 * 24);
 
 #[derive(Args)]
 pub struct ConsentArgs {
@@ -26,6 +28,9 @@ pub struct ConsentArgs {
     /// Ask about each resource, those held for a risk too
     #[arg(long, conflicts_with = "yes")]
     confirm_each: bool,
+    /// Repair each held resource once it is ready, such as a cluster that has stopped; up to 7d
+    #[arg(long, value_name = "DURATION", value_parser = wait_limit)]
+    wait: Option<Duration>,
 }
 
 impl ConsentArgs {
@@ -50,7 +55,14 @@ pub async fn act(
     begin: impl AsyncFnOnce(run::Options) -> Result<Run, Problem>,
     terminal: &Terminal,
 ) -> Result<Option<RunReport>, Problem> {
-    let offered = offered(plan, args.confirm_each);
+    let wait =
+        args.wait.map(|limit| run::Wait { limit, allow: acting.allow.iter().copied().collect() });
+    let (offered, withheld) = offer::all(plan, args.confirm_each, wait.as_ref());
+    if let Some(limit) = args.wait {
+        let awaited = offer::findings(&offered, Timing::Later);
+        let outlook = waiting::outlook(&awaited, &withheld, limit, terminal.layout());
+        terminal.show(&outlook);
+    }
     warn_of_unlocked_state(&offered);
     // A diff that could not be printed has not been shown.
     if offered.is_empty() || terminal.is_broken() || !may_begin(args, &offered, terminal).await? {
@@ -59,31 +71,11 @@ pub async fn act(
     let options = run::Options {
         parallelism: acting.parallelism,
         max_failures: acting.max_failures.unwrap_or(DEFAULT_MAX_FAILURES),
+        wait,
     };
     let run = begin(options).await?;
     terminal.begin_run(run.id(), run.dir(), own.resume(run.id(), Subject::of(plan).undoes));
-    Ok(Some(carry_out(run, plan, &offered, args.confirm_each, terminal).await))
-}
-
-/// A write that the user may accept.
-pub struct Offer<'a> {
-    /// Its index among the plan's repairs.
-    pub repair: usize,
-    pub roots: Vec<&'a RootInfo>,
-    pub findings: Vec<&'a Finding>,
-}
-
-/// A risk that `--allow` does not name can be accepted only at its own prompt.
-fn offered(plan: &Plan, one_by_one: bool) -> Vec<Offer<'_>> {
-    let offers = plan.repairs.iter().enumerate().map(|(repair, write)| {
-        let findings: Vec<_> = write.findings.iter().map(|&index| &plan.findings[index]).collect();
-        let is_own = |root: &&RootInfo| findings.iter().any(|it| *it.root == root.name);
-        Offer { repair, roots: plan.roots.iter().filter(is_own).collect(), findings }
-    });
-    let is_open = |finding: &&Finding| {
-        finding.verdict == Verdict::Repair || one_by_one && finding.verdict == Verdict::HeldForRisk
-    };
-    offers.filter(|offer| offer.findings.iter().all(is_open)).collect()
+    Ok(Some(carry_out(run, plan, &offered, args, terminal).await))
 }
 
 fn warn_of_unlocked_state(offered: &[Offer<'_>]) {
@@ -102,6 +94,13 @@ fn warn_of_unlocked_state(offered: &[Offer<'_>]) {
     }
 }
 
+fn wait_limit(text: &str) -> Result<Duration, &'static str> {
+    let limit = humantime::parse_duration(text.trim()).ok();
+    limit
+        .filter(|limit| !limit.is_zero() && *limit <= LONGEST_WAIT)
+        .ok_or("expected a time such as 90s, 45m, 8h or 2d, above 0 and at most 7 days")
+}
+
 async fn may_begin(
     args: &ConsentArgs,
     offered: &[Offer<'_>],
@@ -110,7 +109,7 @@ async fn may_begin(
     if args.yes || args.confirm_each {
         return Ok(true);
     }
-    terminal.unless_interrupted(confirm::once(offered, terminal)).await
+    terminal.unless_interrupted(confirm::once(offered, args.wait, terminal)).await
 }
 
 /// Runs the accepted repairs while later ones are still being asked about.
@@ -118,15 +117,15 @@ async fn carry_out(
     run: Run,
     plan: &Plan,
     offered: &[Offer<'_>],
-    one_by_one: bool,
+    args: &ConsentArgs,
     terminal: &Terminal,
 ) -> RunReport {
     let (decide, decisions) = mpsc::unbounded_channel();
     let (tell, mut events) = mpsc::unbounded_channel();
-    let tracker = Tracker::new(plan, terminal);
+    let tracker = Tracker::new(plan, args.wait, terminal);
     let attend = async {
         let consent = async {
-            consent(offered, one_by_one, decide, &tracker, terminal).await;
+            consent(offered, args, decide, &tracker, terminal).await;
             tracker.show_until_dropped().await;
         };
         let follow = async {
@@ -150,7 +149,7 @@ async fn carry_out(
 /// Sends each decision, and closes the channel after the last.
 async fn consent(
     offered: &[Offer<'_>],
-    one_by_one: bool,
+    args: &ConsentArgs,
     channel: UnboundedSender<Decision>,
     tracker: &Tracker<'_>,
     terminal: &Terminal,
@@ -160,14 +159,14 @@ async fn consent(
         // A run that has stopped listening says why in its report.
         channel.send(decision).ok();
     };
-    if one_by_one {
-        let asking = confirm::each(offered, decide, || tracker.so_far(), terminal);
+    if args.confirm_each {
+        let asking = confirm::each(offered, args.wait, decide, || tracker.so_far(), terminal);
         tokio::select! {
             biased;
             () = tracker.halted() => {}
             _ = terminal.unless_interrupted(asking) => {}
         }
     } else {
-        offered.iter().for_each(|offer| decide(Decision::Accept(offer.repair)));
+        offered.iter().for_each(|offer| decide(offer.yes()));
     }
 }

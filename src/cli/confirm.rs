@@ -1,17 +1,20 @@
 //! Asks for consent: once for the whole plan, or write by write.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
 
-use super::act::Offer;
+use super::offer::{self, Offer, Timing};
 use super::terminal::Terminal;
 use crate::playbook::Risk;
 use crate::report::prompt::{self, Prompt};
+use crate::report::waiting;
 use crate::run::Decision;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Choice {
     Yes,
     No,
+    Wait,
     AllAlike,
     SkipAlike,
     Details,
@@ -23,6 +26,7 @@ impl Choice {
         match answer.trim().to_lowercase().as_str() {
             "y" | "yes" => Some(Self::Yes),
             "" | "n" | "no" => Some(Self::No),
+            "w" | "wait" => Some(Self::Wait),
             "a" | "all" => Some(Self::AllAlike),
             "s" | "skip" => Some(Self::SkipAlike),
             "d" | "details" => Some(Self::Details),
@@ -38,6 +42,7 @@ struct Likeness {
     /// The path, the live and wanted values, and whether the change is blocked.
     changes: BTreeSet<(String, [Option<String>; 2], bool)>,
     risks: BTreeSet<Risk>,
+    timing: Timing,
 }
 
 impl Likeness {
@@ -48,20 +53,25 @@ impl Likeness {
             (change.path.clone(), values, change.blocked.is_some())
         });
         let risks = offer.findings.iter().flat_map(|finding| finding.risks());
-        Self { changes: changes.collect(), risks: risks.collect() }
+        Self { changes: changes.collect(), risks: risks.collect(), timing: offer.timing }
     }
 }
 
 /// Anything but a yes declines.
-pub async fn once(offers: &[Offer<'_>], terminal: &Terminal) -> bool {
-    let findings: Vec<_> = offers.iter().flat_map(|offer| &offer.findings).copied().collect();
-    let answer = terminal.ask(&format!("\n{}", prompt::all(&findings, terminal.layout()))).await;
+pub async fn once(offers: &[Offer<'_>], wait: Option<Duration>, terminal: &Terminal) -> bool {
+    let [ready, awaited] = [Timing::Now, Timing::Later].map(|it| offer::findings(offers, it));
+    let question = match wait.filter(|_| !awaited.is_empty()) {
+        Some(limit) => waiting::question(&ready, &awaited, limit, terminal.layout()),
+        None => prompt::all(&ready, terminal.layout()),
+    };
+    let answer = terminal.ask(&format!("\n{question}")).await;
     answer.as_deref().and_then(Choice::parse) == Some(Choice::Yes)
 }
 
 /// Asks until every offer is decided or the user quits. The end of input declines the rest.
 pub async fn each(
     offers: &[Offer<'_>],
+    wait: Option<Duration>,
     decide: impl Fn(Decision),
     so_far: impl Fn() -> String,
     terminal: &Terminal,
@@ -78,16 +88,19 @@ pub async fn each(
             alike: &alike.iter().filter_map(|it| it.findings.first()).copied().collect::<Vec<_>>(),
             so_far: &so_far(),
         };
-        let choice = choose(&prompt, terminal).await;
-        let decision = match choice {
-            Some(Choice::Quit) => return,
-            Some(Choice::Yes | Choice::AllAlike) => Decision::Accept,
-            _ => Decision::Decline,
+        let choice = choose(&prompt, offer.timing, wait, terminal).await;
+        let decision = |offer: &Offer| match choice {
+            Some(Choice::Yes | Choice::AllAlike) => offer.yes(),
+            Some(Choice::Wait) => Decision::Wait(offer.repair),
+            _ => Decision::Decline(offer.repair),
         };
-        decide(decision(offer.repair));
+        if choice == Some(Choice::Quit) {
+            return;
+        }
+        decide(decision(offer));
         match choice {
             Some(Choice::AllAlike | Choice::SkipAlike) => {
-                alike.iter().for_each(|other| decide(decision(other.repair)));
+                alike.iter().for_each(|other| decide(decision(other)));
                 undecided.retain(|(_, other)| *other != likeness);
             }
             None => undecided.drain(..).for_each(|(it, _)| decide(Decision::Decline(it.repair))),
@@ -97,14 +110,28 @@ pub async fn each(
 }
 
 /// Asks until the answer settles the prompt, or input ends.
-async fn choose(prompt: &Prompt<'_>, terminal: &Terminal) -> Option<Choice> {
-    let mut preface = format!("\n{}", prompt.card(terminal.layout()));
+async fn choose(
+    prompt: &Prompt<'_>,
+    timing: Timing,
+    wait: Option<Duration>,
+    terminal: &Terminal,
+) -> Option<Choice> {
+    let layout = terminal.layout();
+    let (question, waits) = match timing {
+        Timing::Now => (prompt.question(layout), None),
+        Timing::Later => (prompt.question(layout), Some("y")),
+        Timing::Either => (prompt.question_or_wait(layout), Some("w")),
+    };
+    let mut preface = format!("\n{}", prompt.card(layout));
+    if let (Some(key), Some(finding), Some(limit)) = (waits, prompt.findings.first(), wait) {
+        preface += &waiting::choice(key, finding, limit, layout);
+    }
     loop {
-        let answer = terminal.ask(&(preface + &prompt.question(terminal.layout()))).await?;
+        let answer = terminal.ask(&(preface + &question)).await?;
         preface = match Choice::parse(&answer) {
-            Some(Choice::Details) => prompt.details(terminal.layout()),
-            Some(choice) => return Some(choice),
-            None => "Type one of the letters in brackets, then Enter.\n".to_owned(),
+            Some(Choice::Details) => prompt.details(layout),
+            Some(choice) if choice != Choice::Wait || waits.is_some() => return Some(choice),
+            _ => "Type one of the letters in brackets, then Enter.\n".to_owned(),
         };
     }
 }

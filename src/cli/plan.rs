@@ -83,7 +83,7 @@ pub struct ChoiceArgs {
 pub struct ActingArgs {
     /// Accept these risks, separated by commas
     #[arg(long, value_name = "RISK", value_delimiter = ',', value_parser = risk())]
-    allow: Vec<Risk>,
+    pub allow: Vec<Risk>,
     /// Writes at a time, up to 256 [default: 10, or 2 with a risk]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=256))]
     pub parallelism: Option<usize>,

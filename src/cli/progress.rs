@@ -1,7 +1,7 @@
 //! Shows that long work is alive: a bar on a terminal, and plain lines in a log.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -92,6 +92,8 @@ pub struct Tracker<'a> {
     terminal: &'a Terminal,
     state: RefCell<State>,
     halt: Notify,
+    /// When held repairs stop waiting.
+    deadline: Instant,
 }
 
 #[derive(Default)]
@@ -104,9 +106,15 @@ struct State {
     failed: usize,
     /// By repair.
     under_way: BTreeMap<usize, Wait>,
+    canaries: BTreeSet<usize>,
+    /// Repairs that wait for their objects.
+    held: BTreeSet<usize>,
+    /// When the log should next count them.
+    held_due: Option<Instant>,
 }
 
 struct Wait {
+    is_canary: bool,
     cause: String,
     /// When the repair started.
     since: Instant,
@@ -114,21 +122,43 @@ struct Wait {
     due: Instant,
 }
 
+impl State {
+    fn hold(&mut self, repair: usize) {
+        self.forget(repair);
+        self.held.insert(repair);
+    }
+
+    fn leave_held(&mut self, repair: usize) {
+        self.forget(repair);
+        self.accepted -= 1;
+    }
+
+    fn forget(&mut self, repair: usize) {
+        self.under_way.remove(&repair);
+        self.canaries.remove(&repair);
+        self.held.remove(&repair);
+    }
+}
+
 impl<'a> Tracker<'a> {
-    pub fn new(plan: &'a Plan, terminal: &'a Terminal) -> Self {
-        Self { plan, terminal, state: RefCell::default(), halt: Notify::new() }
+    pub fn new(plan: &'a Plan, wait: Option<Duration>, terminal: &'a Terminal) -> Self {
+        let deadline = Instant::now() + wait.unwrap_or_default();
+        Self { plan, terminal, state: RefCell::default(), halt: Notify::new(), deadline }
     }
 
     pub fn decided(&self, decision: Decision) {
         let mut state = self.state.borrow_mut();
         match decision {
-            Decision::Accept(_) => state.accepted += 1,
+            Decision::Accept(_) | Decision::Wait(_) => state.accepted += 1,
             Decision::Decline(_) => state.declined += 1,
         }
     }
 
     pub fn record(&self, event: Event) {
         match event {
+            Event::Canary(repair) => drop(self.state.borrow_mut().canaries.insert(repair)),
+            Event::Held(repair) => self.state.borrow_mut().hold(repair),
+            Event::LeftHeld(repair) => self.state.borrow_mut().leave_held(repair),
             Event::Started(repair) => self.waits(repair, "the cloud to answer".to_owned()),
             Event::Waiting(repair, cause) => self.waits(repair, cause),
             Event::Ended(_, Ending { outcome: Outcome::Declined, .. }) => {}
@@ -152,7 +182,8 @@ impl<'a> Tracker<'a> {
             (state.repaired, "repaired"),
             (state.failed, "failed"),
             (state.ended - state.repaired - state.failed, "not repaired"),
-            (state.accepted.saturating_sub(state.ended), "in progress"),
+            (state.accepted.saturating_sub(state.ended + state.held.len()), "in progress"),
+            (state.held.len(), "waiting"),
             (state.declined, "declined"),
         ];
         let counts = counts.iter().filter(|(count, _)| *count > 0);
@@ -170,6 +201,7 @@ impl<'a> Tracker<'a> {
             }
             if meter.is_log() {
                 self.log_waits();
+                self.log_held();
             } else {
                 self.draw(&meter);
             }
@@ -179,7 +211,9 @@ impl<'a> Tracker<'a> {
 
     fn waits(&self, repair: usize, cause: String) {
         let (mut state, now) = (self.state.borrow_mut(), Instant::now());
-        let first = Wait { cause: String::new(), since: now, due: now + PATIENCE };
+        state.held.remove(&repair);
+        let is_canary = state.canaries.contains(&repair);
+        let first = Wait { is_canary, cause: String::new(), since: now, due: now + PATIENCE };
         let wait = state.under_way.entry(repair).or_insert(first);
         if wait.cause != cause {
             wait.due = wait.due.min(now + PATIENCE);
@@ -189,7 +223,7 @@ impl<'a> Tracker<'a> {
 
     fn ends(&self, repair: usize, ending: &Ending) {
         let mut state = self.state.borrow_mut();
-        state.under_way.remove(&repair);
+        state.forget(repair);
         state.ended += 1;
         state.repaired += usize::from(ending.outcome == Outcome::Repaired);
         state.failed += usize::from(ending.outcome == Outcome::Failed);
@@ -210,7 +244,8 @@ impl<'a> Tracker<'a> {
         let longest = state.under_way.iter().min_by_key(|(_, wait)| wait.since);
         match longest.filter(|(_, wait)| wait.since.elapsed() >= PATIENCE) {
             Some((&repair, wait)) => meter.say(&self.describe(repair, wait)),
-            None => meter.say(&self.so_far()),
+            None if state.held.is_empty() => meter.say(&self.so_far()),
+            None => meter.say(&format!("{} ({} left)", self.so_far(), self.time_left())),
         }
         meter.count(state.ended, state.accepted);
     }
@@ -223,10 +258,26 @@ impl<'a> Tracker<'a> {
         }
     }
 
+    fn log_held(&self) {
+        let (mut state, now) = (self.state.borrow_mut(), Instant::now());
+        if !state.held.is_empty() && state.held_due.is_none_or(|due| due <= now) {
+            state.held_due = Some(now + REMINDER);
+            let (count, left) = (state.held.len(), self.time_left());
+            self.terminal
+                .note(&format!("Waiting for {count} held to become ready ({left} left)\n"));
+        }
+    }
+
+    fn time_left(&self) -> String {
+        report::duration(self.deadline.saturating_duration_since(Instant::now()))
+    }
+
     fn describe(&self, repair: usize, wait: &Wait) -> String {
         let name =
             self.finding(repair).map_or("", |it| it.live.name.as_ref().unwrap_or(&it.address));
-        format!("{name} ({}): waiting for {}", report::duration(wait.since.elapsed()), wait.cause)
+        let role = if wait.is_canary { ", the canary" } else { "" };
+        let elapsed = report::duration(wait.since.elapsed());
+        format!("{name}{role} ({elapsed}): waiting for {}", wait.cause)
     }
 
     fn finding(&self, repair: usize) -> Option<&'a Finding> {

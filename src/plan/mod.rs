@@ -40,4 +40,5 @@ pub use options::Options;
 pub use pick::Pick;
 pub use review::{Review, Reviewed};
 pub use saved::{SavedPlan, check_destination};
+pub use survey::{Lookout, READS_AT_ONCE};
 pub use want::Want;

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::Live;
 use super::claim::Claim;
 use crate::cloud::{Account, CloudError, Failure, Reader};
-use crate::playbook::{Kind, Template, Vars, scalar_text};
+use crate::playbook::{Consequence, Kind, Risk, Template, Vars, scalar_text};
 use crate::problem::Problem;
 
 pub struct Object {
@@ -100,6 +100,15 @@ impl Subject {
             }
         }
         Ok(())
+    }
+
+    /// Whether a write may lose this risk while nobody edits the object. Only a restart does, and
+    /// only one that depends on what the object is doing.
+    pub fn may_outgrow(&self, risk: Risk) -> bool {
+        let covers = self.claims.iter().flat_map(|claim| &claim.requests);
+        let mut rules = covers.flat_map(|(cover, _)| &cover.playbook.rules).chain(&self.kind.rules);
+        risk == Risk::Restart
+            && rules.any(|rule| rule.then == Consequence::Risk(risk) && rule.reads("live"))
     }
 
     pub fn live(&self, snapshot: &Snapshot) -> Live {

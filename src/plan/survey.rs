@@ -3,7 +3,7 @@
 //! A list may lag, skip a zone or leave fields out, so it can only prove that an object is in
 //! sync. Everything else gets a read of its own.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -30,13 +30,43 @@ pub enum Sighting {
     Unknown(Problem),
 }
 
+/// Lists the same objects again and again, for as long as that is cheaper than reading each.
+#[derive(Default)]
+pub struct Lookout {
+    /// By account and kind, how many pages the list last had.
+    pages: HashMap<(Arc<Account>, String), usize>,
+}
+
+impl Lookout {
+    /// The places of the objects that a list shows, and that `needs_no_read` lets be.
+    pub async fn rule_out(
+        &mut self,
+        objects: &[&Object],
+        needs_no_read: &(dyn Fn(usize, &Snapshot) -> bool + Sync),
+    ) -> HashSet<usize> {
+        let mut ruled_out = HashSet::new();
+        for listing in listings(objects.to_vec()) {
+            let Object { reader, subject } = listing.first;
+            let key = (Arc::clone(reader.account()), subject.kind.name.clone());
+            let pages = self.pages.entry(key).or_default();
+            if *pages < listing.by_id.len() {
+                let mut each = |at, _: &Object, item: &Snapshot| {
+                    ruled_out.extend(needs_no_read(at, item).then_some(at));
+                };
+                *pages = listing.scan(&mut each).await;
+            }
+        }
+        ruled_out
+    }
+}
+
 /// One sighting for each object, in the same order.
 pub async fn survey(objects: &[Object], progress: &(dyn Fn(usize, usize) + Sync)) -> Vec<Sighting> {
     let done = AtomicUsize::new(0);
     let advance = |by| progress(done.fetch_add(by, Ordering::Relaxed) + by, objects.len());
     advance(0);
 
-    let lists = listings(objects).into_iter().map(|listing| listing.settle(objects, &advance));
+    let lists = listings(objects).into_iter().map(|listing| listing.settle(&advance));
     let lists: Vec<_> = lists.collect();
     let settled: Vec<_> = stream::iter(lists).buffer_unordered(READS_AT_ONCE).collect().await;
     let mut settled: HashMap<usize, Sighting> = settled.into_iter().flatten().collect();
@@ -80,12 +110,13 @@ struct Listing<'a> {
     first: &'a Object,
     list: &'a List,
     request: Request,
-    by_id: HashMap<&'a Json, usize>,
+    /// Each with its place among the objects that were asked about.
+    by_id: HashMap<&'a Json, (usize, &'a Object)>,
 }
 
-fn listings(objects: &[Object]) -> Vec<Listing<'_>> {
+fn listings<'a>(objects: impl IntoIterator<Item = &'a Object>) -> Vec<Listing<'a>> {
     let mut listings: HashMap<(&Arc<Account>, &str), Listing<'_>> = HashMap::new();
-    for (at, object) in objects.iter().enumerate() {
+    for (at, object) in objects.into_iter().enumerate() {
         let (kind, account) = (&object.subject.kind, object.reader.account());
         let Some(list) = &kind.list else { continue };
         if !listings.contains_key(&(account, kind.name.as_str())) {
@@ -95,7 +126,7 @@ fn listings(objects: &[Object]) -> Vec<Listing<'_>> {
             listings.insert((account, &kind.name), listing);
         }
         if let Some(listing) = listings.get_mut(&(account, kind.name.as_str())) {
-            listing.by_id.insert(&object.subject.id, at);
+            listing.by_id.insert(&object.subject.id, (at, object));
         }
     }
     listings.into_values().filter(|listing| listing.by_id.len() >= WORTH_LISTING).collect()
@@ -103,31 +134,37 @@ fn listings(objects: &[Object]) -> Vec<Listing<'_>> {
 
 impl Listing<'_> {
     /// The objects that the list shows to be in sync.
-    async fn settle(
-        mut self,
-        objects: &[Object],
-        advance: &(dyn Fn(usize) + Sync),
-    ) -> HashMap<usize, Sighting> {
+    async fn settle(self, advance: &(dyn Fn(usize) + Sync)) -> HashMap<usize, Sighting> {
         let mut settled = HashMap::new();
+        let mut each = |at, object: &Object, item: &Snapshot| {
+            let sighting = judge(object, item);
+            if matches!(&sighting, Sighting::Judged(judgement, _) if proves_in_sync(judgement)) {
+                settled.insert(at, sighting);
+                advance(1);
+            }
+        };
+        self.scan(&mut each).await;
+        settled
+    }
+
+    /// Shows each of the objects that the list holds once, and counts the pages.
+    async fn scan(mut self, each: &mut (dyn FnMut(usize, &Object, &Snapshot) + Send)) -> usize {
+        let mut pages = 0;
         let mut each_page = |page: Json| {
+            pages += 1;
             for item in self.list.items(&page) {
                 let id = object_id(self.list.id.apply(item));
-                let Some(at) = id.ok().and_then(|id| self.by_id.remove(&id)) else { continue };
-                let Ok(snapshot) = objects[at].subject.snapshot(item.clone(), None) else {
-                    continue;
-                };
-                let sighting = judge(&objects[at], &snapshot);
-                if matches!(&sighting, Sighting::Judged(judgement, _) if proves_in_sync(judgement))
+                if let Some((at, object)) = id.ok().and_then(|id| self.by_id.remove(&id))
+                    && let Ok(snapshot) = object.subject.snapshot(item.clone(), None)
                 {
-                    settled.insert(at, sighting);
-                    advance(1);
+                    each(at, object, &snapshot);
                 }
             }
         };
         if let Err(error) = self.first.reader.pages(&self.request, &mut each_page).await {
             log::debug!("Reading one by one, since the list failed: {error}");
         }
-        settled
+        pages
     }
 }
 

@@ -104,6 +104,10 @@ impl Condition {
         })
     }
 
+    pub fn reads(&self, variable: &str) -> bool {
+        self.0.compiled.undeclared_variables(false).contains(variable)
+    }
+
     /// Whether `variable` is all that it needs.
     pub fn reads_only(&self, variable: &str) -> bool {
         self.0.compiled.undeclared_variables(false).iter().all(|name| name == variable)

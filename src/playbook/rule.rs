@@ -23,6 +23,11 @@ pub enum Consequence {
 }
 
 impl Rule {
+    /// Whether it depends on `variable` that the rule applies.
+    pub fn reads(&self, variable: &str) -> bool {
+        self.when.as_ref().is_some_and(|when| when.reads(variable))
+    }
+
     /// The reason, if the rule applies.
     pub fn applies(&self, vars: &Vars) -> Result<Option<String>, Problem> {
         match &self.when {

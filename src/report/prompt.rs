@@ -24,6 +24,11 @@ pub struct Prompt<'a> {
 
 /// The one question of a plain `apply`.
 pub fn all(findings: &[&Finding], layout: Layout) -> String {
+    repair(findings).toned(Tone::Strong, "?").text("  [y]es  [N]o > ").render(layout.color)
+}
+
+/// Such as `Repair 5 clusters, 2 with a risk (restart)`.
+pub(super) fn repair(findings: &[&Finding]) -> Line {
     let risky: Vec<_> = findings.iter().filter(|finding| !finding.hazards.is_empty()).collect();
     let risks: BTreeSet<_> = risky.iter().flat_map(|finding| finding.risks()).collect();
     let risks = risks.iter().map(|risk| risk.name()).collect::<Vec<_>>().join(", ");
@@ -32,7 +37,7 @@ pub fn all(findings: &[&Finding], layout: Layout) -> String {
         question =
             question.toned(Tone::Caution, format!(", {} with a risk ({risks})", risky.len()));
     }
-    question.toned(Tone::Strong, "?").text("  [y]es  [N]o > ").render(layout.color)
+    question
 }
 
 impl Prompt<'_> {
@@ -65,13 +70,22 @@ impl Prompt<'_> {
 
     /// The line that the answer is typed on.
     pub fn question(&self, layout: Layout) -> String {
+        self.question_with("", layout)
+    }
+
+    /// The same, for a write that may also wait until it has no risk.
+    pub fn question_or_wait(&self, layout: Layout) -> String {
+        self.question_with("[w]ait  ", layout)
+    }
+
+    fn question_with(&self, wait: &str, layout: Layout) -> String {
         let name = self.findings.first().map_or("", |finding| words::name(finding));
         let question = Line::new(Tone::Strong, format!("Repair {name}?"));
         let bulk = match self.alike.len() + 1 {
             1 => String::new(),
             all => format!("[a]ll {all} like this  [s]kip all {all}  "),
         };
-        let choices = format!("[y]es  [N]o  {bulk}[d]etails  [q]uit > ");
+        let choices = format!("[y]es  [N]o  {wait}{bulk}[d]etails  [q]uit > ");
         let fits = question.width() + 2 + choices.len() + "yes".len() < layout.width;
         format!("{}{}{choices}", question.render(layout.color), if fits { "  " } else { "\n" })
     }

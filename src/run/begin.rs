@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::journal::Journal;
 use super::locks::Locks;
+use super::rollout::Profile;
 use super::{Options, Run};
 use crate::plan::Plan;
 use crate::problem::Problem;
@@ -15,6 +16,7 @@ impl Run {
             locks: Locks::new(plan, &journal.id, "tfmend"),
             journal,
             repairs: plan.repairs.clone(),
+            profiles: Profile::all(plan),
             options,
         })
     }

@@ -1,23 +1,46 @@
 //! What goes into a run, and what comes out. A repair is named by its index in the plan.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Ending;
+use crate::playbook::Risk;
 use crate::problem::Problem;
+
+pub struct Options {
+    pub parallelism: Option<usize>,
+    pub max_failures: usize,
+    /// Without it, a repair whose object is not ready ends at once.
+    pub wait: Option<Wait>,
+}
+
+pub struct Wait {
+    /// Counted from the start of the run.
+    pub limit: Duration,
+    /// The only risks that [`Decision::Wait`] consents to.
+    pub allow: BTreeSet<Risk>,
+}
 
 /// The user's answer on one repair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decision {
     /// Consent to exactly the changes and risks that the plan shows for it.
     Accept(usize),
+    /// Consent to the changes once the object is ready, with only the shown risks that are allowed.
+    Wait(usize),
     Decline(usize),
 }
 
 #[derive(Clone, Debug)]
 pub enum Event {
+    /// The repair is about to start as the first of its group.
+    Canary(usize),
     Started(usize),
+    /// It waits for its object to become ready, and may be started again.
+    Held(usize),
+    /// Its wait is over, and it gets no ending.
+    LeftHeld(usize),
     /// What the repair is waiting for, such as `the operation to end`.
     Waiting(usize, String),
     Ended(usize, Ending),
@@ -36,7 +59,7 @@ pub struct RunReport {
     /// The directory that holds the journal.
     pub dir: PathBuf,
     pub elapsed: Duration,
-    /// One for each repair that was decided.
+    /// One for each repair that was decided, unless it stayed held.
     pub endings: BTreeMap<usize, Ending>,
     /// Why the run stopped early: an interrupt, too many failures, or a journal error.
     pub stopped: Option<Problem>,
@@ -44,7 +67,7 @@ pub struct RunReport {
 
 impl Decision {
     pub fn repair(self) -> usize {
-        let (Self::Accept(index) | Self::Decline(index)) = self;
+        let (Self::Accept(index) | Self::Wait(index) | Self::Decline(index)) = self;
         index
     }
 }

@@ -7,6 +7,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::watch;
 
 use super::journal::{Journal, Record};
+use super::under_way::UnderWay;
 use super::{Ending, Event};
 use crate::problem::Problem;
 
@@ -15,6 +16,7 @@ pub struct Shared<'a> {
     events: UnboundedSender<Event>,
     interrupt: watch::Receiver<bool>,
     halted: OnceLock<Problem>,
+    pub under_way: UnderWay,
 }
 
 impl<'a> Shared<'a> {
@@ -23,7 +25,7 @@ impl<'a> Shared<'a> {
         events: UnboundedSender<Event>,
         interrupt: watch::Receiver<bool>,
     ) -> Self {
-        Self { journal, events, interrupt, halted: OnceLock::new() }
+        Self { journal, events, interrupt, halted: OnceLock::new(), under_way: UnderWay::default() }
     }
 
     /// From now on nothing new is sent. What was sent is still seen to its end.

@@ -1,6 +1,7 @@
 //! The write path against simulated clouds that misbehave, on a paused clock.
 
 mod azure;
+mod rollout;
 
 use std::time::Duration;
 
@@ -73,7 +74,11 @@ impl<C: Cloud> Fleet<C> {
         decisions: Vec<Decision>,
         parallelism: Option<usize>,
     ) -> Vec<Ending> {
-        let run = Run::begin(plan, self.home.path(), Options { parallelism, max_failures: 3 });
+        let run = Run::begin(
+            plan,
+            self.home.path(),
+            Options { parallelism, max_failures: 3, wait: None },
+        );
         let (decide, decided) = mpsc::unbounded_channel();
         decisions.into_iter().for_each(|decision| decide.send(decision).unwrap());
         drop(decide);
@@ -297,12 +302,12 @@ async fn three_failures_stop_the_rest() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn two_clusters_restart_at_a_time() {
+async fn after_the_canary_two_clusters_restart_at_a_time() {
     let fleet = clusters(&["RUNNING"; 5]);
     fleet.sim.with(|cloud| cloud.restart_time = Duration::from_mins(5));
     fleet.accept(&fleet.plan().await, None).await;
     let rounds: Vec<_> = fleet.sim.writes().iter().map(|write| write.at.as_secs() / 300).collect();
-    assert_eq!(rounds, [0, 0, 1, 1, 2]);
+    assert_eq!(rounds, [0, 1, 1, 2, 2]);
 }
 
 #[tokio::test(start_paused = true)]

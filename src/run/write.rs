@@ -1,5 +1,6 @@
 //! One repair: for each step, a fresh read, the stale check, the journal, and one send.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
@@ -12,6 +13,7 @@ use super::watch::{Unseen, Watcher, pauses};
 use super::{Ending, Event, Outcome, Setback, stale};
 use crate::cloud::{CloudError, Failure, Request, Sent, Writer};
 use crate::plan::{Edit, Repair, Snapshot};
+use crate::playbook::Risk;
 use crate::problem::Problem;
 
 /// The oldest that a read may be when the write that rests on it is sent.
@@ -33,6 +35,8 @@ pub struct Job<'a> {
 struct Course {
     edit: Edit,
     steps: Vec<usize>,
+    /// Those that the write really has, which may be fewer than were accepted.
+    risks: BTreeSet<Risk>,
     before: Snapshot,
 }
 
@@ -174,6 +178,7 @@ impl<'a> Job<'a> {
             .iter()
             .filter(|change| subject.kind.write[step].can_write(&change.path));
         let sent = InFlight { step, changes: covered.cloned().collect(), draft, delivery };
+        shared.under_way.wrote(repair, &course.risks);
         self.course = Some(course);
         Ok(Attempt::Sent(Box::new(sent)))
     }
@@ -229,12 +234,18 @@ impl<'a> Job<'a> {
                 let notes = vec!["It was already in sync, so nothing was sent.".to_owned()];
                 Err(Ending { notes, ..Ending::new(Outcome::Repaired) })
             }
-            None => Ok(Course { edit: fresh.edit, steps: fresh.steps, before: snapshot.clone() }),
+            None => Ok(Course {
+                risks: fresh.risks(),
+                edit: fresh.edit,
+                steps: fresh.steps,
+                before: snapshot.clone(),
+            }),
         }
     }
 
     fn may_send(&self) -> Result<(), Ending> {
-        match self.watcher.shared.stopped() {
+        let Watcher { index, shared, .. } = self.watcher;
+        match shared.stopped().or_else(|| shared.under_way.braked(index)) {
             Some(why) => Err(self.unsent(Outcome::NotStarted, format!("{}.", why.message))),
             None => Ok(()),
         }

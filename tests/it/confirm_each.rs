@@ -225,3 +225,27 @@ fn details_name_the_commit_and_the_state() {
     assert!(shown.contains("terraform.tfstate (serial "), "{shown}");
     session.ends_with(2);
 }
+
+#[test]
+fn the_question_says_what_will_be_waited_for_and_a_signal_ends_the_wait() {
+    let clusters = Clusters::new(&[STOPPED, RUNNING, RUNNING]);
+    let mut session = Session::start(clusters.project.command("apply --wait 8h --no-color"));
+    let shown = session.answer("1 cluster, and wait up to 8h to repair 2 clusters", "y");
+    assert!(shown.contains("2 clusters, until the write would cause no restart."), "{shown}");
+    session.sees("2 waiting");
+    session.signal(Signal::SIGINT);
+    assert!(session.ends_with(1).contains("2 held"));
+    assert_eq!(clusters.workspace.total_restarts(), 0);
+}
+
+#[test]
+fn wait_at_a_prompt_accepts_the_change_but_not_the_restart() {
+    let clusters = Clusters::new(&[RUNNING, RUNNING]);
+    crate::rollout::stop_after_the_plan(&clusters, 0);
+    let command = clusters.project.command("apply --confirm-each --wait 2s --no-color");
+    let mut session = Session::start(command);
+    assert!(session.answer("c-0", "w").contains("w waits up to 2s to repair it"));
+    session.answer("c-1", "w");
+    assert!(session.ends_with(2).contains("1 repaired and read back, 1 held"));
+    assert_eq!((repaired(&clusters), clusters.workspace.total_restarts()), (vec![0], 0));
+}

@@ -21,6 +21,7 @@ mod invariants;
 mod limits;
 mod markdown;
 mod reports;
+mod rollout;
 mod samples;
 mod secrets;
 pub mod support;
