@@ -14,7 +14,7 @@ use super::progress::Tracker;
 use super::terminal::Terminal;
 use crate::plan::Plan;
 use crate::problem::Problem;
-use crate::report::{CommandLine, Subject, waiting};
+use crate::report::{CommandLine, waiting};
 use crate::run::{self, Decision, Run, RunReport};
 
 const DEFAULT_MAX_FAILURES: usize = 3;
@@ -74,7 +74,7 @@ pub async fn act(
         wait,
     };
     let run = begin(options).await?;
-    terminal.begin_run(run.id(), run.dir(), own.resume(run.id(), Subject::of(plan).undoes));
+    terminal.begin_run(run.id(), run.dir(), own.resume(run.id()));
     Ok(Some(carry_out(run, plan, &offered, args, terminal).await))
 }
 

@@ -3,13 +3,14 @@
 use clap::Parser;
 
 use super::act::{ConsentArgs, act};
-use super::home::home;
+use super::home::{author, runs};
 use super::plan::{self, PlanArgs, PlanCommand};
 use super::saved;
 use super::terminal::Terminal;
 use crate::env::Env;
+use crate::plan::Plan;
 use crate::problem::Problem;
-use crate::report::{Exit, RunView, Subject};
+use crate::report::{CommandLine, Exit, RunView, Subject};
 use crate::run::Run;
 
 #[derive(Parser)]
@@ -30,16 +31,25 @@ pub async fn run(args: ApplyArgs, env: &Env, terminal: &Terminal) -> Result<Exit
     args.consent.check("apply", terminal)?;
     let args = ApplyArgs { plan: saved::resolve(args.plan, terminal)?, ..args };
     let plan = plan::make(&args.plan, env, terminal).await?;
-    let subject = Subject::of(&plan);
-    plan::show(subject, &args.plan, terminal);
+    show_and_run(&plan, &args.plan, &args.plan.command_line(), &args.consent, env, terminal).await
+}
 
-    let own = args.plan.command_line();
-    let begin = async |options| Run::begin(&plan, &home(env)?, options);
-    let Some(report) = act(&plan, &args.consent, &args.plan.acting, &own, begin, terminal).await?
-    else {
-        return Ok(plan::conclude_unchanged(subject, &args.plan, terminal));
+/// Makes a new run of a plan, if the user agrees to any of it.
+pub async fn show_and_run(
+    plan: &Plan,
+    args: &PlanArgs,
+    own: &CommandLine,
+    consent: &ConsentArgs,
+    env: &Env,
+    terminal: &Terminal,
+) -> Result<Exit, Problem> {
+    let subject = Subject::of(plan);
+    plan::show(subject, args, terminal);
+    let begin = async |options| {
+        let inputs = serde_json::json!(args.record());
+        Run::begin(runs(env)?.create()?, plan, author(env), inputs, options).await
     };
-    let view = RunView::new(&plan, &report);
-    let subject = Subject { run: Some(&view), ..subject };
-    Ok(terminal.conclude(subject, &own, args.plan.full))
+    let report = act(plan, consent, &args.acting, own, begin, terminal).await?;
+    let view = report.as_ref().map(|report| RunView::new(plan, report));
+    Ok(terminal.conclude(Subject { run: view.as_ref(), ..subject }, own, args.full))
 }

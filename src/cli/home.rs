@@ -1,11 +1,22 @@
-//! Where runs are kept.
+//! Where runs are kept, and whose name goes on them.
 
 use std::path::PathBuf;
 
 use crate::env::Env;
 use crate::problem::Problem;
+use crate::run::{Author, Runs};
 
-pub fn home(env: &Env) -> Result<PathBuf, Problem> {
+pub fn runs(env: &Env) -> Result<Runs, Problem> {
+    home(env).map(|home| Runs::new(&home))
+}
+
+/// A CI job's own user says less than who started it.
+pub fn author(env: &Env) -> Author {
+    let names = ["GITHUB_ACTOR", "GITLAB_USER_LOGIN", "USER", "LOGNAME", "USERNAME"];
+    Author::new(names.into_iter().find_map(|name| env.get(name)).unwrap_or("unknown").to_owned())
+}
+
+fn home(env: &Env) -> Result<PathBuf, Problem> {
     let state = || {
         let named = env.get("XDG_STATE_HOME").or(env.get("LOCALAPPDATA")).map(PathBuf::from);
         named.filter(|dir| dir.is_absolute()).or_else(|| Some(env.home()?.join(".local/state")))

@@ -16,10 +16,13 @@ mod plan;
 mod process_tests;
 mod progress;
 mod recorded;
+mod reopen;
+mod resume;
 mod saved;
 mod signals;
 mod spelling;
 mod terminal;
+mod undo;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
@@ -56,6 +59,10 @@ enum Command {
     Plan(plan::PlanCommand),
     /// Show the differences, ask, then repair them and read each one back
     Apply(apply::ApplyArgs),
+    /// Go on with a run that was interrupted, or that left something to do
+    Resume(resume::ResumeArgs),
+    /// Put back what a run changed, where nobody has changed it since
+    Undo(undo::UndoArgs),
     /// Show what the config says and where each value came from; calls no cloud API
     Inspect(inspect::InspectArgs),
     /// Repair 84 simulated clusters and more; needs no account, network or Terraform
@@ -65,6 +72,8 @@ enum Command {
 impl Command {
     async fn run(self, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
         match self {
+            Self::Resume(args) => resume::run(&args, env, terminal).await,
+            Self::Undo(args) => undo::run(&args, env, terminal).await,
             Self::Inspect(_) | Self::Demo(_) if terminal.format() == Format::Markdown => {
                 Err(Problem::new("This command has no Markdown form").hint("Leave out --markdown."))
             }

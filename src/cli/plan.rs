@@ -21,7 +21,8 @@ use crate::problem::Problem;
 use crate::report::{CommandLine, Exit, Subject, text};
 use crate::source::{self, Inputs, Remote, Root, RootError, RootSelector, Selector};
 
-const READING_CLOUD: &str = "Reading from the cloud";
+pub const READING_ROOTS: &str = "Reading config and state";
+pub const READING_CLOUD: &str = "Reading from the cloud";
 const MAX_RATE: f64 = 100_000.0;
 
 #[derive(Parser)]
@@ -193,7 +194,7 @@ pub async fn run(command: PlanCommand, env: &Env, terminal: &Terminal) -> Result
 
 /// Reads the roots and the cloud, with progress, unless interrupted.
 pub async fn make(args: &PlanArgs, env: &Env, terminal: &Terminal) -> Result<Plan, Problem> {
-    let meter = Meter::start(terminal, "Reading config and state");
+    let meter = Meter::start(terminal, READING_ROOTS);
     let read = async { load(args, env).await?.plan(&meter).await };
     let mut plan = terminal.unless_interrupted(meter.during(read)).await??;
     if let Some(saved) = &args.saved {
@@ -203,6 +204,7 @@ pub async fn make(args: &PlanArgs, env: &Env, terminal: &Terminal) -> Result<Pla
 }
 
 /// All that a plan is made from, but for the live objects.
+#[derive(Clone)]
 pub struct Loaded {
     pub catalog: Catalog,
     pub clouds: Arc<Clouds>,
@@ -211,6 +213,7 @@ pub struct Loaded {
 }
 
 /// Where the objects to check come from.
+#[derive(Clone)]
 pub enum Source {
     Roots(Vec<Result<Root, RootError>>),
     Pick(Pick),
@@ -262,9 +265,4 @@ pub fn show(subject: Subject, args: &PlanArgs, terminal: &Terminal) {
     terminal.show(&text::findings(subject, terminal.layout(), args.full));
     terminal.note(&text::unread(subject, terminal.note_layout()));
     terminal.show(&text::summary(subject, terminal.layout()));
-}
-
-/// Ends a command that wrote nothing.
-pub fn conclude_unchanged(subject: Subject, args: &PlanArgs, terminal: &Terminal) -> Exit {
-    terminal.conclude(subject, &args.command_line(), args.full)
 }

@@ -5,34 +5,43 @@
 use std::sync::Arc;
 
 use bigdecimal::BigDecimal;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::playbook::{Path, Selector, Template, scalar_text};
+use crate::playbook::{Path, Selector, Step, Template, scalar_text, stored_path};
 use crate::problem::Problem;
 
 /// A path with an old and a new value. `None` is an absent one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
+    #[serde(with = "stored_path")]
     pub path: Path,
+    #[serde(rename = "before", default, skip_serializing_if = "Option::is_none")]
     pub live: Option<Json>,
+    #[serde(rename = "after", default, skip_serializing_if = "Option::is_none")]
     pub wanted: Option<Json>,
     /// The values that show it is there: its own, or those of a new entry's parts.
     checks: Vec<Check>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     order: Option<Order>,
 }
 
 /// One value that a document should hold.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Check {
+    #[serde(with = "stored_path")]
     pub path: Path,
     pub wanted: Json,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub normalize: Option<Arc<Template>>,
+    #[serde(rename = "set", default, skip_serializing_if = "std::ops::Not::not")]
     pub is_set: bool,
 }
 
 /// These entries should open a list, in this order.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Order {
+    #[serde(with = "stored_path")]
     pub list: Path,
     pub by: Selector,
     pub first: Vec<String>,
@@ -77,6 +86,35 @@ impl Change {
             checks: Vec::new(),
             order: Some(order),
         })
+    }
+
+    /// The change that takes this one back in `document`.
+    pub fn reversed(&self, document: &Json) -> Result<Self, Problem> {
+        let before = self.live.clone().unwrap_or_default();
+        if let Some(order) = self.order.as_ref().filter(|_| self.only_reorders()) {
+            let first = before.as_array().into_iter().flatten().filter_map(scalar_text).collect();
+            return Self::order(Order { first, ..order.clone() }, document);
+        }
+        let now = self.path.get(document)?;
+        let path = self.path.clone();
+        Ok(match (self.path.steps().last(), self.checks.as_slice()) {
+            // The live entry may hold much that is not ours to show, so it stands as it was sent.
+            (Some(Step::Entry(..)), _) if before.is_null() => {
+                Self::value(Check::exact(path, before), now.and(self.wanted.as_ref()))
+            }
+            (Some(Step::Entry(by, key)), _) => {
+                let key = Check::exact(path.key(&by.key), key.as_str().into());
+                let key = Check { normalize: by.normalize.clone(), ..key };
+                Self::entry(path, before, vec![key], None)
+            }
+            (_, [check]) => Self::value(Check { wanted: before, ..check.clone() }, now),
+            _ => Self::value(Check::exact(path, before), now),
+        })
+    }
+
+    /// Whether it takes an entry out of a list.
+    pub fn removes_entry(&self) -> bool {
+        self.wanted.is_none() && matches!(self.path.steps().last(), Some(Step::Entry(..)))
     }
 
     /// Whether it only moves entries, and so leaves every value as it is.

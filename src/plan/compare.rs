@@ -6,6 +6,7 @@ use serde_json::{Map, Value as Json};
 
 use super::Skip;
 use super::change::{Change, Check, Order};
+use super::edit::Carry;
 use super::wish::{Entries, Entry, Wanted, Wish};
 use crate::playbook::{Group, Path, Rule, Template, Vars, merge};
 use crate::problem::Problem;
@@ -36,7 +37,7 @@ pub enum About {
 pub struct Carried<'a> {
     pub covers: Range<usize>,
     pub path: &'a Path,
-    pub value: &'a Result<Json, Problem>,
+    pub value: &'a Result<Carry, Problem>,
 }
 
 pub struct Comparison<'a> {

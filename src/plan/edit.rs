@@ -3,16 +3,28 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value as Json};
+use uuid::Uuid;
 
 use super::change::Change;
+use super::object::Snapshot;
+use crate::cloud::Request;
 use crate::playbook::{Kind, Path, Step, Vars};
 use crate::problem::Problem;
 
 #[derive(Clone, Debug, Default)]
 pub struct Edit {
     pub changes: Vec<Change>,
-    /// Values that the API never returns, and that the write would otherwise erase.
-    pub carried: Vec<(Path, Json)>,
+    pub carried: Vec<Carry>,
+    /// Objects to remove if the changes leave them empty, innermost first.
+    pub disposable: Vec<Path>,
+}
+
+/// A value that the API never returns, and that the write would otherwise erase.
+#[derive(Clone, Debug)]
+pub struct Carry {
+    pub path: Path,
+    pub value: Json,
+    pub sensitive: bool,
 }
 
 /// An edit, laid over one reading of the document.
@@ -28,8 +40,13 @@ impl Edit {
         let before = kind.writable(document);
         let mut after = before.clone();
         Change::apply_all(&self.changes, &mut after)?;
-        for (path, value) in &self.carried {
+        for Carry { path, value, .. } in &self.carried {
             path.set(&mut after, Some(value.clone()))?;
+        }
+        for path in &self.disposable {
+            if path.get(&after)?.and_then(Json::as_object).is_some_and(Map::is_empty) {
+                path.set(&mut after, None)?;
+            }
         }
         let (before, after) = (Arc::new(before), Arc::new(after));
         let vars = vars
@@ -40,6 +57,18 @@ impl Edit {
             .with("after", Arc::clone(&after))
             .with_touches(self.changes.iter().map(|change| change.path.clone()).collect());
         Ok(Draft { before, after, vars })
+    }
+
+    /// What these steps would send, were they all rendered from one reading.
+    pub(super) fn requests(
+        &self,
+        kind: &Kind,
+        steps: &[usize],
+        snapshot: &Snapshot,
+    ) -> Result<Vec<Request>, Problem> {
+        let draft = self.draft(kind, &snapshot.document, &snapshot.vars)?;
+        let vars = draft.vars.with("request_id", Json::from(Uuid::nil().to_string()));
+        steps.iter().map(|&step| kind.write[step].request.render(&vars)).collect()
     }
 
     /// The top-level keys that hold a change, whole. A keyed list keeps only its changed entries.

@@ -112,7 +112,7 @@ pub struct ShownChange {
 }
 
 /// A risk, and what it means for this object.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Hazard {
     pub risk: Risk,
     pub reason: String,

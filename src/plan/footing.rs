@@ -36,7 +36,9 @@ impl Footing {
 fn values(wishes: &[Wish]) -> Json {
     let value = |wish: &Wish| match wish {
         Wish::Value(it) => json!([it.check.path.to_string(), it.check.wanted, it.sensitive]),
-        Wish::Carried(path, value) => json!([path.to_string(), value.as_ref().ok()]),
+        Wish::Carried(path, value) => {
+            json!([path.to_string(), value.as_ref().ok().map(|it| &it.value)])
+        }
         Wish::Block { wishes, .. } => values(wishes),
         Wish::Entries(list) => {
             list.entries.iter().map(|entry| json!([entry.key, values(&entry.wishes)])).collect()

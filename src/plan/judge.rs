@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde_json::Value as Json;
-
 use super::change::Change;
 use super::compare::{About, Comparison, Expectation};
-use super::edit::{Draft, Edit};
+use super::edit::{Carry, Draft, Edit};
 use super::object::{Snapshot, Subject};
+use super::reversal::{Reversal, removal_hazard};
 use super::{Gap, Hazard, Skip};
 use crate::playbook::{Consequence, Path, Risk, Rule, Vars};
 use crate::problem::Problem;
@@ -24,6 +23,12 @@ pub struct Judgement {
     pub hazards: BTreeSet<Hazard>,
     /// Why the write must wait for the resource.
     pub hold: Option<String>,
+    /// The hazards that an undo would have too: the playbooks', which it cannot judge anew.
+    pub(super) lasting: BTreeSet<Hazard>,
+    /// In an undo, what has changed since the write.
+    pub(super) moved: Option<String>,
+    /// In an undo, why the old values may not be the last word.
+    pub(super) doubt: Option<String>,
     pub(super) notes: Vec<String>,
     pub(super) lines: Vec<Line>,
     /// By claim, why nothing of it was compared.
@@ -47,6 +52,7 @@ struct Scope<'a> {
     rules: &'a [Rule],
     lines: Range<usize>,
     about: Option<About>,
+    is_of_kind: bool,
 }
 
 struct Judge<'a> {
@@ -55,7 +61,16 @@ struct Judge<'a> {
     lines: Vec<Line>,
     /// Innermost first.
     scopes: Vec<Scope<'a>>,
-    carried: Vec<(Range<usize>, &'a Path, &'a Result<Json, Problem>)>,
+    carried: Vec<(Range<usize>, &'a Path, &'a Result<Carry, Problem>)>,
+    /// What every judgement starts from.
+    given: Given,
+}
+
+/// What an undo brings from the journal.
+#[derive(Default)]
+struct Given {
+    hazards: BTreeSet<Hazard>,
+    disposable: Vec<Path>,
 }
 
 /// Lines that may not be written, and why.
@@ -92,6 +107,7 @@ impl Subject {
             lines: Vec::new(),
             scopes: Vec::new(),
             carried: Vec::new(),
+            given: Given::default(),
         };
         let compared = judge.compare()?;
         // A withdrawal changes `after`, which every rule may read, so they all run again.
@@ -100,16 +116,17 @@ impl Subject {
             match judge.weigh(&mut judgement)? {
                 Some(refusal) => judge.withdraw(&refusal),
                 None => {
-                    judgement.notes.extend(compared.notes);
-                    let Judgement { skips, complete, .. } = compared;
-                    return Ok(Judgement { lines: judge.lines, skips, complete, ..judgement });
+                    judgement.notes.extend(compared.notes.iter().cloned());
+                    let (lines, Judgement { skips, complete, moved, doubt, .. }) =
+                        (judge.lines, compared);
+                    return Ok(Judgement { lines, skips, complete, moved, doubt, ..judgement });
                 }
             }
         }
     }
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
     /// Gathers every claim's lines, and returns what else the comparison showed.
     fn compare(&mut self) -> Result<Judgement, Problem> {
         let Self { subject, snapshot, .. } = *self;
@@ -117,6 +134,9 @@ impl Judge<'_> {
         let mut playbook_scopes = Vec::new();
         for (index, claim) in subject.claims.iter().enumerate() {
             let mut skip = Skip::OutsideGap;
+            if let Some(reversal) = &claim.reversal {
+                self.reverse(index, reversal, &mut seen)?;
+            }
             for (cover, wishes) in &claim.requests {
                 let comparison = match Comparison::of(wishes, &snapshot.document, &snapshot.vars) {
                     Err(_) if !claim.selected => continue,
@@ -139,12 +159,18 @@ impl Judge<'_> {
                     rules: level.rules,
                     lines: shift(level.covers),
                     about: Some(level.about),
+                    is_of_kind: false,
                 }));
                 self.carried.extend(
                     comparison.carried.into_iter().map(|c| (shift(c.covers), c.path, c.value)),
                 );
                 let rules = &cover.playbook.rules;
-                playbook_scopes.push(Scope { rules, lines: start..self.lines.len(), about: None });
+                playbook_scopes.push(Scope {
+                    rules,
+                    lines: start..self.lines.len(),
+                    about: None,
+                    is_of_kind: false,
+                });
                 seen.complete &= comparison.complete;
                 let missing = comparison.missing_entries.iter();
                 seen.notes.extend(
@@ -158,8 +184,30 @@ impl Judge<'_> {
             rules: &subject.kind.rules,
             lines: 0..self.lines.len(),
             about: None,
+            is_of_kind: true,
         });
         Ok(seen)
+    }
+
+    fn reverse(
+        &mut self,
+        claim: usize,
+        reversal: &'a Reversal,
+        seen: &mut Judgement,
+    ) -> Result<(), Problem> {
+        let reversed = reversal.against(&self.snapshot.document)?;
+        let (start, blocked) = (self.lines.len(), reversed.moved.clone().or(reversed.blocked));
+        for (gap, expectation) in reversed.expectations {
+            seen.complete &= expectation.change.live.is_some();
+            let blocked = blocked.clone().filter(|_| !expectation.met);
+            self.lines.push(Line { claim, selected: true, gap, expectation, blocked });
+        }
+        let lines = start..self.lines.len();
+        self.carried
+            .extend(reversal.carried.iter().map(|(path, value)| (lines.clone(), path, value)));
+        self.given = Given { hazards: reversed.hazards, disposable: reversed.disposable };
+        (seen.moved, seen.doubt) = (reversed.moved, reversed.doubt);
+        Ok(())
     }
 
     fn written(&self, lines: Range<usize>) -> impl Iterator<Item = (usize, &Change)> {
@@ -172,15 +220,15 @@ impl Judge<'_> {
     }
 
     fn edit(&self) -> Edit {
-        let mut edit = Edit::default();
+        let mut edit = Edit { disposable: self.given.disposable.clone(), ..Edit::default() };
         for (_, change) in self.all_written() {
             if !edit.changes.contains(change) {
                 edit.changes.push(change.clone());
             }
         }
-        for (lines, path, value) in &self.carried {
+        for (lines, _, value) in &self.carried {
             if let (Ok(value), Some(_)) = (value, self.written(lines.clone()).next()) {
-                edit.carried.push(((*path).clone(), value.clone()));
+                edit.carried.push(value.clone());
             }
         }
         edit
@@ -221,11 +269,18 @@ impl Judge<'_> {
         if is_idle {
             return Ok(None);
         }
+        judgement.hazards.extend(self.given.hazards.iter().cloned());
+        judgement.lasting.extend(self.given.hazards.iter().cloned());
+        if judgement.hazards.is_empty() {
+            let removals = judgement.edit.changes.iter().filter(|change| change.removes_entry());
+            judgement.hazards.extend(removals.map(removal_hazard));
+        }
         if kind.is_busy(vars)? {
             let state = self.subject.live(self.snapshot).state.unwrap_or_else(|| "busy".to_owned());
             judgement.hold = Some(format!("It is {state}. Run again when it has settled."));
         }
-        self.choose_steps(&draft, judgement)
+        let uncovered = self.choose_steps(&draft, judgement)?;
+        Ok(uncovered.or_else(|| self.inexpressible(judgement)))
     }
 
     /// A claim that the edit would leave unmet, at a path that the edit writes, blocks it all.
@@ -287,7 +342,13 @@ impl Judge<'_> {
             match rule.then {
                 Consequence::Blocked => return Ok(Some((lines, reason))),
                 Consequence::Held => drop(judgement.hold.get_or_insert(reason)),
-                Consequence::Risk(risk) => drop(judgement.hazards.insert(Hazard { risk, reason })),
+                Consequence::Risk(risk) => {
+                    let hazard = Hazard { risk, reason };
+                    if !scope.is_of_kind || risk == Risk::Irreversible {
+                        judgement.lasting.insert(hazard.clone());
+                    }
+                    judgement.hazards.insert(hazard);
+                }
                 Consequence::Note if judgement.notes.contains(&reason) => {}
                 Consequence::Note => judgement.notes.push(reason),
             }
@@ -312,6 +373,18 @@ impl Judge<'_> {
         let uncovered = self.all_written().find(|(_, change)| !is_covered(&change.path));
         Ok(uncovered
             .map(|(at, change)| (vec![at], format!("No API call can write {} here.", change.path))))
+    }
+
+    /// A removal that the kind's requests cannot say: they fail on it, or come out the same without it.
+    fn inexpressible(&self, Judgement { edit, steps, .. }: &Judgement) -> Option<Refusal> {
+        let requests = |edit: &Edit| edit.requests(&self.subject.kind, steps, self.snapshot).ok();
+        let (at, change) =
+            self.all_written().filter(|(_, it)| it.wanted.is_none()).find(|(_, removal)| {
+                let mut rest = edit.clone();
+                rest.changes.retain(|change| change != *removal);
+                requests(edit).is_none_or(|with| Some(with) == requests(&rest))
+            })?;
+        Some((vec![at], format!("No API call can remove {} here.", change.path)))
     }
 
     /// Equal changes are one change, so what is refused to one claim is refused to all.

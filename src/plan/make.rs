@@ -12,7 +12,7 @@ use super::object::{Object, Subject};
 use super::rivals::{self, Unread};
 use super::survey::{Sighting, not_found, survey};
 use super::wish::Voice;
-use super::{Change, Finding, Live, Options, Pick, Skip, Status, Verdict, Want};
+use super::{Change, Finding, Live, Options, Pick, Skip, Status, Undoing, Verdict, Want};
 use crate::cloud::{Account, Clouds};
 use crate::playbook::{Catalog, Kind, Risk};
 use crate::problem::Problem;
@@ -25,6 +25,8 @@ pub struct Plan {
     pub problems: Vec<RootError>,
     pub findings: Vec<Finding>,
     pub repairs: Vec<Repair>,
+    /// What the repairs take back, if they are an undo.
+    pub undoes: Option<Undoing>,
 }
 
 /// One write to one object, ready or held.
@@ -203,7 +205,15 @@ impl<'a> Planner<'a> {
                     let (root, address) = (Arc::clone(root), instance.address.clone());
                     self.stake(
                         Object { subject, reader },
-                        Claim { root, address, selected, requests, identity, footing },
+                        Claim {
+                            root,
+                            address,
+                            selected,
+                            requests,
+                            reversal: None,
+                            identity,
+                            footing,
+                        },
                     );
                 }
                 Err(problem) => {

@@ -23,6 +23,7 @@ use crate::text::{self, MIB};
 
 const IDS_LIMIT: u64 = 64 * MIB;
 
+#[derive(Clone)]
 pub struct Pick {
     /// A file of ids. None means every object in the account.
     pub ids: Option<PathBuf>,
@@ -47,7 +48,7 @@ struct Picker<'a> {
 
 impl Pick {
     /// A root whose instances are the picked objects, each with its kind's name for a type.
-    pub(super) async fn root(
+    pub async fn root(
         &self,
         catalog: &Catalog,
         clouds: &Clouds,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::change::Check;
+use super::edit::Carry;
 use super::look_up::{keyed_blocks, look_up};
 use super::{Skip, Want};
 use crate::playbook::{
@@ -20,7 +21,7 @@ use crate::source::{Ignored, Spelling};
 pub enum Wish {
     Value(Wanted),
     /// A value that the API never returns. If it is unknown, its group cannot be written.
-    Carried(Path, Result<Json, Problem>),
+    Carried(Path, Result<Carry, Problem>),
     Block {
         group: Arc<Group>,
         at: Path,
@@ -151,11 +152,15 @@ impl Listener<'_> {
         let value = match self.statement(field, block, &at.config.join(name)) {
             Ok(None) if !self.voice.has_config => Err(Problem::new("No config says what it is")
                 .hint(format!("Add --want {name}=VALUE, or --want {name}=null if it is not set."))),
-            Ok(Some((setting, spelling))) if !setting.is_null() => want(field, &setting, spelling),
+            Ok(Some((setting, spelling))) if !setting.is_null() => {
+                want(field, &setting, spelling).map(|value| (value, is_sensitive(&setting)))
+            }
             Ok(_) => return Ok(None),
             Err(problem) => Err(problem),
         };
-        Ok(Some(Wish::Carried(self.live_path(field, at)?, value)))
+        let path = self.live_path(field, at)?;
+        let carry = value.map(|(value, sensitive)| Carry { path: path.clone(), value, sensitive });
+        Ok(Some(Wish::Carried(path, carry)))
     }
 
     /// What is said of a field, by `--want` or else by the config.

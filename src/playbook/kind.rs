@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 
 use super::request::{RequestTemplate, with_request};
 use super::spec::Format;
-use super::{Condition, Path, Pattern, Rule, Template, Vars};
+use super::{Condition, Path, Pattern, Rule, Template, Until, Vars};
 use crate::cloud::{self, Api};
 use crate::problem::Problem;
 
@@ -84,7 +84,7 @@ with_request! {
         /// The paths that it can write; all of them by default.
         pub covers: Option<Vec<Path>>,
         pub when: Option<Condition>,
-        pub until: Option<Condition>,
+        pub until: Option<Until>,
     }
 }
 
@@ -97,6 +97,13 @@ impl Kind {
             if !read.only_reads() {
                 return Err(Problem::new("`read` and `list` must not be able to change anything")
                     .hint("Use get, or an action named Describe*, Get* or List*."));
+            }
+        }
+        let awaited = self.write.iter().flat_map(|step| &step.until).flat_map(Until::paths);
+        for path in awaited {
+            if self.secret.iter().any(|secret| secret.overlaps(path)) {
+                return Err(Problem::new(format!("`until` reads {path}, which is secret"))
+                    .hint("The journal keeps what it reads, so wait for another value."));
             }
         }
         self.write.iter().try_for_each(|step| step.request.check(&self.api))

@@ -5,8 +5,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use serde::Deserialize;
 use serde::de::Error as _;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::syntax::{self, Segment, quoted};
@@ -25,10 +25,11 @@ pub enum Step {
 }
 
 /// How the entries of a list are told apart.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Selector {
     pub key: String,
     /// Evens out the spellings of a key's value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub normalize: Option<Arc<Template>>,
 }
 

@@ -3,7 +3,7 @@
 //! A string that is exactly one expression keeps the value's type. Bodies are built as JSON,
 //! never as text, and data is never read as a template.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value as Json;
 
 use super::expression::{Expression, Vars};
@@ -104,6 +104,21 @@ impl TryFrom<Json> for Template {
             }
             constant => Shape::Constant(constant),
         }))
+    }
+}
+
+impl Serialize for Template {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        let source = |part: &Part| match part {
+            Part::Literal(text) => text.clone(),
+            Part::Value(expression) => format!("{{{{ {expression} }}}}"),
+        };
+        match &self.0 {
+            Shape::Constant(json) => json.serialize(output),
+            Shape::Text(parts) => parts.iter().map(source).collect::<String>().serialize(output),
+            Shape::List(items) => output.collect_seq(items),
+            Shape::Map(map) => output.collect_map(map.iter().map(|(key, value)| (key, value))),
+        }
     }
 }
 

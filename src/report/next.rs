@@ -20,7 +20,7 @@ pub struct CommandLine {
     stand_ins: Vec<String>,
     allowed: BTreeSet<Risk>,
     /// The run that the command is about, as a later command must name it.
-    run: Option<String>,
+    run: Option<(String, String)>,
     /// Where these words name a saved plan, those that would plan without it.
     afresh: Option<Box<Self>>,
 }
@@ -84,14 +84,14 @@ impl CommandLine {
         self.allowed.extend(risks);
     }
 
-    /// Names the run that `resume` or `undo` was given: by id, or by path if no id would find it.
-    pub fn about_run(&mut self, run: &str) {
-        self.run = Some(run.to_owned());
+    /// Calls a run by the path that it was given as, since its id would not find it.
+    pub fn name_run(&mut self, id: &str, path: &str) {
+        self.run = Some((id.to_owned(), path.to_owned()));
     }
 
-    /// The command that goes on with the run `id`, which is an undo of `undoes` if that is given.
-    pub fn resume(&self, id: &str, undoes: Option<&str>) -> String {
-        self.command(self.sequel(Some(id), undoes), &BTreeSet::new(), None)
+    /// The command that goes on with a run.
+    pub fn resume(&self, id: &str) -> String {
+        self.command(self.sequel(Some(id), None), &BTreeSet::new(), None)
     }
 
     /// What must be done before a suggested command can be pasted.
@@ -103,9 +103,12 @@ impl CommandLine {
     }
 
     fn sequel<'a>(&'a self, run: Option<&'a str>, undoes: Option<&'a str>) -> Sequel<'a> {
-        match (undoes, self.run.as_deref()) {
-            (Some(undone), named) => Sequel::Undo(named.unwrap_or(undone)),
-            (None, named) => named.or(run).map_or(Sequel::Apply, Sequel::Resume),
+        let name = |id: &'a str| self.run.as_ref().filter(|it| it.0 == id).map_or(id, |it| &it.1);
+        // An undo that has begun is resumed too. A second one would not know what the first has sent.
+        match (run, undoes) {
+            (Some(run), _) => Sequel::Resume(name(run)),
+            (None, Some(undone)) => Sequel::Undo(name(undone)),
+            (None, None) => Sequel::Apply,
         }
     }
 
@@ -249,7 +252,7 @@ pub(super) fn steps(subject: Subject, own: &CommandLine, full: bool) -> Vec<Step
         step(afresh.plan(None), format!("see the {} that nobody has reviewed", left.new));
     }
     let repaired = subject.with_fate(Fate::Ended(Outcome::Repaired)).len();
-    if let (Sequel::Resume(run), 1..) = (sequel, repaired) {
+    if let (Sequel::Resume(run), 1.., None) = (sequel, repaired, subject.undoes) {
         step(own.on_run("undo", run), "put back what this run changed".to_owned());
     }
     let is_plan = matches!(sequel, Sequel::Apply) && subject.findings.len() > 1;

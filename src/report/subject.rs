@@ -31,7 +31,8 @@ impl<'a> RunView<'a> {
         let endings = report.endings.iter().flat_map(|(&repair, ending)| {
             plan.repairs[repair].findings.iter().map(move |&finding| (finding, ending))
         });
-        Self { report, endings: endings.collect() }
+        let earlier = report.earlier.iter().map(|(&finding, ending)| (finding, ending));
+        Self { report, endings: earlier.chain(endings).collect() }
     }
 }
 
@@ -122,7 +123,8 @@ impl<'a> Subject<'a> {
             roots: &plan.roots,
             problems: &plan.problems,
             findings: &plan.findings,
-            ..Self::default()
+            run: None,
+            undoes: plan.undoes.as_ref().map(|undoing| undoing.run.as_str()),
         }
     }
 

@@ -126,6 +126,7 @@ fn ending(outcome: Outcome, reason: Option<&str>) -> Ending {
 /// A run in which each finding is a repair of its own.
 fn report(endings: impl IntoIterator<Item = (usize, Ending)>) -> RunReport {
     RunReport {
+        earlier: Default::default(),
         id: "0412-7f3a".into(),
         dir: "/home/me/.local/state/tfmend/runs/0412-7f3a".into(),
         elapsed: Duration::from_secs(341),

@@ -8,7 +8,7 @@ use super::subject::{Fate, Subject};
 use super::{diff, entries, header, summary, words};
 use crate::plan::Finding;
 use crate::problem::Problem;
-use crate::run::Ending;
+use crate::run::{Ending, History};
 
 /// Where the facts came from, the changes, and the findings that need a word of their own.
 pub fn findings(subject: Subject, layout: Layout, full: bool) -> String {
@@ -95,6 +95,25 @@ pub fn locked(state: &str, force_unlock: Option<&str>) -> String {
 /// Tells how to go on with a run that was cut short.
 pub fn resumption(command: &str) -> String {
     Line::plain(format!("To go on with the run: {command}")).render(false) + "\n"
+}
+
+/// Names the run that a command takes up, and its roots.
+pub fn reopened(doing: &str, history: &History, layout: Layout) -> String {
+    let mut page = Page::new(layout);
+    let roots: Vec<_> = history.review.roots.iter().map(|root| root.name.as_str()).collect();
+    let begun = history.passes.first().map(|pass| {
+        format!(", begun {} by {}", pass.at.strftime("%Y-%m-%d %H:%M UTC"), pass.by.user)
+    });
+    let undoes = history.undoes.as_ref().map(|undone| format!(" (an undo of {})", undone.run));
+    let about = format!(
+        "{}{}, on: {}",
+        undoes.unwrap_or_default(),
+        begun.unwrap_or_default(),
+        roots.join(", ")
+    );
+    page.paragraph(Line::new(Tone::Strong, format!("{doing} run {}", history.id)).text(about));
+    page.blank();
+    page.finish()
 }
 
 /// One finding that a run is done with, for the progress log.

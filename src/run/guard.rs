@@ -14,31 +14,35 @@ pub struct SideEffects {
     pub added: Vec<String>,
 }
 
-pub fn side_effects(kind: &Kind, changes: &[Change], before: &Json, after: &Json) -> SideEffects {
-    let mut guard = Guard { kind, changes, found: SideEffects::default() };
-    guard.compare(&Path::default(), &kind.writable(before), &kind.writable(after));
+/// What a write must leave alone.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub kind: &'a Kind,
+    pub changes: &'a [Change],
+}
+
+pub fn side_effects(scope: Scope<'_>, before: &Json, after: &Json) -> SideEffects {
+    let mut guard = Guard { scope, found: SideEffects::default() };
+    guard.compare(&Path::default(), &scope.kind.writable(before), &scope.kind.writable(after));
     guard.found
 }
 
 struct Guard<'a> {
-    kind: &'a Kind,
-    changes: &'a [Change],
+    scope: Scope<'a>,
     found: SideEffects,
 }
 
 impl Guard<'_> {
     fn compare(&mut self, path: &Path, old: &Json, new: &Json) {
-        if old == new
-            || self.changes.iter().any(|change| change.path == *path && !change.only_reorders())
-        {
+        if old == new || self.scope.is_changed(path) {
             return;
         }
-        let holds_change = self.changes.iter().any(|change| change.path.overlaps(path));
+        let holds_change = self.scope.changes.iter().any(|change| change.path.overlaps(path));
         if is_blank(old) && !holds_change {
-            if !is_blank(new) && self.is_guarded(path) {
+            if !is_blank(new) && self.scope.is_guarded(path) {
                 self.found.added.push(path.to_string());
             }
-        } else if let Some(by) = self.selector_at(path) {
+        } else if let Some(by) = self.scope.selector_at(path) {
             self.compare_entries(path, &by, old, new);
         } else if [old, new].iter().all(|json| json.is_object() || json.is_null()) {
             let keys = |json: &'_ Json| {
@@ -48,7 +52,7 @@ impl Guard<'_> {
             for key in keys(old).into_iter().chain(new_keys) {
                 self.compare(&path.key(&key), &old[&key], &new[&key]);
             }
-        } else if !survives(old, new) && self.is_guarded(path) {
+        } else if !survives(old, new) && self.scope.is_guarded(path) {
             let description = self.describe(path, old, new);
             self.found.altered.push(description);
         }
@@ -65,7 +69,7 @@ impl Guard<'_> {
             let path = list.entry(by, &key);
             match now {
                 Some(now) => self.compare(&path, entry, now),
-                None if self.is_guarded(&path) => {
+                None if self.scope.is_guarded(&path) => {
                     self.found.altered.push(format!("{path} is gone"))
                 }
                 None => {}
@@ -73,15 +77,25 @@ impl Guard<'_> {
         }
     }
 
+    fn describe(&self, path: &Path, old: &Json, new: &Json) -> String {
+        if is_plain(old) && is_plain(new) && !self.scope.is_secret(path) {
+            format!("{path} went from {old} to {}", show(Some(new).filter(|new| !new.is_null())))
+        } else {
+            format!("{path} changed")
+        }
+    }
+}
+
+impl Scope<'_> {
     /// How the changes tell the entries of this list apart, if any goes through it.
-    fn selector_at(&self, list: &Path) -> Option<Selector> {
+    pub fn selector_at(&self, list: &Path) -> Option<Selector> {
         self.changes.iter().find_map(|change| match change.path.below(list)?.steps().first()? {
             Step::Entry(by, _) => Some(by.clone()),
             Step::Key(_) => None,
         })
     }
 
-    fn is_guarded(&self, path: &Path) -> bool {
+    pub fn is_guarded(&self, path: &Path) -> bool {
         match &self.kind.guard {
             Some(patterns) => patterns.iter().any(|pattern| pattern.overlaps(path)),
             None => self.changes.iter().any(|change| {
@@ -97,15 +111,12 @@ impl Guard<'_> {
         }
     }
 
-    fn describe(&self, path: &Path, old: &Json, new: &Json) -> String {
-        if is_plain(old)
-            && is_plain(new)
-            && !self.kind.secret.iter().any(|secret| secret.covers(path))
-        {
-            format!("{path} went from {old} to {}", show(Some(new).filter(|new| !new.is_null())))
-        } else {
-            format!("{path} changed")
-        }
+    pub fn is_changed(&self, path: &Path) -> bool {
+        self.changes.iter().any(|change| change.path == *path && !change.only_reorders())
+    }
+
+    pub fn is_secret(&self, path: &Path) -> bool {
+        self.kind.secret.iter().any(|secret| secret.covers(path))
     }
 }
 
@@ -118,7 +129,7 @@ fn is_plain(json: &Json) -> bool {
 }
 
 /// APIs spell "nothing" in all these ways, and switch between them.
-fn is_blank(json: &Json) -> bool {
+pub fn is_blank(json: &Json) -> bool {
     match json {
         Json::Null => true,
         Json::Array(items) => items.is_empty(),

@@ -17,12 +17,13 @@ use tokio::sync::{Mutex, mpsc, watch};
 use tokio::time::sleep;
 
 use self::slot::Slot;
+use super::record::Record;
 use super::shared::Shared;
-use super::{Ending, Event, Outcome};
+use super::{Ending, Event, History, Journal, Outcome};
 use crate::cloud::LockInfo;
 use crate::plan::{Plan, Repair};
 use crate::problem::Problem;
-use crate::source::RootInfo;
+use crate::source::{Root, RootError};
 
 /// Long enough for the next write of a queue to start, which spares it a read of the whole state.
 const LINGER: Duration = Duration::from_millis(250);
@@ -174,9 +175,29 @@ impl Drop for Hold<'_> {
     }
 }
 
-/// Releases the lock that a dead pass journalled for a root. A lock with another id stays.
-pub async fn release_lock(roots: &[RootInfo], root: &str, id: &str) -> Result<(), Problem> {
-    let info = roots.iter().find(|info| info.name == root);
+/// Releases the locks that a run's dead passes left behind, and no others.
+pub async fn reclaim_locks(
+    journal: &Journal,
+    history: &History,
+    roots: &[Result<Root, RootError>],
+) -> Vec<RootError> {
+    let mut errors = Vec::new();
+    for (id, root) in &history.locks {
+        let reclaim = async {
+            release_lock(roots, root, id).await?;
+            journal.record(&Record::Unlocked { root: root.clone(), id: id.clone() }).await
+        };
+        errors.extend(reclaim.await.err().map(|problem| RootError { name: root.clone(), problem }));
+    }
+    errors
+}
+
+async fn release_lock(
+    roots: &[Result<Root, RootError>],
+    root: &str,
+    id: &str,
+) -> Result<(), Problem> {
+    let info = roots.iter().flatten().map(|it| &it.info).find(|info| info.name == root);
     let Some(lock) = info.and_then(|info| info.access.lock.as_ref()) else {
         let message = format!("The state of {root} may still be locked, and cannot be reached");
         return Err(Problem::new(message)

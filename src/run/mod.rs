@@ -2,11 +2,17 @@
 
 mod begin;
 mod ending;
+mod fingerprint;
+mod follow;
 mod guard;
+mod history;
 mod journal;
 mod locks;
 mod outcome;
+mod record;
+mod resume;
 mod rollout;
+mod runs;
 mod schedule;
 mod settle;
 mod shared;
@@ -20,6 +26,13 @@ mod waves;
 mod write;
 
 pub use ending::{Ending, Outcome, Setback};
-pub use locks::release_lock;
+pub use history::{Answer, History, Track, Write};
+pub use journal::Journal;
+#[cfg(test)]
+pub use journal::Store;
+pub use locks::reclaim_locks;
 pub use outcome::{Decision, Event, Options, RunReport, Wait};
+pub use record::Author;
+pub use resume::Resumption;
+pub use runs::{RunDir, Runs};
 pub use schedule::Run;

@@ -53,7 +53,7 @@ pub enum Event {
     Halted,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct RunReport {
     pub id: String,
     /// The directory that holds the journal.
@@ -61,6 +61,8 @@ pub struct RunReport {
     pub elapsed: Duration,
     /// One for each repair that was decided, unless it stayed held.
     pub endings: BTreeMap<usize, Ending>,
+    /// By finding, the endings of earlier passes that still stand.
+    pub earlier: BTreeMap<usize, Ending>,
     /// Why the run stopped early: an interrupt, too many failures, or a journal error.
     pub stopped: Option<Problem>,
 }

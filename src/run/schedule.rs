@@ -9,6 +9,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::sync::{Mutex, watch};
 use tokio::time::Instant;
 
+use super::begin::Place;
 use super::journal::Journal;
 use super::locks::Locks;
 use super::rollout::{Profile, Rollout};
@@ -20,7 +21,8 @@ use crate::plan::Repair;
 use crate::problem::Problem;
 
 pub struct Run {
-    pub(super) journal: Journal,
+    pub(super) journal: Arc<Journal>,
+    pub(super) places: Vec<Place>,
     pub(super) locks: Locks,
     pub(super) repairs: Vec<Repair>,
     /// One for each repair.
@@ -40,11 +42,18 @@ impl Run {
         interrupt: watch::Receiver<bool>,
     ) -> RunReport {
         let started = Instant::now();
-        let shared = Shared::new(&self.journal, events, interrupt);
+        let shared = Shared::new(&self.journal, &self.places, events, interrupt);
         let endings = self.locks.during(&shared, self.work(decisions, &shared)).await;
         let (id, dir) = (self.id().to_owned(), self.dir().to_owned());
         let stopped = shared.stopped().or_else(|| self.locks.trouble());
-        RunReport { id, dir, elapsed: started.elapsed(), endings, stopped }
+        RunReport {
+            id,
+            dir,
+            elapsed: started.elapsed(),
+            endings,
+            stopped,
+            earlier: BTreeMap::new(),
+        }
     }
 
     async fn work(

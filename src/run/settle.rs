@@ -4,36 +4,42 @@ use std::time::Duration;
 
 use humantime::format_duration;
 
+use super::fingerprint::Fingerprint;
+use super::guard::{self, Scope};
 use super::stale::show;
 use super::watch::{Unseen, Watcher};
-use super::{Ending, Event, Outcome, Setback, guard};
-use crate::cloud::{CloudError, Operation, Waited, Writer};
-use crate::plan::{Change, Draft, Snapshot};
+use super::{Answer, Ending, Event, Outcome, Setback};
+use crate::cloud::{CloudError, Waited, Writer};
+use crate::plan::{Change, Snapshot};
+use crate::playbook::{Vars, WriteStep};
 use crate::problem::Problem;
 
 /// How long an API may take to show a value that it has taken.
-const READ_BACK_FOR: Duration = Duration::from_mins(5);
+pub const READ_BACK_FOR: Duration = Duration::from_mins(5);
 
 /// A request that may have had an effect.
-pub struct InFlight {
-    pub step: usize,
+pub struct InFlight<'a> {
+    pub step: &'a WriteStep,
     /// Those that this step covers.
     pub changes: Vec<Change>,
-    pub draft: Draft,
-    pub delivery: Delivery,
+    /// `before`, `after` and `touches`, as when it was sent.
+    pub vars: Vars,
+    pub answer: Answer,
 }
 
-pub enum Delivery {
-    Accepted(Option<Operation>),
-    /// With what happened in place of an answer.
-    Uncertain(String),
+/// The guarded values as they were before a write.
+#[derive(Clone, Copy)]
+pub enum Baseline<'a> {
+    Read(&'a Snapshot),
+    /// From the journal.
+    Hashed(&'a Fingerprint),
 }
 
 /// Waits for one step: the cloud's operation, then the kind's `until`, then its `busy`.
 pub async fn step(
     watcher: Watcher<'_>,
     writer: &Writer,
-    sent: &InFlight,
+    sent: &InFlight<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Snapshot, Ending> {
     let kind = &watcher.object.subject.kind;
@@ -45,9 +51,9 @@ pub async fn step(
         Unseen::Error(error) => unconfirmed(&error.problem).after(Setback::of(&error)),
     };
     let mut latest = None;
-    match &sent.delivery {
-        Delivery::Accepted(None) => {}
-        Delivery::Accepted(Some(operation)) => {
+    match &sent.answer {
+        Answer::Accepted(None) => {}
+        Answer::Accepted(Some(operation)) => {
             watcher.shared.tell(Event::Waiting(watcher.index, "the operation to end".to_owned()));
             match watcher.shared.unless_interrupted(writer.wait(operation, kind.timeout)).await {
                 Some(Waited::Done) => {}
@@ -61,14 +67,13 @@ pub async fn step(
                 None => return Err(unfinished(Unseen::Interrupted)),
             }
         }
-        Delivery::Uncertain(cause) => {
+        Answer::Missing(cause) => {
             latest = Some(confirm(watcher, &sent.changes, cause).await?);
             notes.push("The reply was lost, but the write had landed.".to_owned());
         }
     }
-    if let Some(until) = &kind.write[sent.step].until {
-        let holds =
-            |snapshot: &Snapshot| until.holds(&sent.draft.vars.clone().overlaid(&snapshot.vars));
+    if let Some(until) = &sent.step.until {
+        let holds = |snapshot: &Snapshot| until.holds(&sent.vars.clone().overlaid(&snapshot.vars));
         match watcher.until("the write to take effect", kind.timeout, latest, holds).await {
             Ok(now) => latest = Some(now),
             // Idle, and without the change: it was ignored, and more waiting would not help.
@@ -92,37 +97,41 @@ async fn confirm(
     changes: &[Change],
     cause: &str,
 ) -> Result<Snapshot, Ending> {
-    let landed = |snapshot: &Snapshot| Ok(unmet(changes, snapshot)?.is_empty());
-    watcher.until("a write with no reply to show", READ_BACK_FOR, None, landed).await.map_err(
-        |unseen| {
-            let setback =
-                if let Unseen::Error(error) = &unseen { Setback::of(error) } else { None };
-            let seen = match unseen {
-                Unseen::TimedOut(Ok(_)) => "still unchanged after 5 minutes.".to_owned(),
-                Unseen::Interrupted => "interrupted before it showed.".to_owned(),
-                Unseen::TimedOut(Err(problem)) | Unseen::Error(CloudError { problem, .. }) => {
-                    format!("it could not be read back. {problem}")
-                }
-            };
-            Ending {
-                uncertain: true,
-                setback,
-                ..Ending::because(Outcome::Failed, format!("{cause} Sent once; {seen}"))
-            }
-        },
-    )
+    let landed = |snapshot: &Snapshot| shows(changes, snapshot);
+    let seen = watcher.until("a write with no reply to show", READ_BACK_FOR, None, landed).await;
+    seen.map_err(|unseen| unshown(unseen, cause))
+}
+
+/// The ending of a write that got no answer, and was not seen to land.
+pub fn unshown(unseen: Unseen, cause: &str) -> Ending {
+    let setback = if let Unseen::Error(error) = &unseen { Setback::of(error) } else { None };
+    let seen = match unseen {
+        Unseen::TimedOut(Ok(_)) => "still unchanged after 5 minutes.".to_owned(),
+        Unseen::Interrupted => "interrupted before it showed.".to_owned(),
+        Unseen::TimedOut(Err(problem)) | Unseen::Error(CloudError { problem, .. }) => {
+            format!("it could not be read back. {problem}")
+        }
+    };
+    let reason = format!("{cause} Sent once; {seen}");
+    Ending { uncertain: true, ..Ending::because(Outcome::Failed, reason).after(setback) }
+}
+
+pub fn shows(changes: &[Change], snapshot: &Snapshot) -> Result<bool, Problem> {
+    Ok(unmet(changes, snapshot)?.is_empty())
 }
 
 /// Checks that every change is there and that nothing guarded moved. Gives notes for the report.
 pub async fn read_back(
     watcher: Watcher<'_>,
     changes: &[Change],
-    before: &Snapshot,
+    before: Baseline<'_>,
     latest: Snapshot,
 ) -> Result<Vec<String>, Ending> {
     let subject = &watcher.object.subject;
-    let side_effects = |now: &Snapshot| {
-        guard::side_effects(&subject.kind, changes, &before.document, &now.document)
+    let scope = Scope { kind: &subject.kind, changes };
+    let side_effects = |now: &Snapshot| match before {
+        Baseline::Read(before) => guard::side_effects(scope, &before.document, &now.document),
+        Baseline::Hashed(before) => before.side_effects(scope, &now.document),
     };
     let is_decided = |now: &Snapshot| {
         subject.check_identity(now)?;
@@ -193,14 +202,14 @@ fn unmet<'a>(changes: &'a [Change], snapshot: &Snapshot) -> Result<Vec<&'a Chang
     changes.iter().filter_map(unmet).collect()
 }
 
-fn pending(why: &str) -> Ending {
+pub fn pending(why: &str) -> Ending {
     Ending::because(
         Outcome::Pending,
-        format!("{why} It will not be sent again; check it with tfmend plan."),
+        format!("{why} resume waits for it, and never sends it again."),
     )
 }
 
-fn unconfirmed(problem: &Problem) -> Ending {
-    let reason = format!("Accepted, but it could not be read back. {problem}");
+pub fn unconfirmed(problem: &Problem) -> Ending {
+    let reason = format!("Sent, but it could not be read back. {problem}");
     Ending { uncertain: true, ..Ending::because(Outcome::Failed, reason) }
 }

@@ -6,13 +6,16 @@ use std::sync::OnceLock;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::watch;
 
-use super::journal::{Journal, Record};
+use super::begin::Place;
+use super::journal::Journal;
+use super::record::{Record, Token};
 use super::under_way::UnderWay;
 use super::{Ending, Event};
 use crate::problem::Problem;
 
 pub struct Shared<'a> {
     journal: &'a Journal,
+    places: &'a [Place],
     events: UnboundedSender<Event>,
     interrupt: watch::Receiver<bool>,
     halted: OnceLock<Problem>,
@@ -22,10 +25,18 @@ pub struct Shared<'a> {
 impl<'a> Shared<'a> {
     pub fn new(
         journal: &'a Journal,
+        places: &'a [Place],
         events: UnboundedSender<Event>,
         interrupt: watch::Receiver<bool>,
     ) -> Self {
-        Self { journal, events, interrupt, halted: OnceLock::new(), under_way: UnderWay::default() }
+        Self {
+            journal,
+            places,
+            events,
+            interrupt,
+            halted: OnceLock::new(),
+            under_way: UnderWay::default(),
+        }
     }
 
     /// From now on nothing new is sent. What was sent is still seen to its end.
@@ -42,15 +53,24 @@ impl<'a> Shared<'a> {
     }
 
     /// Journals a record. If that fails, the run halts.
-    pub async fn note(&self, record: &Record<'_>) {
+    pub async fn record(&self, record: &Record) {
         if let Err(problem) = self.journal.record(record).await {
             self.halt(problem);
         }
     }
 
+    /// Journals a record about a repair, under the number that the journal knows it by.
+    pub async fn note(&self, index: usize, record: impl FnOnce(usize) -> Record) {
+        self.record(&record(self.places[index].number)).await;
+    }
+
     pub async fn end(&self, index: usize, ending: &Ending) {
-        self.note(&Record::End { repair: index, ending }).await;
+        self.note(index, |repair| Record::End { repair, ending: ending.clone() }).await;
         self.tell(Event::Ended(index, ending.clone()));
+    }
+
+    pub fn lapsed_token(&self, index: usize) -> Option<Token> {
+        self.places[index].token.clone()
     }
 
     pub fn tell(&self, event: Event) {

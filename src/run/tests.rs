@@ -68,22 +68,22 @@ impl<C: Cloud> Fleet<C> {
             .await
     }
 
+    async fn begin(&self, plan: &Plan, options: Options) -> Run {
+        let journal = Runs::new(self.home.path()).create().unwrap();
+        Run::begin(journal, plan, Author::new("tester".into()), Json::Null, options).await.unwrap()
+    }
+
     async fn decide(
         &self,
         plan: &Plan,
         decisions: Vec<Decision>,
         parallelism: Option<usize>,
     ) -> Vec<Ending> {
-        let run = Run::begin(
-            plan,
-            self.home.path(),
-            Options { parallelism, max_failures: 3, wait: None },
-        );
+        let run = self.begin(plan, Options { parallelism, max_failures: 3, wait: None }).await;
         let (decide, decided) = mpsc::unbounded_channel();
         decisions.into_iter().for_each(|decision| decide.send(decision).unwrap());
         drop(decide);
-        let report =
-            run.unwrap().execute(decided, mpsc::unbounded_channel().0, self.interrupt.subscribe());
+        let report = run.execute(decided, mpsc::unbounded_channel().0, self.interrupt.subscribe());
         report.await.endings.into_values().collect()
     }
 
@@ -124,9 +124,8 @@ async fn a_write_is_read_journalled_sent_and_read_back_in_that_order() {
         sim.before(When::write(), move |_| {
             let last = journal(&home).pop().unwrap();
             assert_eq!(last["event"], "intent");
-            let change =
-                json!({"path": "aws_attributes.zone_id", "before": "us-east-1a", "after": "auto"});
-            assert_eq!(last["changes"], json!([change]));
+            let change = ["path", "before", "after"].map(|key| &last["changes"][0][key]);
+            assert_eq!(change, ["aws_attributes.zone_id", "us-east-1a", "auto"]);
         });
     });
     assert_eq!(ending.await.outcome, Outcome::Repaired);
@@ -134,7 +133,7 @@ async fn a_write_is_read_journalled_sent_and_read_back_in_that_order() {
     assert_eq!(verbs, ["GET", "POST", "GET"]);
     let events: Vec<_> =
         journal(fleet.home.path()).iter().map(|line| line["event"].clone()).collect();
-    assert_eq!(events, ["begin", "intent", "accepted", "end"]);
+    assert_eq!(events, ["begin", "plan", "intent", "accepted", "end"]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,19 +1,23 @@
 //! One repair: for each step, a fresh read, the stale check, the journal, and one send.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+use serde_json::Value as Json;
 use tokio::time::{Instant, sleep};
 use uuid::Uuid;
 
-use super::journal::Record;
-use super::settle::{self, Delivery, InFlight};
+use super::fingerprint::Fingerprint;
+use super::guard::Scope;
+use super::record::{Excerpts, Intent, Record, Token};
+use super::settle::{self, Baseline, InFlight};
 use super::shared::Shared;
 use super::watch::{Unseen, Watcher, pauses};
-use super::{Ending, Event, Outcome, Setback, stale};
+use super::{Answer, Ending, Event, Outcome, Setback, stale};
 use crate::cloud::{CloudError, Failure, Request, Sent, Writer};
-use crate::plan::{Edit, Repair, Snapshot};
-use crate::playbook::Risk;
+use crate::digest;
+use crate::plan::{Deed, Draft, Edit, Repair, Snapshot};
+use crate::playbook::{Risk, Until};
 use crate::problem::Problem;
 
 /// The oldest that a read may be when the write that rests on it is sent.
@@ -27,8 +31,9 @@ pub struct Job<'a> {
     writer: Writer,
     /// Fixed by the read before the first request that had an effect.
     course: Option<Course>,
-    /// The request that was last put off, with its id.
-    deferred: Option<(Request, Uuid)>,
+    /// Of the last request, if it was put off or lapsed.
+    token: Option<Token>,
+    was_put_off: bool,
 }
 
 #[derive(Clone)]
@@ -38,11 +43,12 @@ struct Course {
     /// Those that the write really has, which may be fewer than were accepted.
     risks: BTreeSet<Risk>,
     before: Snapshot,
+    deed: Deed,
 }
 
 /// How one try at one step ended, short of ending the repair.
-enum Attempt {
-    Sent(Box<InFlight>),
+enum Attempt<'a> {
+    Sent(InFlight<'a>),
     Again { why: Problem, after: Option<Duration> },
 }
 
@@ -50,7 +56,14 @@ impl<'a> Job<'a> {
     pub fn new(index: usize, repair: &'a Repair, shared: &'a Shared<'a>) -> Self {
         let watcher = Watcher { index, object: &repair.object, shared };
         let writer = Writer::new(repair.object.reader.clone());
-        Self { repair, watcher, writer, course: None, deferred: None }
+        Self {
+            repair,
+            watcher,
+            writer,
+            course: None,
+            token: shared.lapsed_token(index),
+            was_put_off: false,
+        }
     }
 
     pub async fn run(mut self) -> Ending {
@@ -72,8 +85,13 @@ impl<'a> Job<'a> {
                 self.course.as_ref().filter(|course| position == course.steps.len())
             {
                 notes.extend(
-                    settle::read_back(self.watcher, &course.edit.changes, &course.before, latest)
-                        .await?,
+                    settle::read_back(
+                        self.watcher,
+                        &course.edit.changes,
+                        Baseline::Read(&course.before),
+                        latest,
+                    )
+                    .await?,
                 );
                 return Ok(Ending { notes, ..Ending::new(Outcome::Repaired) });
             }
@@ -81,12 +99,12 @@ impl<'a> Job<'a> {
     }
 
     /// Tries a step until a request may have had an effect. Only then is it never sent again.
-    async fn send(&mut self, position: usize) -> Result<InFlight, Ending> {
+    async fn send(&mut self, position: usize) -> Result<InFlight<'a>, Ending> {
         let deadline = Instant::now() + RETRY_FOR;
         let mut pauses = pauses();
         loop {
             let (why, after) = match self.attempt(position).await? {
-                Attempt::Sent(sent) => return Ok(*sent),
+                Attempt::Sent(sent) => return Ok(sent),
                 Attempt::Again { why, after } => (why, after),
             };
             let pause = after.max(pauses.next()).unwrap_or_default();
@@ -100,87 +118,109 @@ impl<'a> Job<'a> {
         }
     }
 
-    async fn attempt(&mut self, position: usize) -> Result<Attempt, Ending> {
-        let Watcher { index: repair, object, shared } = self.watcher;
-        let subject = &object.subject;
+    async fn attempt(&mut self, position: usize) -> Result<Attempt<'a>, Ending> {
+        let Watcher { index, object, shared } = self.watcher;
+        let kind = &object.subject.kind;
         // All queueing comes before the read, so that nothing stands between it and the write.
         let permit =
             self.patiently(self.writer.ready()).await?.map_err(|error| self.refused(&error))?;
         let snapshot = self.read().await?;
-        let read_at = Instant::now();
+        let read_at = (Instant::now(), SystemTime::now());
         let course = self.check(&snapshot)?;
-        let step = *course
-            .steps
-            .get(position)
-            .ok_or_else(|| self.failed("The kind has no step to run."))?;
-
-        let draft = course
-            .edit
-            .draft(&subject.kind, &snapshot.document, &snapshot.vars)
-            .map_err(|p| self.failed(p))?;
-        let render = |id: Uuid| {
-            let vars =
-                draft.vars.clone().with("request_id", serde_json::Value::from(id.to_string()));
-            subject.kind.write[step].request.render(&vars).map(|request| (request, id))
-        };
-        // An id is kept only for the very same request, or the cloud could ignore a new body.
-        let (request, request_id) = match self.deferred.take() {
-            Some(old) if render(old.1).is_ok_and(|new| new == old) => old,
-            _ => render(Uuid::new_v4()).map_err(|problem| self.failed(problem))?,
-        };
+        let draft = course.edit.draft(kind, &snapshot.document, &snapshot.vars);
+        let draft = draft.map_err(|problem| self.failed(problem))?;
+        let (request, intent) =
+            self.prepare(&course, position, &draft).map_err(|p| self.failed(p))?;
+        let (step, token) = (&kind.write[intent.step], intent.token.clone());
 
         self.may_send()?;
-        shared
-            .note(&Record::Intent {
-                repair,
-                account: object.reader.account(),
-                kind: &subject.kind.name,
-                id: &subject.id,
-                step,
-                request_id: &request_id.to_string(),
-                changes: course.edit.changes.iter().map(Into::into).collect(),
-                risks: self.repair.risks.iter().copied().collect(),
-            })
-            .await;
+        shared.note(index, |repair| Record::Intent { repair, intent: Box::new(intent) }).await;
         if let Err(ending) = self.may_send() {
-            shared.note(&Record::NoEffect { repair, reason: "The run stopped." }).await;
+            self.had_no_effect("The run stopped.").await;
             return Err(ending);
         }
-        if read_at.elapsed() > FRESH_FOR {
+        // The monotonic clock stands still while a laptop sleeps.
+        if read_at.0.elapsed().max(read_at.1.elapsed().unwrap_or_default()) > FRESH_FOR {
             let why = Problem::new("The read grew old while the journal was written");
-            shared.note(&Record::NoEffect { repair, reason: &why.to_string() }).await;
+            self.had_no_effect(&why).await;
             return Ok(Attempt::Again { why, after: None });
         }
 
-        let delivery = match self.writer.send(permit, &request).await {
-            Sent::Accepted(operation) => {
-                shared.note(&Record::Accepted { repair, operation: operation.as_ref() }).await;
-                Delivery::Accepted(operation)
-            }
-            Sent::Uncertain(error) => {
-                let reason = error.to_string();
-                shared.note(&Record::Uncertain { repair, reason: &reason }).await;
-                Delivery::Uncertain(reason)
-            }
+        let answer = match self.writer.send(permit, &request).await {
+            Sent::Accepted(operation) => Answer::Accepted(operation),
+            Sent::Uncertain(error) => Answer::Missing(error.to_string()),
             Sent::Refused(error) => {
-                shared.note(&Record::NoEffect { repair, reason: &error.to_string() }).await;
+                self.had_no_effect(&error).await;
                 return Err(self.refused(&error));
             }
             Sent::Deferred { error, retry_after } => {
-                shared.note(&Record::NoEffect { repair, reason: &error.to_string() }).await;
-                self.deferred = Some((request, request_id));
+                self.had_no_effect(&error).await;
+                (self.token, self.was_put_off) = (Some(token), true);
                 return Ok(Attempt::Again { why: error.problem, after: retry_after });
             }
         };
-        let covered = course
-            .edit
-            .changes
-            .iter()
-            .filter(|change| subject.kind.write[step].can_write(&change.path));
-        let sent = InFlight { step, changes: covered.cloned().collect(), draft, delivery };
-        shared.under_way.wrote(repair, &course.risks);
-        self.course = Some(course);
-        Ok(Attempt::Sent(Box::new(sent)))
+        let record = |repair| match answer.clone() {
+            Answer::Accepted(operation) => Record::Accepted { repair, operation },
+            Answer::Missing(reason) => Record::Uncertain { repair, reason },
+        };
+        shared.note(index, record).await;
+        let covered = course.edit.changes.iter().filter(|change| step.can_write(&change.path));
+        let sent = InFlight { step, changes: covered.cloned().collect(), vars: draft.vars, answer };
+        shared.under_way.wrote(index, &course.risks);
+        (self.course, self.token) = (Some(course), None);
+        Ok(Attempt::Sent(sent))
+    }
+
+    /// A step's request, and what the journal must hold before it is sent.
+    fn prepare(
+        &self,
+        course: &Course,
+        position: usize,
+        draft: &Draft,
+    ) -> Result<(Request, Intent), Problem> {
+        let object = self.watcher.object;
+        let kind = &object.subject.kind;
+        let &step = course
+            .steps
+            .get(position)
+            .ok_or_else(|| Problem::new("The kind has no step to run"))?;
+        let render = |request_id: Uuid| {
+            let vars = draft.vars.clone().with("request_id", Json::from(request_id.to_string()));
+            let request = kind.write[step].request.render(&vars)?;
+            let request_digest = digest::of(format!("{request_id} {request:?}"));
+            Ok::<_, Problem>((request, Token { request_id, request_digest }))
+        };
+        // An id is kept only for the very same request, or the cloud could ignore a new body.
+        let again = self
+            .token
+            .as_ref()
+            .and_then(|old| render(old.request_id).ok().filter(|new| new.1 == *old));
+        let (request, token) = again.map_or_else(|| render(Uuid::new_v4()), Ok)?;
+        let excerpts = |until: &Until| {
+            Ok::<_, Problem>(Excerpts {
+                before: until.excerpt(&draft.before)?,
+                after: until.excerpt(&draft.after)?,
+            })
+        };
+        let scope = Scope { kind, changes: &course.edit.changes };
+        let intent = Intent {
+            key: object.key(),
+            signed_in: object.reader.signed_in().to_string(),
+            step,
+            steps_left: course.steps.len() - position - 1,
+            token,
+            risks: self.repair.risks.iter().copied().collect(),
+            deed: course.deed.clone(),
+            guarded: Fingerprint::take(scope, &course.before.document, Uuid::new_v4().to_string()),
+            until: kind.write[step].until.as_ref().map(excerpts).transpose()?,
+        };
+        Ok((request, intent))
+    }
+
+    async fn had_no_effect(&self, reason: impl ToString) {
+        let Watcher { index, shared, .. } = self.watcher;
+        let reason = reason.to_string();
+        shared.note(index, |repair| Record::NoEffect { repair, reason }).await;
     }
 
     async fn read(&mut self) -> Result<Snapshot, Ending> {
@@ -195,7 +235,7 @@ impl<'a> Job<'a> {
             })?;
         // An object that was idle and harmless to write, and is now busy, is most likely being
         // started. That would end as stale anyway, so it is not worth the wait.
-        if self.deferred.is_some() || self.course.is_some() || !self.repair.risks.is_empty() {
+        if self.was_put_off || self.course.is_some() || !self.repair.risks.is_empty() {
             snapshot = match self.watcher.idle(kind.timeout, Some(snapshot)).await {
                 Ok(snapshot) | Err(Unseen::TimedOut(Ok(snapshot))) => snapshot,
                 Err(Unseen::Interrupted) => return Err(self.interrupted()),
@@ -234,12 +274,17 @@ impl<'a> Job<'a> {
                 let notes = vec!["It was already in sync, so nothing was sent.".to_owned()];
                 Err(Ending { notes, ..Ending::new(Outcome::Repaired) })
             }
-            None => Ok(Course {
-                risks: fresh.risks(),
-                edit: fresh.edit,
-                steps: fresh.steps,
-                before: snapshot.clone(),
-            }),
+            None => {
+                let deed = Deed::of(&self.watcher.object.subject, &fresh, &snapshot.document);
+                let deed = deed.map_err(|problem| self.failed(problem))?;
+                Ok(Course {
+                    risks: fresh.risks(),
+                    edit: fresh.edit,
+                    steps: fresh.steps,
+                    before: snapshot.clone(),
+                    deed,
+                })
+            }
         }
     }
 

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use crate::cloud::{Denied, LockInfo};
 use crate::problem::Problem;
 use crate::run::Event;
-use crate::run::journal::Record;
+use crate::run::record::Record;
 use crate::run::shared::Shared;
 use crate::source::{Revision, Root, RootInfo, StateLock};
 
@@ -136,8 +136,8 @@ impl Slot {
     ) -> Result<(), Problem> {
         let was_free = std::mem::replace(&mut gate.grip, Grip::Loose) == Grip::Free;
         if was_free {
-            let (root, id) = (self.root.name.as_str(), self.holder.id.as_str());
-            shared.note(&Record::Locking { root, id, state: self.state() }).await;
+            let (root, id) = (self.root.name.clone(), self.holder.id.clone());
+            shared.record(&Record::Locking { root, id, state: self.state().to_owned() }).await;
         }
         match self.acquire(lock, shared).await {
             Ok(id) => self.announce(gate, id, shared),
@@ -229,7 +229,9 @@ impl Slot {
 
     async fn note_free(&self, gate: &mut Gate, shared: &Shared<'_>) {
         gate.grip = Grip::Free;
-        shared.note(&Record::Unlocked { root: &self.root.name, id: &self.holder.id }).await;
+        shared
+            .record(&Record::Unlocked { root: self.root.name.clone(), id: self.holder.id.clone() })
+            .await;
     }
 
     fn explain(&self, denied: Denied) -> Problem {

@@ -30,7 +30,7 @@ impl<C: Cloud> Fleet<C> {
         let (decide, decided) = mpsc::unbounded_channel();
         (0..plan.repairs.len()).for_each(|index| decide.send(answer(index)).unwrap());
         drop(decide);
-        let run = Run::begin(plan, self.home.path(), options).unwrap();
+        let run = self.begin(plan, options).await;
         run.execute(decided, mpsc::unbounded_channel().0, self.interrupt.subscribe()).await
     }
 

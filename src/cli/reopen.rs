@@ -1,0 +1,69 @@
+//! What `resume` and `undo` both start with: a run's journal, and its roots read again.
+
+use clap::Args;
+use serde::Deserialize as _;
+
+use super::home::runs;
+use super::plan::{self, Loaded, PlanArgs, Source};
+use super::recorded::{GivenArgs, Recorded};
+use super::terminal::Terminal;
+use crate::env::Env;
+use crate::problem::Problem;
+use crate::report::{CommandLine, text};
+use crate::run::{History, Journal};
+use crate::source::{Root, RootError};
+
+#[derive(Args)]
+pub struct ReopenArgs {
+    /// A run's id or directory, or `last`
+    run: String,
+    #[command(flatten)]
+    given: GivenArgs,
+}
+
+pub struct Reopened {
+    /// No other process can take the run while this is kept.
+    pub journal: Journal,
+    pub history: History,
+    pub args: PlanArgs,
+    pub own: CommandLine,
+    pub loaded: Loaded,
+    pub roots: Vec<Result<Root, RootError>>,
+}
+
+impl ReopenArgs {
+    /// Refuses roots that read another state than the run did. `doing` is such as `Resuming`.
+    pub async fn open(
+        &self,
+        doing: &str,
+        env: &Env,
+        terminal: &Terminal,
+    ) -> Result<Reopened, Problem> {
+        let runs = runs(env)?;
+        let dir = runs.find(&self.run)?;
+        let (journal, history) = dir.open().await?;
+        terminal.show(&text::reopened(doing, &history, terminal.layout()));
+        let recorded = Recorded::deserialize(&history.inputs).map_err(|_| {
+            Problem::new("The journal's inputs are damaged").hint("Restore it from a copy.")
+        })?;
+        let args = recorded.restore(&self.given)?;
+        let loaded = plan::load(&args, env).await?;
+        let roots = match &loaded.source {
+            Source::Roots(roots) => roots.clone(),
+            Source::Pick(pick) => {
+                vec![Ok(pick.root(&loaded.catalog, &loaded.clouds, &loaded.options).await?)]
+            }
+        };
+        if let [Err(error)] = roots.as_slice() {
+            return Err(recorded.explain(error.problem.clone()));
+        }
+        let infos: Vec<_> = roots.iter().flatten().map(|root| root.info.clone()).collect();
+        history.review.check_lineage(&infos).map_err(|problem| recorded.explain(problem))?;
+
+        let mut own = args.command_line();
+        if !runs.find(&history.id).is_ok_and(|found| found.0 == dir.0) {
+            own.name_run(&history.id, &self.run);
+        }
+        Ok(Reopened { journal, history, args, own, loaded, roots })
+    }
+}

@@ -1,0 +1,58 @@
+//! `tfmend resume`: sees a run's open writes to their end, and repairs what it left.
+
+use clap::Parser;
+
+use super::act::{ConsentArgs, act};
+use super::home::author;
+use super::plan::{self, READING_CLOUD, READING_ROOTS};
+use super::progress::Meter;
+use super::reopen::{ReopenArgs, Reopened};
+use super::terminal::Terminal;
+use crate::env::Env;
+use crate::plan::Recall;
+use crate::problem::Problem;
+use crate::report::{Exit, RunView, Subject};
+use crate::run::Resumption;
+
+#[derive(Parser)]
+pub struct ResumeArgs {
+    #[command(flatten)]
+    consent: ConsentArgs,
+    #[command(flatten)]
+    reopen: ReopenArgs,
+}
+
+pub async fn run(resume: &ResumeArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
+    resume.consent.check("resume", terminal)?;
+    let meter = Meter::start(terminal, READING_ROOTS);
+    let reopen = meter.during(resume.reopen.open("Resuming", env, terminal));
+    let Reopened { journal, history, args, own, loaded, roots } =
+        terminal.unless_interrupted(reopen).await??;
+    let recall = Recall::new(&roots, &loaded.catalog, &loaded.clouds, &loaded.options);
+    let mut resumption = Resumption::begin(journal, history, author(env), &roots).await?;
+    meter.say("Waiting for the writes that were under way; one with no reply gets 5 minutes");
+    let followed = meter.during(resumption.follow(&recall, terminal.interrupt())).await;
+    let still_locked = resumption.reclaim_locks(&roots).await;
+    followed?;
+
+    meter.say(READING_CLOUD);
+    let plan_again = async {
+        match resumption.history().undoes.clone() {
+            Some(undoing) => Ok(recall.undo(undoing, &|read, of| meter.count(read, of)).await),
+            None => loaded.clone().plan(&meter).await,
+        }
+    };
+    let mut plan = terminal.unless_interrupted(meter.during(plan_again)).await??;
+    drop(meter);
+    plan.problems.extend(still_locked);
+    resumption.take_up(&mut plan)?;
+    let so_far = resumption.report(None);
+    let view = RunView::new(&plan, &so_far);
+    plan::show(Subject { run: Some(&view), ..Subject::of(&plan) }, &args, terminal);
+
+    let begin = async |options| Ok(resumption.run(&plan, options));
+    let pass = act(&plan, &resume.consent, &args.acting, &own, begin, terminal).await?;
+    let report = resumption.report(pass);
+    let view = RunView::new(&plan, &report);
+    Ok(terminal.conclude(Subject { run: Some(&view), ..Subject::of(&plan) }, &own, args.full))
+}

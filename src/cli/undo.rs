@@ -1,0 +1,54 @@
+//! `tfmend undo`: puts back what a run changed, as a new run.
+
+use clap::Parser;
+
+use super::act::ConsentArgs;
+use super::apply::show_and_run;
+use super::plan::{self, READING_CLOUD, READING_ROOTS};
+use super::progress::Meter;
+use super::reopen::{ReopenArgs, Reopened};
+use super::terminal::Terminal;
+use crate::env::Env;
+use crate::plan::Recall;
+use crate::problem::Problem;
+use crate::report::{Exit, Subject};
+use crate::run::reclaim_locks;
+
+#[derive(Parser)]
+pub struct UndoArgs {
+    #[command(flatten)]
+    consent: ConsentArgs,
+    /// Only show what would be put back
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    reopen: ReopenArgs,
+}
+
+pub async fn run(undo: &UndoArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
+    if !undo.dry_run {
+        undo.consent.check("undo", terminal)?;
+    }
+    let meter = Meter::start(terminal, READING_ROOTS);
+    let reopen = meter.during(undo.reopen.open("Undoing", env, terminal));
+    let Reopened { journal, history, args, own, loaded, roots } =
+        terminal.unless_interrupted(reopen).await??;
+    let still_locked =
+        if undo.dry_run { Vec::new() } else { reclaim_locks(&journal, &history, &roots).await };
+    let recall = Recall::new(&roots, &loaded.catalog, &loaded.clouds, &loaded.options);
+    meter.say(READING_CLOUD);
+    let progress = |read, of| meter.count(read, of);
+    let plan = meter.during(recall.undo(history.undoing(), &progress));
+    let mut plan = terminal.unless_interrupted(plan).await?;
+    plan.problems.extend(still_locked);
+    drop(meter);
+    if !undo.dry_run {
+        return show_and_run(&plan, &args, &own, &undo.consent, env, terminal).await;
+    }
+    let subject = Subject::of(&plan);
+    plan::show(subject, &args, terminal);
+    Ok(match terminal.conclude(subject, &own, args.full) {
+        Exit::Differences => Exit::Clean,
+        exit => exit,
+    })
+}

@@ -1,0 +1,111 @@
+//! Finds again the objects that a journal names. The journal says which object and what was done
+//! to it. Where requests go, and who signs them, still comes from the roots.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::claim::{self, Claim};
+use super::cover::{Covers, covers};
+use super::deed::Deed;
+use super::object::{Object, Subject};
+use super::reversal::Reversal;
+use super::wish::Voice;
+use super::{Claimant, Key, Options, Written};
+use crate::cloud::Clouds;
+use crate::playbook::{Catalog, Kind, Path, scalar_text};
+use crate::problem::Problem;
+use crate::source::{Instance, Root, RootError, Standing};
+
+pub struct Recall<'a> {
+    pub(super) roots: &'a [Result<Root, RootError>],
+    /// By root and address.
+    instances: HashMap<(&'a str, &'a str), &'a Instance>,
+    covers: Covers,
+    clouds: &'a Clouds,
+    pub(super) options: &'a Options,
+}
+
+impl<'a> Recall<'a> {
+    pub fn new(
+        roots: &'a [Result<Root, RootError>],
+        catalog: &Catalog,
+        clouds: &'a Clouds,
+        options: &'a Options,
+    ) -> Self {
+        let instances = roots.iter().flatten().flat_map(|root| {
+            root.instances.iter().map(|it| ((root.info.name.as_str(), it.address.as_str()), it))
+        });
+        Self { roots, instances: instances.collect(), covers: covers(catalog), clouds, options }
+    }
+
+    /// The object, with a claim from each of its instances to take the deed back.
+    pub async fn object(&self, written: &Written, run: &str) -> Result<Object, Problem> {
+        let Written { key, claims: claimants, deed, .. } = written;
+        let kind = self.kind(key)?;
+        let first = claimants.first().ok_or_else(|| Problem::new("No resource stands for it"))?;
+        let instance = self.instance(first)?;
+        let Standing::Created(attributes) = &instance.standing else {
+            return Err(gone(first));
+        };
+        let state = Arc::new(attributes.json()?);
+        let reader = self.clouds.reader(&kind.api, &instance.provider, &state).await?;
+        if **reader.account() != key.account {
+            let message = format!("It was written at {}, under other settings", key.account.origin);
+            return Err(Problem::new(message)
+                .hint("Use the provider settings and the credentials that the run had."));
+        }
+
+        // A picked object has its kind for a type, and no config.
+        let voice =
+            Voice { wants: &self.options.wants, has_config: instance.resource_type != key.kind };
+        let covers = self.covers.get(&instance.resource_type).map_or(&[][..], Vec::as_slice);
+        let stated = claim::stated(instance, &state, covers, voice).ok().and_then(Result::ok);
+        let stated =
+            stated.iter().flatten().filter(|it| it.kind.name == key.kind && it.id == key.id);
+        let wishes = stated.flat_map(|it| &it.requests).map(|(_, wishes)| wishes.as_slice());
+        let reversal = Arc::new(Reversal::new(written, wishes, run));
+
+        let claim = |Claimant { root, address }: &Claimant| Claim {
+            root: Arc::clone(root),
+            address: address.clone(),
+            selected: true,
+            requests: Vec::new(),
+            reversal: Some(Arc::clone(&reversal)),
+            identity: identity(deed),
+            footing: None,
+        };
+        let claims = claimants.iter().map(claim).collect();
+        Ok(Object {
+            subject: Subject { kind: Arc::clone(kind), id: key.id.clone(), claims },
+            reader,
+        })
+    }
+
+    pub(super) fn kind(&self, key: &Key) -> Result<&Arc<Kind>, Problem> {
+        let cover = self.covers.get(&key.kind).and_then(|covers| covers.first());
+        cover.map(|cover| &cover.kind).ok_or_else(|| {
+            Problem::new(format!("No playbook has the kind {} any more", key.kind))
+                .hint("Use the playbooks that the run had.")
+        })
+    }
+
+    fn instance(&self, claimant: &Claimant) -> Result<&Instance, Problem> {
+        let found = self.instances.get(&(&*claimant.root, claimant.address.as_str())).copied();
+        found.ok_or_else(|| {
+            let mut errors = self.roots.iter().filter_map(|root| root.as_ref().err());
+            let error = errors.find(|error| *error.name == *claimant.root);
+            error.map_or_else(|| gone(claimant), |error| error.problem.clone())
+        })
+    }
+}
+
+/// As it was at the write: state may since have learned of an object recreated under that name.
+fn identity(deed: &Deed) -> Vec<(Path, String)> {
+    let known = deed.identity.iter();
+    known.filter_map(|it| Some((it.path.clone(), scalar_text(it.value.as_ref()?)?))).collect()
+}
+
+fn gone(Claimant { root, address }: &Claimant) -> Problem {
+    Problem::new(format!("{address} is no longer in the config and state of {root}"))
+        .hint("Run this from a checkout that has it.")
+}

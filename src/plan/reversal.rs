@@ -1,0 +1,127 @@
+//! The wish to take a deed back, held against a live document.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use super::compare::Expectation;
+use super::deed::{Deed, Done};
+use super::edit::Carry;
+use super::wish::Wish;
+use super::{Change, Gap, Hazard, Written};
+use crate::playbook::{Path, Risk};
+use crate::problem::Problem;
+
+pub struct Reversal {
+    deed: Deed,
+    run: String,
+    may_yet_land: bool,
+    pub carried: Vec<(Path, Result<Carry, Problem>)>,
+}
+
+/// What a document says of a reversal.
+#[derive(Default)]
+pub struct Reversed {
+    pub expectations: Vec<(Arc<Gap>, Expectation)>,
+    /// Which path holds neither what was written nor what it replaced.
+    pub moved: Option<String>,
+    pub blocked: Option<String>,
+    /// Why a document with the old values does not prove that there is nothing to take back.
+    pub doubt: Option<String>,
+    pub hazards: BTreeSet<Hazard>,
+    pub disposable: Vec<Path>,
+}
+
+impl Reversal {
+    /// `stated` is what the config now wishes of the object.
+    pub fn new<'a>(written: &Written, stated: impl Iterator<Item = &'a [Wish]>, run: &str) -> Self {
+        let deed = written.deed.clone();
+        let (mut groups, mut carried) = (Vec::new(), Vec::new());
+        for wishes in stated {
+            gather(wishes, &Path::default(), &deed, &mut groups, &mut carried);
+        }
+        // The API never shows these, so where the config still speaks, it knows better.
+        for kept in &deed.carried {
+            if groups.iter().all(|group| kept.path.below(group).is_none()) {
+                let carry = |value| Carry { path: kept.path.clone(), value, sensitive: false };
+                let unknown =
+                    || Problem::new("It is sensitive, and the config no longer states it");
+                carried
+                    .push((kept.path.clone(), kept.value.clone().map(carry).ok_or_else(unknown)));
+            }
+        }
+        // An entry that was added goes whole.
+        let added = || deed.changes.iter().map(|it| &it.change).filter(|it| it.live.is_none());
+        carried.retain(|(path, _)| added().all(|change| path.below(&change.path).is_none()));
+        Self { deed, run: run.to_owned(), may_yet_land: written.may_yet_land, carried }
+    }
+
+    pub fn against(&self, document: &Json) -> Result<Reversed, Problem> {
+        let run = &self.run;
+        let mut reversed = Reversed {
+            hazards: self.deed.hazards.clone(),
+            disposable: self.deed.made.iter().map(|made| made.0.clone()).collect(),
+            ..Reversed::default()
+        };
+        for Done { playbook, change } in &self.deed.changes {
+            let back = change.reversed(document)?;
+            let (is_back, is_there) = (back.is_met(document)?, change.is_met(document)?);
+            if !is_back && !is_there {
+                reversed.moved = Some(format!("{} has changed since run {run}.", change.path));
+            }
+            if is_back && !is_there && self.may_yet_land {
+                reversed.doubt = Some(format!(
+                    "Its write may still land. Run tfmend resume {run} to see it end."
+                ));
+            }
+            let source = format!("the journal of run {run}");
+            let expectation = Expectation { change: back, met: is_back, source, sensitive: false };
+            reversed.expectations.push((gap(playbook, run), expectation));
+        }
+        let irreversible = self.deed.hazards.iter().find(|it| it.risk == Risk::Irreversible);
+        reversed.blocked = irreversible.map(|it| format!("It cannot be undone. {}", it.reason));
+        Ok(reversed)
+    }
+}
+
+pub fn gap(playbook: &str, run: &str) -> Arc<Gap> {
+    let title = format!("Put back what run {run} changed");
+    Arc::new(Gap { id: playbook.to_owned(), title, ..Gap::default() })
+}
+
+/// Removing an entry loses whatever others have put in it, so `--yes` alone is never enough.
+pub fn removal_hazard(change: &Change) -> Hazard {
+    let reason = format!("{} is removed, with all that it holds.", change.path);
+    Hazard { risk: Risk::Irreversible, reason }
+}
+
+/// The groups that hold one of the deed's changes, and what the config carries in them.
+fn gather(
+    wishes: &[Wish],
+    group: &Path,
+    deed: &Deed,
+    groups: &mut Vec<Path>,
+    carried: &mut Vec<(Path, Result<Carry, Problem>)>,
+) {
+    if deed.changes.iter().all(|done| done.change.path.below(group).is_none()) {
+        return;
+    }
+    // The root speaks only for what lies directly in it.
+    if !group.steps().is_empty() || wishes.iter().any(|wish| matches!(wish, Wish::Carried(..))) {
+        groups.push(group.clone());
+    }
+    for wish in wishes {
+        match wish {
+            Wish::Value(_) => {}
+            Wish::Carried(path, value) => carried.push((path.clone(), value.clone())),
+            Wish::Block { at, wishes, .. } => gather(wishes, at, deed, groups, carried),
+            Wish::Entries(list) => {
+                for entry in &list.entries {
+                    let at = list.list.entry(&list.by, &entry.key).join(&list.within);
+                    gather(&entry.wishes, &at, deed, groups, carried);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! What a journal says has happened.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value as Json;
+
+use super::journal::FILE;
+use super::record::{Author, FORMAT, Intent, Line, Record};
+use super::settle::READ_BACK_FOR;
+use super::{Ending, Outcome};
+use crate::cloud::Operation;
+use crate::plan::{Deed, Review, Undoing, Written};
+use crate::problem::{Place, Problem};
+use crate::source::RootInfo;
+
+#[derive(Default)]
+pub struct History {
+    pub id: String,
+    /// The roots and input flags of the first pass.
+    pub inputs: Json,
+    /// The first, then each resume.
+    pub passes: Vec<Pass>,
+    pub review: Review,
+    pub undoes: Option<Undoing>,
+    /// One for each of the review's repairs.
+    pub tracks: Vec<Track>,
+    /// By id, the root of each state lock that may not have been released.
+    pub locks: BTreeMap<String, String>,
+    /// The journal's bytes and records, less a torn last line.
+    pub(super) length: usize,
+    pub(super) lines: u64,
+}
+
+pub struct Pass {
+    pub at: Timestamp,
+    pub by: Author,
+    pub roots: Vec<RootInfo>,
+}
+
+/// What became of one repair.
+#[derive(Clone, Default)]
+pub struct Track {
+    /// The requests that may have had an effect, in order.
+    pub writes: Vec<Write>,
+    /// The latest, unless a write has followed it.
+    pub ending: Option<Ending>,
+    /// A write that was given up on. Should it land after all, its token keeps a resend harmless.
+    pub lapsed: Option<Write>,
+}
+
+#[derive(Clone)]
+pub struct Write {
+    /// When it was last heard of.
+    pub at: Timestamp,
+    pub intent: Intent,
+    pub answer: Answer,
+    /// Whether it has been followed to its end.
+    is_settled: bool,
+    /// The ending that it replaced, which stands again if it proves to have had no effect.
+    replaced: Option<Ending>,
+}
+
+#[derive(Clone)]
+pub enum Answer {
+    Accepted(Option<Operation>),
+    /// With what happened in its place.
+    Missing(String),
+}
+
+impl History {
+    /// A torn last line is dropped, since nothing rested on it. Other damage is refused.
+    pub fn parse(bytes: &[u8], dir: &Path) -> Result<Self, Problem> {
+        let file = dir.join(FILE).display().to_string();
+        let mut history = Self::default();
+        for (index, raw) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+            let text = raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw).trim_ascii();
+            if !raw.ends_with(b"\n") && serde_json::from_slice::<IgnoredAny>(text).is_err() {
+                break;
+            }
+            if !text.is_empty() {
+                let place = || Place::line(file.as_str(), index + 1);
+                history.take(text).map_err(|problem| problem.at(place()))?;
+            }
+            history.length += raw.len();
+        }
+        if history.passes.is_empty() {
+            return Err(Problem::new("The journal has no record, so this run sent nothing")
+                .at(Place::file(file))
+                .hint("Delete the run's directory, and apply again."));
+        }
+        Ok(history)
+    }
+
+    /// What there is to take back.
+    pub fn undoing(&self) -> Undoing {
+        let written = self.review.repairs.iter().zip(&self.tracks).filter_map(|(repair, track)| {
+            Some(Written {
+                key: repair.key.clone(),
+                claims: repair.claims.clone(),
+                deed: track.deed()?,
+                may_yet_land: track.open().is_some_and(Write::may_yet_land),
+            })
+        });
+        Undoing { run: self.id.clone(), written: written.collect() }
+    }
+
+    fn take(&mut self, text: &[u8]) -> Result<(), Problem> {
+        if self.lines == 0 {
+            check_format(text)?;
+        }
+        let Line { n, at, record } = decode(text)?;
+        self.lines += 1;
+        if n != self.lines {
+            return Err(damaged(&format!("record {n} stands where {} belongs", self.lines)));
+        }
+        match (n, record) {
+            (1, Record::Begin { run, by, inputs, .. }) => {
+                (self.id, self.inputs) = (run, inputs);
+                self.passes.push(Pass { at, by, roots: Vec::new() });
+            }
+            (2, Record::Plan { review, undoes }) => {
+                self.passes.iter_mut().for_each(|pass| pass.roots.clone_from(&review.roots));
+                self.tracks = vec![Track::default(); review.repairs.len()];
+                (self.review, self.undoes) = (review, undoes);
+            }
+            (1, _) | (_, Record::Begin { .. } | Record::Plan { .. }) => return Err(misplaced()),
+            (_, Record::Resume { by, roots }) => self.passes.push(Pass { at, by, roots }),
+            (_, Record::Locking { root, id, .. }) => drop(self.locks.insert(id, root)),
+            (_, Record::Unlocked { id, .. }) => drop(self.locks.remove(&id)),
+            (_, Record::Intent { repair, intent }) => self.track(repair)?.intend(at, *intent),
+            (_, Record::Accepted { repair, operation }) => {
+                self.track(repair)?.answer(at, Answer::Accepted(operation))?;
+            }
+            (_, Record::Uncertain { repair, reason }) => {
+                self.track(repair)?.answer(at, Answer::Missing(reason))?;
+            }
+            (_, Record::NoEffect { repair, .. }) => drop(self.track(repair)?.withdraw()?),
+            (_, Record::Lapsed { repair }) => {
+                let track = self.track(repair)?;
+                track.lapsed = Some(track.withdraw()?);
+            }
+            (_, Record::End { repair, ending }) => self.track(repair)?.end(ending),
+        }
+        Ok(())
+    }
+
+    fn track(&mut self, repair: usize) -> Result<&mut Track, Problem> {
+        self.tracks.get_mut(repair).ok_or_else(misplaced)
+    }
+}
+
+impl Track {
+    /// The write that has not been followed to its end, if there is one.
+    pub fn open(&self) -> Option<&Write> {
+        self.writes.last().filter(|write| !write.is_settled)
+    }
+
+    /// All that its writes may have done.
+    pub fn deed(&self) -> Option<Deed> {
+        let (first, later) = self.writes.split_first()?;
+        let mut deed = first.intent.deed.clone();
+        later.iter().for_each(|write| deed.absorb(&write.intent.deed));
+        Some(deed)
+    }
+
+    fn intend(&mut self, at: Timestamp, intent: Intent) {
+        let answer = Answer::Missing("The run ended before an answer came.".to_owned());
+        let replaced = self.ending.take();
+        self.writes.push(Write { at, intent, answer, is_settled: false, replaced });
+    }
+
+    fn answer(&mut self, at: Timestamp, answer: Answer) -> Result<(), Problem> {
+        let write = self.writes.last_mut().ok_or_else(misplaced)?;
+        (write.at, write.answer) = (at, answer);
+        Ok(())
+    }
+
+    fn withdraw(&mut self) -> Result<Write, Problem> {
+        let mut write = self.writes.pop().ok_or_else(misplaced)?;
+        self.ending = write.replaced.take();
+        Ok(write)
+    }
+
+    fn end(&mut self, ending: Ending) {
+        if ending.outcome != Outcome::Pending && !ending.uncertain {
+            self.writes.iter_mut().for_each(|write| write.is_settled = true);
+        }
+        self.ending = Some(ending);
+    }
+}
+
+impl Write {
+    /// What is left of the time in which a write with no answer must show.
+    pub fn time_left(&self) -> Duration {
+        let age = Timestamp::now().duration_since(self.at).try_into().unwrap_or_default();
+        READ_BACK_FOR.saturating_sub(age)
+    }
+
+    fn may_yet_land(&self) -> bool {
+        matches!(self.answer, Answer::Accepted(_)) || !self.time_left().is_zero()
+    }
+}
+
+fn check_format(first: &[u8]) -> Result<(), Problem> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: u32,
+    }
+    match decode::<Header>(first)?.format {
+        FORMAT => Ok(()),
+        other => Err(Problem::new(format!("The journal has format {other}, not {FORMAT}"))
+            .hint("Use the version of tfmend that wrote it, or a later one.")),
+    }
+}
+
+/// The parser's own message is left out, since it may quote the line.
+fn decode<T: DeserializeOwned>(text: &[u8]) -> Result<T, Problem> {
+    serde_json::from_slice(text).map_err(|_| damaged("the line is not a record in UTF-8 JSON"))
+}
+
+fn misplaced() -> Problem {
+    damaged("the record does not follow from those before it")
+}
+
+fn damaged(how: &str) -> Problem {
+    Problem::new(format!("The journal is damaged: {how}"))
+        .hint("Restore it from a copy. tfmend plan shows what still differs.")
+}

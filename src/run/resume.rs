@@ -1,0 +1,188 @@
+//! Goes on with a run: first it sees the open writes to their end, then it takes up what is left.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use futures::StreamExt as _;
+use futures::stream;
+use tokio::sync::{mpsc, watch};
+use tokio::time::Instant;
+
+use super::begin::Place;
+use super::follow::{Followed, follow};
+use super::locks::reclaim_locks;
+use super::record::Record;
+use super::shared::Shared;
+use super::watch::Watcher;
+use super::{Author, Ending, History, Journal, Options, Outcome, Run, RunReport, Track, settle};
+use crate::plan::{Finding, Match, Plan, Recall, Reviewed, Verdict, Written};
+use crate::problem::Problem;
+use crate::source::{Root, RootError};
+
+/// Following only reads, so it needs no narrow limit.
+const FOLLOWED_AT_ONCE: usize = 256;
+
+pub struct Resumption {
+    journal: Arc<Journal>,
+    history: History,
+    by: Author,
+    started: Instant,
+    /// The repairs that this pass has followed to an ending, and so must not send again.
+    ended: HashSet<usize>,
+    /// For each repair of the new plan, its number in the journal.
+    numbers: Vec<usize>,
+    /// By finding, what the journal says of those that this pass does not take up.
+    earlier: BTreeMap<usize, Ending>,
+}
+
+impl Resumption {
+    pub async fn begin(
+        journal: Journal,
+        history: History,
+        by: Author,
+        roots: &[Result<Root, RootError>],
+    ) -> Result<Self, Problem> {
+        if history.lines < 2 {
+            return Err(Problem::new(
+                "The run ended before its plan was journalled, and sent nothing",
+            )
+            .hint("Run tfmend apply again."));
+        }
+        let roots = roots.iter().flatten().map(|root| root.info.clone()).collect();
+        journal.record(&Record::Resume { by: by.clone(), roots }).await?;
+        Ok(Self {
+            journal: Arc::new(journal),
+            history,
+            by,
+            started: Instant::now(),
+            ended: HashSet::new(),
+            numbers: Vec::new(),
+            earlier: BTreeMap::new(),
+        })
+    }
+
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// Waits for every write whose end the journal lacks. It sends nothing.
+    pub async fn follow(
+        &mut self,
+        recall: &Recall<'_>,
+        interrupt: watch::Receiver<bool>,
+    ) -> Result<(), Problem> {
+        let tracks = &self.history.tracks;
+        let places: Vec<_> = (0..tracks.len()).map(Place::numbered).collect();
+        let shared = Shared::new(&self.journal, &places, mpsc::unbounded_channel().0, interrupt);
+        let unproven =
+            tracks.iter().enumerate().filter(|(_, track)| !has(track, Outcome::Repaired));
+        let follows = unproven.map(|(number, _)| self.follow_one(number, recall, &shared));
+        let follows = stream::iter(follows.collect::<Vec<_>>()).buffer_unordered(FOLLOWED_AT_ONCE);
+        self.ended = follows.collect::<Vec<_>>().await.into_iter().flatten().collect();
+        self.history = self.journal.history().await?;
+        Ok(())
+    }
+
+    /// Releases the state locks that earlier passes left behind.
+    pub async fn reclaim_locks(&self, roots: &[Result<Root, RootError>]) -> Vec<RootError> {
+        reclaim_locks(&self.journal, &self.history, roots).await
+    }
+
+    /// Gives the number back if this pass is done with the repair.
+    async fn follow_one(
+        &self,
+        number: usize,
+        recall: &Recall<'_>,
+        shared: &Shared<'_>,
+    ) -> Option<usize> {
+        let (track, Reviewed { key, claims, .. }) =
+            (&self.history.tracks[number], &self.history.review.repairs[number]);
+        let (write, is_open) = (track.writes.last()?, track.open().is_some());
+        let (key, claims, deed) = (key.clone(), claims.clone(), write.intent.deed.clone());
+        let written = Written { key, claims, deed, may_yet_land: false };
+        let followed = match recall.object(&written, &self.history.id).await {
+            Ok(object) => {
+                follow(Watcher { index: number, object: &object, shared }, write, is_open).await
+            }
+            Err(problem) if is_open => Followed::Ended(settle::unconfirmed(&problem)),
+            Err(_) => Followed::Absent,
+        };
+        let (Followed::Ended(ending) | Followed::Partly(ending)) = &followed else { return None };
+        shared.end(number, ending).await;
+        matches!(followed, Followed::Ended(_)).then_some(number)
+    }
+
+    /// Cuts a new plan down to what the run reviewed and has yet to do.
+    pub fn take_up(&mut self, plan: &mut Plan) -> Result<(), Problem> {
+        let History { review, tracks, .. } = &self.history;
+        let numbers = plan.confine(review, Match::Remaining)?;
+        let is_over = |number: usize| {
+            let track = &tracks[number];
+            self.ended.contains(&number)
+                || track.open().is_some()
+                || has(track, Outcome::Repaired)
+                || has(track, Outcome::Declined)
+        };
+        let repairs = std::mem::take(&mut plan.repairs).into_iter().zip(numbers);
+        (plan.repairs, self.numbers) = repairs.filter(|(_, number)| !is_over(*number)).unzip();
+
+        let mut by_claim = HashMap::new();
+        for (number, Reviewed { key, claims, .. }) in review.repairs.iter().enumerate() {
+            let claims = claims.iter().map(|claim| (&*claim.root, &*claim.address, key.label()));
+            by_claim.extend(claims.map(|claim| (claim, number)));
+        }
+        for (at, finding) in plan.findings.iter_mut().enumerate() {
+            let claim = (&*finding.root, &*finding.address, finding.id.clone().unwrap_or_default());
+            if let Some(number) = by_claim.get(&claim).copied()
+                && let Some(ending) = standing(&tracks[number], is_over(number), finding)
+            {
+                finding.stale = None;
+                self.earlier.insert(at, ending);
+            }
+        }
+        Ok(())
+    }
+
+    /// The pass over a plan that [`Self::take_up`] has cut down.
+    pub fn run(&self, plan: &Plan, options: Options) -> Run {
+        let place = |&number: &usize| {
+            let lapsed = self.history.tracks[number].lapsed.as_ref();
+            Place { number, token: lapsed.map(|write| write.intent.token.clone()) }
+        };
+        let places = self.numbers.iter().map(place).collect();
+        Run::new(Arc::clone(&self.journal), plan, places, &self.by, options)
+    }
+
+    /// The whole run's report, from that of this pass if it sent anything.
+    pub fn report(&self, pass: Option<RunReport>) -> RunReport {
+        let (id, dir) = (self.journal.id.clone(), self.journal.dir.clone());
+        let report = pass.unwrap_or_else(|| RunReport { id, dir, ..RunReport::default() });
+        RunReport { elapsed: self.started.elapsed(), earlier: self.earlier.clone(), ..report }
+    }
+}
+
+fn has(track: &Track, outcome: Outcome) -> bool {
+    track.ending.as_ref().is_some_and(|ending| ending.outcome == outcome)
+}
+
+fn is_writable(finding: &Finding) -> bool {
+    finding.changes.iter().any(|change| change.blocked.is_none())
+}
+
+/// The journal's ending, where it is still the truth about a finding that was just read.
+fn standing(track: &Track, is_over: bool, finding: &Finding) -> Option<Ending> {
+    let ending = track.ending.clone()?;
+    match (ending.outcome, &finding.verdict) {
+        (Outcome::Repaired | Outcome::Declined, Verdict::Unknown(_)) => None,
+        (Outcome::Repaired, _) if is_writable(finding) => {
+            Some(Ending::because(Outcome::Stale, "This run repaired it, and it has changed since."))
+        }
+        (Outcome::Repaired, Verdict::InSync) => Some(ending),
+        (Outcome::Repaired, _) => None,
+        (Outcome::Declined, _) => is_writable(finding).then_some(ending),
+        _ if is_over => Some(ending),
+        // A write that went wrong is not made good by there being nothing left to write.
+        (Outcome::Failed, Verdict::InSync) if !track.writes.is_empty() => Some(ending),
+        _ => None,
+    }
+}

@@ -1,0 +1,186 @@
+//! The directory of runs. Each has one of its own, which one process at a time may work in.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead as _, BufReader, Read as _, Write as _};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::History;
+use super::journal::{FILE, Journal, Store, unreadable, unwritable};
+use crate::problem::{Place, Problem};
+use crate::text::MIB;
+
+const LOCK: &str = "lock";
+const LIMIT: u64 = 2048 * MIB;
+
+pub struct Runs(PathBuf);
+
+/// One run's directory.
+#[derive(Clone, Debug)]
+pub struct RunDir(pub PathBuf);
+
+impl Runs {
+    pub fn new(home: &Path) -> Self {
+        Self(home.join("runs"))
+    }
+
+    /// Makes a new run's directory, and has it on disk before returning.
+    pub fn create(&self) -> Result<Journal, Problem> {
+        let create = || {
+            private_dir().recursive(true).create(&self.0)?;
+            let (id, dir) = self.new_dir()?;
+            let lock = private_file().create(true).append(true).open(dir.join(LOCK))?;
+            lock.lock()?;
+            let file = private_file().create_new(true).append(true).open(dir.join(FILE))?;
+            [&dir, &self.0].into_iter().try_for_each(|dir| sync_dir(dir))?;
+            let disk = Disk { dir: RunDir(dir.clone()), file: Arc::new(file), _lock: lock };
+            Ok(Journal::new(id, dir, disk))
+        };
+        create().map_err(|error| unwritable(&self.0, &error))
+    }
+
+    /// Newest first.
+    pub fn all(&self) -> Result<Vec<RunDir>, Problem> {
+        let listed = match fs::read_dir(&self.0) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            listed => listed.and_then(Iterator::collect::<io::Result<Vec<_>>>),
+        };
+        let entries = listed.map_err(|error| {
+            Problem::new(format!("Cannot list the runs: {error}"))
+                .at(Place::file(self.0.display()))
+                .hint("Check TFMEND_HOME and its permissions.")
+        })?;
+        let dirs = entries.into_iter().map(|entry| entry.path()).filter(|path| path.is_dir());
+        let mut runs: Vec<_> = dirs.map(RunDir).collect();
+        runs.sort_by_cached_key(|run| std::cmp::Reverse(run.began()));
+        Ok(runs)
+    }
+
+    /// `name` is a run's id, `last`, or the path of a run's directory or journal.
+    pub fn find(&self, name: &str) -> Result<RunDir, Problem> {
+        let path = Path::new(name.trim());
+        let found = if path == Path::new("last") {
+            self.all()?.into_iter().next()
+        } else {
+            let dir = path.parent().filter(|_| path.ends_with(FILE)).unwrap_or(path);
+            let places = [self.0.join(dir), dir.to_owned()];
+            places.into_iter().find(|dir| dir.join(FILE).is_file()).map(RunDir)
+        };
+        found.ok_or_else(|| {
+            Problem::new(format!("There is no run {name:?}"))
+                .at(Place::file(self.0.display()))
+                .hint("tfmend runs lists them. A run from elsewhere is named by its directory.")
+        })
+    }
+
+    /// Named like `0412-7f3a`: short enough to type, and it tells the day.
+    fn new_dir(&self) -> io::Result<(String, PathBuf)> {
+        loop {
+            let id = format!("{}-{:04x}", Timestamp::now().strftime("%m%d"), fastrand::u16(..));
+            let dir = self.0.join(&id);
+            match private_dir().create(&dir) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                created => return created.map(|()| (id, dir)),
+            }
+        }
+    }
+}
+
+impl RunDir {
+    /// Reads the journal without changing it, even while the run is active.
+    pub fn history(&self) -> Result<History, Problem> {
+        History::parse(&self.bytes().map_err(|error| unreadable(&self.0, &error))?, &self.0)
+    }
+
+    /// Whether a process is working on it.
+    pub fn is_active(&self) -> bool {
+        let lock = File::open(self.0.join(LOCK));
+        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Takes the run over, for as long as the journal is kept.
+    pub async fn open(&self) -> Result<(Journal, History), Problem> {
+        let cannot_write = |error| unwritable(&self.0, &error);
+        let lock = private_file().create(true).append(true).open(self.0.join(LOCK));
+        let lock = lock.map_err(cannot_write)?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => Problem::new("The run is still active in another process")
+                .at(Place::file(self.0.display()))
+                .hint("Wait for it to end, or interrupt it."),
+            TryLockError::Error(error) => cannot_write(error),
+        })?;
+        let file = File::options().append(true).open(self.0.join(FILE)).map_err(cannot_write)?;
+        let disk = Disk { dir: self.clone(), file: Arc::new(file), _lock: lock };
+        Journal::reopen(self.0.clone(), disk).await
+    }
+
+    /// A run with a damaged journal keeps its place, or `last` would name an older one.
+    fn began(&self) -> Option<Timestamp> {
+        #[derive(Deserialize)]
+        struct First {
+            at: Timestamp,
+        }
+        let stated = || {
+            let line = BufReader::new(File::open(self.0.join(FILE)).ok()?).lines().next()?.ok()?;
+            Some(serde_json::from_str::<First>(line.trim_start_matches('\u{feff}')).ok()?.at)
+        };
+        stated().or_else(|| self.0.metadata().ok()?.modified().ok()?.try_into().ok())
+    }
+
+    fn bytes(&self) -> io::Result<Vec<u8>> {
+        let mut file = File::open(self.0.join(FILE))?;
+        if file.metadata()?.len() > LIMIT {
+            return Err(io::Error::other("it is over the limit of 2 GiB"));
+        }
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).map(|_| bytes)
+    }
+}
+
+struct Disk {
+    dir: RunDir,
+    file: Arc<File>,
+    /// The system lets go of it however the process ends.
+    _lock: File,
+}
+
+#[async_trait]
+impl Store for Disk {
+    async fn read(&self) -> io::Result<Vec<u8>> {
+        let dir = self.dir.clone();
+        tokio::task::spawn_blocking(move || dir.bytes()).await?
+    }
+
+    async fn append(&self, bytes: Vec<u8>) -> io::Result<()> {
+        let file = Arc::clone(&self.file);
+        let append = move || (&*file).write_all(&bytes).and_then(|()| file.sync_data());
+        tokio::task::spawn_blocking(append).await?
+    }
+
+    async fn truncate(&self, length: u64) -> io::Result<()> {
+        File::options().write(true).open(self.dir.0.join(FILE))?.set_len(length)
+    }
+}
+
+fn private_dir() -> fs::DirBuilder {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+}
+
+fn private_file() -> fs::OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
+/// On Unix a new name is durable only once its directory is.
+fn sync_dir(dir: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(dir)?.sync_all() } else { Ok(()) }
+}
