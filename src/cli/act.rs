@@ -58,9 +58,9 @@ pub async fn act(
     let wait =
         args.wait.map(|limit| run::Wait { limit, allow: acting.allow.iter().copied().collect() });
     let (offered, withheld) = offer::all(plan, args.confirm_each, wait.as_ref());
-    if let Some(limit) = args.wait {
+    if let Some(wait) = &wait {
         let awaited = offer::findings(&offered, Timing::Later);
-        let outlook = waiting::outlook(&awaited, &withheld, limit, terminal.layout());
+        let outlook = waiting::outlook(&awaited, &withheld, wait, terminal.layout());
         terminal.show(&outlook);
     }
     warn_of_unlocked_state(&offered);

@@ -41,7 +41,7 @@ fn change(path: &str, live: Option<Json>, wanted: Json) -> ShownChange {
     ShownChange { path, live, wanted: Some(wanted), source, playbook, blocked: None }
 }
 
-fn cluster(root: &str, name: &str, verdict: Verdict) -> Finding {
+pub(super) fn cluster(root: &str, name: &str, verdict: Verdict) -> Finding {
     let origin = format!("https://dbc-{root}.cloud.databricks.com");
     let account = Account { cloud: "databricks".into(), origin, scope: None, owner: None };
     let title = "A change of zone to \"auto\" never reaches the cluster".into();

@@ -7,21 +7,19 @@ use humantime::format_duration;
 use super::page::{GAP, Layout, Line, Page, Tone};
 use super::words;
 use crate::plan::{Finding, Verdict};
+use crate::run::Wait;
 
 /// Shown before consent. `lasting` are held for a risk that waiting does not remove.
-pub fn outlook(
-    awaited: &[&Finding],
-    lasting: &[&Finding],
-    limit: Duration,
-    layout: Layout,
-) -> String {
+pub fn outlook(awaited: &[&Finding], lasting: &[&Finding], wait: &Wait, layout: Layout) -> String {
     let mut page = Page::new(layout);
     if !awaited.is_empty() {
-        let limit = format_duration(limit);
+        let limit = format_duration(wait.limit);
         let heading = format!("--wait repairs each of these once it is ready, for up to {limit}:");
         page.paragraph(Line::new(Tone::Strong, heading));
     }
-    for (cause, findings) in words::grouped(awaited.iter().map(|&it| (cause(it), it))) {
+    for (cause, findings) in
+        words::grouped(awaited.iter().map(|&it| (cause(it) + &granted(it, wait), it)))
+    {
         page.wrap(
             Line::indent(GAP),
             Line::plain(format!("{}, {cause}", words::counted(&findings))),
@@ -68,6 +66,40 @@ fn cause(finding: &Finding) -> String {
     }
 }
 
+/// The risks that the write may still have when its turn comes.
+fn granted(finding: &Finding, wait: &Wait) -> String {
+    let allowed = finding.hazards.iter().filter(|hazard| wait.allow.contains(&hazard.risk));
+    allowed.map(|hazard| format!(" {}", words::hazard(hazard))).collect()
+}
+
 fn risks(finding: &Finding) -> String {
     finding.risks().iter().map(|risk| risk.name()).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::Hazard;
+    use crate::playbook::Risk;
+
+    fn held(verdict: Verdict, risk: Risk) -> Finding {
+        let hazards = vec![Hazard { risk, reason: "It hurts".to_owned() }];
+        Finding { hazards, ..crate::report::tests::cluster("dev", "etl", verdict) }
+    }
+
+    #[test]
+    fn the_outlook_names_each_cause_the_risks_granted_and_what_is_not_waited_for() {
+        let running = held(Verdict::HeldForRisk, Risk::Restart);
+        let busy = held(Verdict::HeldForResource("It is busy".to_owned()), Risk::Traffic);
+        let costly = held(Verdict::HeldForRisk, Risk::Cost);
+        let wait = Wait { limit: Duration::from_hours(8), allow: [Risk::Traffic].into() };
+        let layout = Layout { width: 100, color: false };
+        assert_eq!(
+            outlook(&[&running, &busy, &running], &[&costly], &wait, layout).trim_start(),
+            "--wait repairs each of these once it is ready, for up to 8h:\n  \
+             2 clusters, until the write would cause no restart.\n  \
+             1 cluster, until this passes: It is busy. Risk (traffic): It hurts.\n\
+             Not waiting for 1 cluster: time does not remove the risk (cost).\n"
+        );
+    }
 }
