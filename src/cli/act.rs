@@ -14,6 +14,7 @@ use super::progress::Tracker;
 use super::terminal::Terminal;
 use crate::plan::Plan;
 use crate::problem::Problem;
+use crate::report::text;
 use crate::report::{CommandLine, waiting};
 use crate::run::{self, Decision, Run, RunReport};
 
@@ -74,7 +75,8 @@ pub async fn act(
         wait,
     };
     let run = begin(options).await?;
-    terminal.begin_run(run.id(), run.dir(), own.resume(run.id()));
+    terminal.resume_with(own.resume(run.id()));
+    terminal.show(&format!("\n{}", text::run_start(run.id(), run.dir())));
     Ok(Some(carry_out(run, plan, &offered, args, terminal).await))
 }
 

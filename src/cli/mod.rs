@@ -18,6 +18,7 @@ mod progress;
 mod recorded;
 mod reopen;
 mod resume;
+mod runs;
 mod saved;
 mod signals;
 mod spelling;
@@ -59,6 +60,8 @@ enum Command {
     Plan(plan::PlanCommand),
     /// Show the differences, ask, then repair them and read each one back
     Apply(apply::ApplyArgs),
+    /// List the runs, or show who changed what in one of them
+    Runs(runs::RunsArgs),
     /// Go on with a run that was interrupted, or that left something to do
     Resume(resume::ResumeArgs),
     /// Put back what a run changed, where nobody has changed it since
@@ -72,13 +75,14 @@ enum Command {
 impl Command {
     async fn run(self, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
         match self {
-            Self::Resume(args) => resume::run(&args, env, terminal).await,
-            Self::Undo(args) => undo::run(&args, env, terminal).await,
             Self::Inspect(_) | Self::Demo(_) if terminal.format() == Format::Markdown => {
                 Err(Problem::new("This command has no Markdown form").hint("Leave out --markdown."))
             }
             Self::Plan(args) => plan::run(args, env, terminal).await,
             Self::Apply(args) => apply::run(args, env, terminal).await,
+            Self::Runs(args) => runs::run(&args, env, terminal),
+            Self::Resume(args) => resume::run(&args, env, terminal).await,
+            Self::Undo(args) => undo::run(&args, env, terminal).await,
             Self::Inspect(args) => inspect::run(args, env, terminal).await,
             Self::Demo(args) => demo::run(&args, env, terminal).await,
         }
@@ -164,11 +168,13 @@ mod tests {
     }
 
     #[test]
-    fn every_flag_of_plan_and_apply_is_documented() {
+    fn every_flag_that_plans_or_writes_is_documented() {
         let manual = include_str!("../../docs/commands.md");
         let mut cli = Cli::command();
         cli.build();
-        let flags = cli.find_subcommand("apply").unwrap().get_arguments();
+        let commands =
+            ["plan", "apply", "resume", "undo"].map(|it| cli.find_subcommand(it).unwrap());
+        let flags = commands.into_iter().flat_map(|command| command.get_arguments());
         for flag in flags.filter_map(|flag| flag.get_long()).filter(|flag| *flag != "help") {
             assert!(manual.contains(&format!("`--{flag}")), "--{flag} is not in the manual");
         }

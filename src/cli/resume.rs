@@ -30,6 +30,7 @@ pub async fn run(resume: &ResumeArgs, env: &Env, terminal: &Terminal) -> Result<
         terminal.unless_interrupted(reopen).await??;
     let recall = Recall::new(&roots, &loaded.catalog, &loaded.clouds, &loaded.options);
     let mut resumption = Resumption::begin(journal, history, author(env), &roots).await?;
+    terminal.resume_with(own.resume(&resumption.history().id));
     meter.say("Waiting for the writes that were under way; one with no reply gets 5 minutes");
     let followed = meter.during(resumption.follow(&recall, terminal.interrupt())).await;
     let still_locked = resumption.reclaim_locks(&roots).await;

@@ -1,7 +1,6 @@
 //! The standard streams. Results go to stdout, and progress, logs and errors to stderr.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -152,10 +151,9 @@ impl Terminal {
         }
     }
 
-    /// Names a run's journal. However the command ends from now on, it tells how to `resume`.
-    pub fn begin_run(&self, id: &str, dir: &Path, resume: String) {
-        self.0.resume.get_or_init(|| resume);
-        self.show(&format!("\n{}", text::run_start(id, dir)));
+    /// However the command ends from now on, it tells how to go on with its run.
+    pub fn resume_with(&self, command: String) {
+        self.0.resume.get_or_init(|| command);
     }
 
     /// Ends a command with its document, or with its last text.

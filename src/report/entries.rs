@@ -99,7 +99,7 @@ fn told<'a>(fate: Fate, findings: impl Iterator<Item = &'a Finding>) -> Vec<Entr
 fn ended(subject: Subject<'_>, outcome: Outcome) -> Vec<Entry<'_>> {
     let members = subject.endings().filter_map(|(finding, ending)| {
         let ending = ending.filter(|ending| ending.outcome == outcome)?;
-        let doubt = ending.uncertain.then(|| Line::new(Tone::Caution, "The write may still land."));
+        let doubt = ending.uncertain.then(|| Line::new(Tone::Caution, words::MAY_STILL_LAND));
         Some((ending.reason.iter().map(Line::plain).chain(doubt).collect(), finding))
     });
     gather(Fate::Ended(outcome), members)

@@ -20,6 +20,8 @@ struct Document<'a> {
     format: u8,
     #[serde(flatten)]
     run: Option<Run<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undoes: Option<&'a str>,
     summary: BTreeMap<Status, usize>,
     errors: Vec<Error<'a>>,
     roots: &'a [RootInfo],
@@ -88,6 +90,7 @@ pub fn render(subject: Subject, failure: Option<&Problem>) -> String {
             journal: run.report.dir.display().to_string(),
             outcomes: count(OUTCOMES, subject.endings().filter_map(|(it, end)| outcome(it, end))),
         }),
+        undoes: subject.undoes,
         summary: count(STATUSES, subject.findings.iter().map(Finding::status)),
         errors: unread
             .chain(stopped.into_iter().chain(failure).map(|it| error(None, it)))
@@ -120,13 +123,13 @@ const STATUSES: [Status; 6] = {
     [InSync, Repair, Held, Blocked, Skipped, Unknown]
 };
 
-const OUTCOMES: [Outcome; 6] = {
+pub(super) const OUTCOMES: [Outcome; 6] = {
     use Outcome::{Declined, Failed, NotStarted, Pending, Repaired, Stale};
     [Repaired, Failed, Pending, Stale, Declined, NotStarted]
 };
 
 /// Every key is present, so that a script need not tell absent from zero.
-fn count<K: Ord>(keys: [K; 6], items: impl Iterator<Item = K>) -> BTreeMap<K, usize> {
+pub(super) fn count<K: Ord>(keys: [K; 6], items: impl Iterator<Item = K>) -> BTreeMap<K, usize> {
     let mut counts = BTreeMap::from(keys.map(|key| (key, 0)));
     items.for_each(|item| *counts.entry(item).or_default() += 1);
     counts

@@ -9,7 +9,7 @@ use super::next::{self, CommandLine, Step};
 use super::page::Line;
 use super::subject::{Exit, Fate, Subject};
 use super::{header, summary, words};
-use crate::plan::{Finding, Status};
+use crate::plan::{Finding, Status, Verdict};
 use crate::problem::Problem;
 use crate::run::Outcome;
 
@@ -76,7 +76,8 @@ impl<'a> Report<'a> {
         }
         // The table of changes says all there is to say of these.
         let routine = [Fate::Found(Status::Held), Fate::Ended(Outcome::Declined)];
-        problems.retain(|entry| !routine.contains(&entry.fate));
+        let is_new = |finding: &&Finding| finding.verdict == Verdict::Unreviewed;
+        problems.retain(|it| !routine.contains(&it.fate) || it.findings.iter().any(is_new));
         // A page is read from the top, so the worst come first.
         problems.sort_by_key(|entry| (!entry.fate.is_error(), entry.fate));
         let stopped = subject.run.and_then(|run| run.report.stopped.as_ref());

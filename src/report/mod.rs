@@ -1,5 +1,6 @@
 //! Text, JSON and Markdown views of plans and runs: pure functions from findings to strings.
 
+mod audit;
 mod diff;
 mod entries;
 mod header;
@@ -10,6 +11,7 @@ mod markup;
 mod next;
 mod page;
 pub mod prompt;
+pub mod runs;
 mod subject;
 mod summary;
 #[cfg(test)]
@@ -18,6 +20,7 @@ pub mod text;
 pub mod waiting;
 mod words;
 
+pub use audit::{Audit, Overview};
 pub use next::CommandLine;
 pub use page::{Layout, escape};
 pub use subject::{Exit, RunView, Subject};

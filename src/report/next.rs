@@ -8,7 +8,7 @@ use super::subject::{Fate, Subject};
 use super::words;
 use crate::plan::{Finding, Status, Verdict};
 use crate::playbook::Risk;
-use crate::run::{Outcome, Setback};
+use crate::run::{Ending, Outcome, Setback};
 
 /// The user's own roots and flags, quoted for a shell.
 #[derive(Clone, Debug, Default)]
@@ -251,8 +251,8 @@ pub(super) fn steps(subject: Subject, own: &CommandLine, full: bool) -> Vec<Step
     } else if left.new > 0 {
         step(afresh.plan(None), format!("see the {} that nobody has reviewed", left.new));
     }
-    let repaired = subject.with_fate(Fate::Ended(Outcome::Repaired)).len();
-    if let (Sequel::Resume(run), 1.., None) = (sequel, repaired, subject.undoes) {
+    let has_written = subject.endings().filter_map(|(_, ending)| ending).any(may_have_written);
+    if let (Sequel::Resume(run), true, None) = (sequel, has_written, subject.undoes) {
         step(own.on_run("undo", run), "put back what this run changed".to_owned());
     }
     let is_plan = matches!(sequel, Sequel::Apply) && subject.findings.len() > 1;
@@ -261,6 +261,14 @@ pub(super) fn steps(subject: Subject, own: &CommandLine, full: bool) -> Vec<Step
         steps.push(Step { command: own.plan(Some("--full")), purpose });
     }
     steps
+}
+
+fn may_have_written(ending: &Ending) -> bool {
+    match ending.outcome {
+        Outcome::Repaired => true,
+        Outcome::Failed => matches!(ending.setback, None | Some(Setback::SideEffect)),
+        _ => false,
+    }
 }
 
 /// What the next command would do with no further flag, if anything.

@@ -12,6 +12,8 @@ use crate::plan::{Finding, Hazard, ShownChange, Skip, Verdict};
 /// The name of the root that is the current directory.
 pub const HERE: &str = ".";
 
+pub const MAY_STILL_LAND: &str = "The write may still land.";
+
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -80,10 +82,12 @@ pub fn value(value: Option<&Json>) -> String {
 
 /// Such as `scheduling.automaticRestart: true -> false`.
 pub fn change(change: &ShownChange) -> Line {
-    Line::plain(format!("{}: ", change.path))
-        .toned(Tone::Bad, value(change.live.as_ref()))
-        .text(" -> ")
-        .toned(Tone::Good, value(change.wanted.as_ref()))
+    transition(&change.path, change.live.as_ref(), change.wanted.as_ref())
+}
+
+pub fn transition(path: &str, from: Option<&Json>, to: Option<&Json>) -> Line {
+    let line = Line::plain(format!("{path}: "));
+    line.toned(Tone::Bad, value(from)).text(" -> ").toned(Tone::Good, value(to))
 }
 
 /// What people call the object.
@@ -93,10 +97,11 @@ pub fn name(finding: &Finding) -> &str {
 
 /// The address, after its root's name unless that is the current directory.
 pub fn place(finding: &Finding) -> String {
-    match &*finding.root {
-        HERE => finding.address.clone(),
-        root => format!("{root}  {}", finding.address),
-    }
+    address_in(&finding.root, &finding.address)
+}
+
+pub fn address_in(root: &str, address: &str) -> String {
+    if root == HERE { address.to_owned() } else { format!("{root}  {address}") }
 }
 
 pub fn account(account: &Account) -> String {

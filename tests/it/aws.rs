@@ -13,9 +13,9 @@ const KEY: &str = "arn:aws:kms:us-east-1:123456789012:key/5bfcb011";
 const DRAIN_TIME: &str = "deregistration_delay.timeout_seconds";
 
 /// One resource that needs a repair.
-struct Gap {
-    project: Project,
-    aws: Server<Aws>,
+pub struct Gap {
+    pub project: Project,
+    pub aws: Server<Aws>,
     address: &'static str,
     /// Its object in the simulator.
     id: String,
@@ -37,7 +37,7 @@ impl Gap {
         Self { project, aws, address, id: id.to_owned() }
     }
 
-    fn volume(region: &str) -> Self {
+    pub fn volume(region: &str) -> Self {
         let body = r#"tags = { Name = "db" }
             ebs_block_device {
               device_name = "/dev/sdf"

@@ -27,9 +27,9 @@ pub fn connect(project: &mut Project, azure: &Server<Azure>) {
 }
 
 /// Services `test-0`, `test-1` and so on, whose config has the reporter's `sku_name`.
-struct Services {
-    project: Project,
-    azure: Server<Azure>,
+pub struct Services {
+    pub project: Project,
+    pub azure: Server<Azure>,
     ids: Vec<String>,
 }
 
@@ -65,7 +65,7 @@ resource "azurerm_api_management" "api_management" {{
         Self { project, azure, ids }
     }
 
-    fn as_reported() -> Self {
+    pub fn as_reported() -> Self {
         Self::new(1, NEW_REGION, &json!({}))
     }
 
@@ -73,7 +73,7 @@ resource "azurerm_api_management" "api_management" {{
         self.azure.service(&self.ids[0])
     }
 
-    fn regions(&self) -> Json {
+    pub fn regions(&self) -> Json {
         self.live()["properties"]["additionalLocations"].clone()
     }
 

@@ -15,10 +15,10 @@ use crate::usage::{in_shell, repaired};
 const STOPPED: &str = "TERMINATED";
 const RUNNING: &str = "RUNNING";
 
-struct Session(PtySession);
+pub struct Session(PtySession);
 
 impl Session {
-    fn start(command: Command) -> Self {
+    pub fn start(command: Command) -> Self {
         let options = Options::new().timeout_ms(Some(60_000));
         Self(rexpect::spawn_with_options(command, options).unwrap())
     }
@@ -29,7 +29,7 @@ impl Session {
     }
 
     /// Answers the question about `name`, and returns what led up to its last `>`.
-    fn answer(&mut self, name: &str, answer: &str) -> String {
+    pub fn answer(&mut self, name: &str, answer: &str) -> String {
         let shown = self.sees(&format!("Repair {name}?")) + &self.sees(" > ");
         // One write, so that no part of it can arrive after the next question.
         self.0.send(&format!("{answer}\n")).unwrap();
@@ -40,7 +40,7 @@ impl Session {
         self.0.process_mut().signal(signal).unwrap();
     }
 
-    fn ends_with(mut self, code: i32) -> String {
+    pub fn ends_with(mut self, code: i32) -> String {
         let rest = self.0.exp_eof().unwrap();
         let status = self.0.process().wait().unwrap();
         assert!(matches!(status, WaitStatus::Exited(_, it) if it == code), "{status:?}\n{rest}");

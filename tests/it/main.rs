@@ -21,11 +21,15 @@ mod invariants;
 mod limits;
 mod markdown;
 mod reports;
+#[cfg(unix)]
+mod resume;
 mod rollout;
+mod runs;
 mod samples;
 mod secrets;
 pub mod support;
 mod terragrunt;
+mod undo;
 mod usage;
 mod want;
 mod wrong_inputs;

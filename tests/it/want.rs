@@ -5,14 +5,14 @@ use tfmend::sim::{Databricks, Fault, Google, Response, When};
 
 use crate::support::{Clusters, Project, Vms};
 
-const ZONE: &str = "--playbook databricks-cluster-zone-auto --want aws_attributes.zone_id=auto";
+pub const ZONE: &str = "--playbook databricks-cluster-zone-auto --want aws_attributes.zone_id=auto";
 const JOB_ZONE: &str = "--playbook databricks-job-zone-auto --want aws_attributes.zone_id=auto";
 const RESTART: &str =
     "--playbook google-instance-automatic-restart --want scheduling.automatic_restart=false";
 const STUCK: &str = Clusters::STUCK_ZONE;
 
 /// An empty directory, signed in to the fleet's workspace.
-fn beside(fleet: &Clusters) -> Project {
+pub fn beside(fleet: &Clusters) -> Project {
     let mut project = Project::default();
     project
         .env("DATABRICKS_HOST", fleet.workspace.url())

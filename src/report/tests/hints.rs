@@ -23,9 +23,10 @@ fn a_run_suggests_only_what_applies() {
     let (resume, wait) = ("tfmend resume 0412-7f3a", "tfmend resume 0412-7f3a --wait 12h");
     let risky =
         [wait, "tfmend resume 0412-7f3a --allow restart", "tfmend resume 0412-7f3a --confirm-each"];
-    let cases: [(_, _, &[&str]); 11] = [
+    let cases: [(_, _, &[&str]); 12] = [
         (Verdict::Repair, ended(Outcome::Repaired), &["tfmend undo 0412-7f3a"]),
-        (Verdict::Repair, ended(Outcome::Failed), &[resume]),
+        (Verdict::Repair, ended(Outcome::Failed), &[resume, "tfmend undo 0412-7f3a"]),
+        (Verdict::Repair, Some(Ending::new(Outcome::Failed).after(Setback::Refused)), &[resume]),
         (Verdict::Repair, ended(Outcome::Pending), &[resume]),
         (Verdict::Repair, ended(Outcome::NotStarted), &[resume]),
         (Verdict::Repair, None, &[resume]),
@@ -51,7 +52,7 @@ fn resume_and_undo_repeat_only_what_the_journal_lacks() {
     own.allow([Risk::Cost]);
     let after = |outcome| commands(Verdict::Repair, Some(Ending::new(outcome)), None, &own);
     let var = r#"--var zone="${TF_VAR_zone:?}""#;
-    assert_eq!(after(Outcome::Failed), [format!("tfmend resume 0412-7f3a {var} --allow cost")]);
+    assert_eq!(after(Outcome::Pending), [format!("tfmend resume 0412-7f3a {var} --allow cost")]);
     assert_eq!(after(Outcome::Repaired), [format!("tfmend undo 0412-7f3a {var}")]);
 }
 

@@ -1,0 +1,211 @@
+//! What journals say, as `tfmend runs` tells it. It is also the JSON, whose fields may be added to
+//! and never changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value as Json;
+use uuid::Uuid;
+
+use super::json::{OUTCOMES, count};
+use crate::plan::{Claimant, Key, Reviewed};
+use crate::playbook::Risk;
+use crate::problem::Problem;
+use crate::run::{Answer, History, Outcome, Track};
+use crate::source::RootInfo;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    /// A process is working on it.
+    Active,
+    /// `resume` could do more.
+    Unfinished,
+    Finished,
+    /// Its journal cannot be read.
+    Damaged,
+}
+
+/// One line of the list of runs.
+#[derive(Serialize)]
+pub struct Overview {
+    pub run: String,
+    pub journal: String,
+    pub state: State,
+    pub at: Option<Timestamp>,
+    pub user: Option<String>,
+    pub roots: Vec<String>,
+    pub undoes: Option<String>,
+    pub outcomes: BTreeMap<Outcome, usize>,
+    /// The objects with no outcome: held, or never decided on.
+    pub untouched: usize,
+    pub error: Option<Problem>,
+}
+
+/// All that one run did.
+#[derive(Serialize)]
+pub struct Audit<'a> {
+    #[serde(flatten)]
+    pub overview: Overview,
+    pub passes: Vec<Pass<'a>>,
+    pub locks: Vec<Lock<'a>>,
+    pub objects: Vec<Object<'a>>,
+}
+
+/// A state lock whose release the journal lacks.
+#[derive(Serialize)]
+pub struct Lock<'a> {
+    pub root: &'a str,
+    pub id: &'a str,
+}
+
+#[derive(Serialize)]
+pub struct Pass<'a> {
+    pub at: Timestamp,
+    pub user: &'a str,
+    pub tfmend: &'a str,
+    pub roots: &'a [RootInfo],
+}
+
+#[derive(Serialize)]
+pub struct Object<'a> {
+    pub name: Option<&'a str>,
+    #[serde(flatten)]
+    pub key: &'a Key,
+    pub claims: &'a [Claimant],
+    pub outcome: Option<Outcome>,
+    pub reason: Option<&'a str>,
+    pub uncertain: bool,
+    pub notes: &'a [String],
+    /// As accepted, or as planned if nothing was sent. So too the changes.
+    pub risks: BTreeSet<Risk>,
+    pub changes: Vec<Change>,
+    pub writes: Vec<Write<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<Json>,
+}
+
+/// A request that may have had an effect.
+#[derive(Serialize)]
+pub struct Write<'a> {
+    pub at: Timestamp,
+    /// Counted from 1.
+    pub pass: usize,
+    pub signed_in: &'a str,
+    pub request_id: Uuid,
+    pub answered: bool,
+}
+
+impl Overview {
+    pub fn new(dir: &Path, history: Result<&History, &Problem>, is_active: bool) -> Self {
+        let error = history.err().cloned();
+        let history = history.ok();
+        let outcomes = || history.into_iter().flat_map(|it| &it.tracks).map(outcome);
+        let is_over =
+            |it| matches!(it, Some(Outcome::Repaired | Outcome::Declined | Outcome::Stale));
+        let first = history.and_then(|it| it.passes.first());
+        Self {
+            // A copied run is found by the name of its directory, whatever its journal says.
+            run: dir.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            journal: dir.display().to_string(),
+            state: match error {
+                _ if is_active => State::Active,
+                Some(_) => State::Damaged,
+                None if outcomes().all(is_over)
+                    && history.is_some_and(|it| it.locks.is_empty()) =>
+                {
+                    State::Finished
+                }
+                None => State::Unfinished,
+            },
+            at: first.map(|pass| pass.at),
+            user: first.map(|pass| pass.by.user.clone()),
+            roots: first.iter().flat_map(|it| &it.roots).map(|root| root.name.clone()).collect(),
+            undoes: history.and_then(|it| Some(it.undoes.as_ref()?.run.clone())),
+            outcomes: count(OUTCOMES, outcomes().flatten()),
+            untouched: outcomes().filter(Option::is_none).count(),
+            // A run that is only just beginning has no record yet.
+            error: error.filter(|_| !is_active),
+        }
+    }
+}
+
+impl<'a> Audit<'a> {
+    pub fn new(dir: &Path, history: &'a History, is_active: bool) -> Self {
+        let passes = history.passes.iter().map(|pass| Pass {
+            at: pass.at,
+            user: &pass.by.user,
+            tfmend: &pass.by.tfmend,
+            roots: &pass.roots,
+        });
+        let objects = history.review.repairs.iter().zip(&history.tracks);
+        let overview = Overview::new(dir, Ok(history), is_active);
+        Self {
+            overview: Overview { run: history.id.clone(), ..overview },
+            passes: passes.collect(),
+            locks: history.locks.iter().map(|(id, root)| Lock { root, id }).collect(),
+            objects: objects.map(|(planned, track)| Object::new(planned, track, history)).collect(),
+        }
+    }
+}
+
+impl<'a> Object<'a> {
+    fn new(planned: &'a Reviewed, track: &'a Track, history: &History) -> Self {
+        let writes = track.writes.iter().map(|write| Write {
+            at: write.at,
+            pass: history.passes.iter().filter(|pass| pass.at <= write.at).count().max(1),
+            signed_in: &write.intent.signed_in,
+            request_id: write.intent.token.request_id,
+            answered: matches!(write.answer, Answer::Accepted(_)),
+        });
+        let accepted = track.writes.iter().flat_map(|write| &write.intent.risks);
+        let ending = track.ending.as_ref();
+        let is_unanswered = track.open().is_some_and(|it| matches!(it.answer, Answer::Missing(_)));
+        Self {
+            name: planned.name.as_deref(),
+            key: &planned.key,
+            claims: &planned.claims,
+            outcome: outcome(track),
+            reason: ending.and_then(|ending| ending.reason.as_deref()),
+            uncertain: ending.map_or(is_unanswered, |ending| ending.uncertain),
+            notes: ending.map_or(&[], |ending| &ending.notes),
+            risks: match track.writes.is_empty() {
+                true => planned.risks.clone(),
+                false => accepted.copied().collect(),
+            },
+            changes: changes(planned, track),
+            writes: writes.collect(),
+        }
+    }
+}
+
+/// A write that no ending follows is under way, or was when its process died.
+fn outcome(track: &Track) -> Option<Outcome> {
+    let unended = (!track.writes.is_empty()).then_some(Outcome::Pending);
+    track.ending.as_ref().map(|ending| ending.outcome).or(unended)
+}
+
+fn changes(planned: &Reviewed, track: &Track) -> Vec<Change> {
+    let Some(deed) = track.deed() else {
+        let present = |value: &Json| Some(value.clone()).filter(|value| !value.is_null());
+        let changes = planned.changes.iter().map(|it| Change {
+            path: it.path.clone(),
+            before: present(&it.live),
+            after: present(&it.wanted),
+        });
+        return changes.collect();
+    };
+    let changes = deed.changes().into_iter();
+    changes
+        .map(|it| Change { path: it.path.to_string(), before: it.live, after: it.wanted })
+        .collect()
+}
