@@ -238,7 +238,8 @@ fn remarks(object: &Object) -> Vec<Line> {
         let answer = if write.answered { "" } else { ", with no answer" };
         format!("Sent in pass {} at {} ({}){answer}.", write.pass, time(write.at), write.signed_in)
     });
-    let unsent = object.writes.is_empty().then(|| "Nothing was written.".to_owned());
+    let is_unexplained = object.writes.is_empty() && object.reason.is_none();
+    let unsent = is_unexplained.then(|| "Nothing was written.".to_owned());
     let ending = object.reason.into_iter().chain(object.notes.iter().map(String::as_str));
     let doubt = object.uncertain.then(|| Line::new(Tone::Caution, words::MAY_STILL_LAND));
     let facts = risks.into_iter().chain(writes).chain(unsent).chain(ending.map(words::sentence));

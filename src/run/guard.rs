@@ -69,7 +69,7 @@ impl Guard<'_> {
             let path = list.entry(by, &key);
             match now {
                 Some(now) => self.compare(&path, entry, now),
-                None if self.scope.is_guarded(&path) => {
+                None if self.scope.is_guarded(&path) && !self.scope.is_changed(&path) => {
                     self.found.altered.push(format!("{path} is gone"))
                 }
                 None => {}

@@ -79,7 +79,9 @@ impl History {
         let mut history = Self::default();
         for (index, raw) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
             let text = raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw).trim_ascii();
-            if !raw.ends_with(b"\n") && serde_json::from_slice::<IgnoredAny>(text).is_err() {
+            // Records joined by bare carriage returns are not one torn line.
+            let may_be_torn = !raw.ends_with(b"\n") && !text.contains(&b'\r');
+            if may_be_torn && serde_json::from_slice::<IgnoredAny>(text).is_err() {
                 break;
             }
             if !text.is_empty() {

@@ -23,7 +23,7 @@ const RESTARTS: &str = "--yes --allow restart --parallelism 1";
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A moment in the repair of one cluster.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 enum Moment {
     /// At the fresh read, before its intent.
     Unsent,
@@ -70,16 +70,28 @@ fn resumes_to_one_restart_each(fleet: &Clusters) {
     assert_eq!(audit.json()["outcomes"]["repaired"], count, "{audit}");
 }
 
-#[test]
-fn a_run_killed_at_any_moment_restarts_each_cluster_exactly_once() {
-    for moment in [Moment::Unsent, Moment::Unanswered, Moment::Restarting] {
-        for cluster in [0, 2] {
-            println!("killed at {moment:?} of cluster {cluster}");
-            let fleet = Clusters::running(3);
-            kill(&fleet, &format!("apply {RESTARTS}"), moment, cluster);
-            resumes_to_one_restart_each(&fleet);
-        }
+fn survives_a_kill(moment: Moment) {
+    // The canary, and the last of the wave after it.
+    for cluster in [0, 2] {
+        let fleet = Clusters::running(3);
+        kill(&fleet, &format!("apply {RESTARTS}"), moment, cluster);
+        resumes_to_one_restart_each(&fleet);
     }
+}
+
+#[test]
+fn killed_before_a_write_and_resumed_each_cluster_restarts_once() {
+    survives_a_kill(Moment::Unsent);
+}
+
+#[test]
+fn killed_before_the_answer_and_resumed_each_cluster_restarts_once() {
+    survives_a_kill(Moment::Unanswered);
+}
+
+#[test]
+fn killed_during_a_restart_and_resumed_each_cluster_restarts_once() {
+    survives_a_kill(Moment::Restarting);
 }
 
 #[test]

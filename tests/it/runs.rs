@@ -201,5 +201,6 @@ fn a_journal_reads_the_same_after_an_editor_has_saved_it() {
     for text in saved {
         assert_eq!(audit(&text).exits(0).stdout, clean);
     }
+    audit(&FORMAT_1.replace('\n', "\r")).exits(1).says("damaged").never_says("sent nothing");
     audit(&FORMAT_1.replacen("\"format\":1", "\"format\":2", 1)).exits(1).says("format 2");
 }

@@ -23,7 +23,10 @@ fn undo_puts_back_only_what_the_run_wrote_and_only_once() {
     let undo = project.json(&format!("undo {run} --yes")).exits(0).outcomes(&[("repaired", 1)]);
     assert_eq!(undo.changes(&Vms::address(0)), ["scheduling.automaticRestart: false -> true"]);
     assert_eq!(fleet.automatic_restarts(), [true, false]);
-    assert_eq!(differences(&before, &google.object(&paths[0])), ["/fingerprint", "/scheduling/automaticRestart"]);
+    assert_eq!(
+        differences(&before, &google.object(&paths[0])),
+        ["/fingerprint", "/scheduling/automaticRestart"]
+    );
     assert!(id(&undo) != run && project.read(journal(project, &run)) == record);
 
     project.run(&format!("undo {run} --yes")).exits(0);
