@@ -368,3 +368,71 @@ async fn an_unknown_instance_blocks_each_object_that_state_gives_it() {
     let statuses: Vec<_> = plan.findings.iter().map(Finding::status).collect();
     assert_eq!(statuses, [Status::Repair, Status::Blocked, Status::Unknown]);
 }
+
+/// The undo of the only repair of `before`, by way of the journal's format, against `now`.
+async fn undo(kind: &str, playbook: &str, config: Json, before: Json, now: Json) -> Plan {
+    let playbook =
+        format!("format: 1\nid: p\ntitle: t\nabout: a\nresource: thing\nkind: k\n{playbook}");
+    let catalog = Catalog::parse([("k".into(), kind), ("p".into(), &*playbook)]).unwrap();
+    let (instances, options) = (vec![thing("x", config)], Options::default());
+    let plan = testing::plan(before, &catalog, instances.clone(), &options).await;
+    let (object, Reviewed { key, claims, .. }) =
+        (&plan.repairs[0].object, Review::of(&plan).repairs.remove(0));
+    let snapshot = object.read().await.unwrap();
+    let judgement = object.subject.judge(&snapshot).unwrap();
+    let deed = Deed::of(&object.subject, &judgement, &snapshot.document).unwrap();
+    let written = vec![Written { key, claims, deed, may_yet_land: false }];
+    let undoing = serde_json::from_value(json!(Undoing { run: "r".into(), written })).unwrap();
+
+    let roots = [Ok(Root { info: plan.roots[0].clone(), instances, problems: Vec::new() })];
+    let clouds = Clouds::new(cloud::Options { rate: None, transport: Arc::new(now) });
+    Recall::new(&roots, &catalog, &clouds, &options).undo(undoing, &|_, _| {}).await
+}
+
+fn kind_that_sends(body: &str) -> String {
+    KIND.replace("post: /thing,", &format!("post: /thing, body: {body},"))
+}
+
+#[tokio::test]
+async fn an_absence_that_the_kind_cannot_send_is_blocked() {
+    for (body, status) in [
+        ("'{{ patch }}'", Status::Repair),
+        ("{ n: '{{ after.n }}' }", Status::Blocked),
+        ("'{{ before | merge(after) }}'", Status::Blocked),
+    ] {
+        let plan =
+            undo(&kind_that_sends(body), NUMBER, json!({"n": 0}), json!({}), json!({"n": 0})).await;
+        assert_eq!(plan.findings[0].status(), status, "{body}");
+    }
+}
+
+#[tokio::test]
+async fn an_undo_is_stale_unless_the_path_holds_the_old_or_the_written_value() {
+    for (now, status, is_stale) in [
+        (json!({"n": "0"}), Status::Repair, false),
+        (json!({"n": 1}), Status::InSync, false),
+        (json!({"n": 2}), Status::Blocked, true),
+        (json!({"n": 0, "serial": "8"}), Status::Unknown, false),
+    ] {
+        let plan = undo(KIND, NUMBER, json!({"n": 0}), json!({"n": 1}), now.clone()).await;
+        let finding = &plan.findings[0];
+        assert_eq!((finding.status(), finding.stale.is_some()), (status, is_stale), "{now}");
+    }
+}
+
+#[tokio::test]
+async fn undoing_an_added_entry_keeps_its_risks_or_else_has_one_of_its_own() {
+    let without_rules = REGIONS.split("    rules:").next().unwrap();
+    for (playbook, risk) in [(REGIONS, Risk::Cost), (without_rules, Risk::Irreversible)] {
+        let config = json!({"region": [{"name": "East"}, {"name": "b"}, {"name": "a"}]});
+        let before = json!({"regions": [{"name": "a"}, {"name": "b"}]});
+        let now = json!({"regions": [{"name": "EAST", "units": 1}, {"name": "b"}, {"name": "a"}]});
+        let plan =
+            undo(&kind_that_sends("'{{ patch }}'"), playbook, config, before.clone(), now.clone())
+                .await;
+        assert_eq!(plan.repairs[0].risks, [risk].into());
+        let mut after = now;
+        Change::apply_all(&plan.repairs[0].changes, &mut after).unwrap();
+        assert_eq!(after, before);
+    }
+}

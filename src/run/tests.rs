@@ -1,7 +1,9 @@
 //! The write path against simulated clouds that misbehave, on a paused clock.
 
 mod azure;
+mod resume;
 mod rollout;
+mod undo;
 
 use std::time::Duration;
 

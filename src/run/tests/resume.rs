@@ -1,0 +1,193 @@
+//! Runs that were cut short, and what a later pass makes of them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::json;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::{Fleet, assert_ends, clusters, group};
+use crate::cloud::{self, Clouds};
+use crate::plan::{self, Plan, Recall};
+use crate::playbook::Catalog;
+use crate::run::{
+    Author, Decision, Ending, Options, Outcome, Resumption, Run, RunDir, RunReport, Runs,
+};
+use crate::sim::{Cloud, Fault, When};
+use crate::source::{Root, RootInfo};
+
+const OPTIONS: Options = Options { parallelism: None, max_failures: 3, wait: None };
+
+impl<C: Cloud> Fleet<C> {
+    pub(super) fn last_run(&self) -> RunDir {
+        Runs::new(self.home.path()).find("last").unwrap()
+    }
+
+    pub(super) async fn recalling<T>(&self, work: impl AsyncFnOnce(&Recall<'_>) -> T) -> T {
+        let info = RootInfo { name: "root".to_owned(), ..RootInfo::default() };
+        let roots = [Ok(Root { info, instances: self.instances.clone(), problems: Vec::new() })];
+        let clouds =
+            Clouds::new(cloud::Options { rate: None, transport: Arc::new(self.sim.clone()) });
+        let options = plan::Options::default();
+        work(&Recall::new(&roots, &Catalog::builtin().unwrap(), &clouds, &options)).await
+    }
+
+    /// Accepts everything, and is killed while the first write waits for its reply.
+    pub(super) async fn crash(&self, faults: &[Fault]) {
+        for fault in faults.iter().cloned().chain([Fault::Stall(Duration::from_secs(50))]) {
+            self.sim.inject(When::write().once(), fault);
+        }
+        let plan = self.plan().await;
+        let run = self.accept(&plan, None);
+        let is_sent = async {
+            while self.sim.writes().is_empty() {
+                sleep(Duration::from_millis(10)).await;
+            }
+        };
+        tokio::select! {
+            _ = run => panic!("the run ended by itself"),
+            () = is_sent => {}
+        }
+    }
+
+    /// The ending of each finding, after a pass that accepts all that is left.
+    async fn resume(&self) -> Vec<Option<Ending>> {
+        let (journal, history) = self.last_run().open().await.unwrap();
+        let by = Author::new("tester".into());
+        let mut resumption = Resumption::begin(journal, history, by, &[]).await.unwrap();
+        let follow =
+            async |recall: &Recall<'_>| resumption.follow(recall, self.interrupt.subscribe()).await;
+        self.recalling(follow).await.unwrap();
+        let mut plan = self.plan().await;
+        resumption.take_up(&mut plan).unwrap();
+        let pass = self.accept_rest(resumption.run(&plan, OPTIONS), &plan).await;
+        let RunReport { endings, mut earlier, .. } = resumption.report(Some(pass));
+        earlier.extend(endings.into_iter().map(|(at, it)| (plan.repairs[at].findings[0], it)));
+        (0..plan.findings.len()).map(|at| earlier.remove(&at)).collect()
+    }
+
+    async fn accept_rest(&self, run: Run, plan: &Plan) -> RunReport {
+        let (decide, decided) = mpsc::unbounded_channel();
+        (0..plan.repairs.len()).for_each(|at| decide.send(Decision::Accept(at)).unwrap());
+        drop(decide);
+        run.execute(decided, mpsc::unbounded_channel().0, self.interrupt.subscribe()).await
+    }
+
+    async fn resume_one(&self) -> Ending {
+        self.resume().await.remove(0).unwrap()
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_open_intent_that_landed_is_repaired_with_no_second_write() {
+    let fleet = clusters(&["RUNNING", "RUNNING"]);
+    fleet.crash(&[]).await;
+    let outcomes: Vec<_> =
+        fleet.resume().await.into_iter().flatten().map(|it| it.outcome).collect();
+    assert_eq!(outcomes, [Outcome::Repaired; 2]);
+    assert_eq!(fleet.ids.iter().map(|id| fleet.sim.restarts(id)).collect::<Vec<_>>(), [1, 1]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_open_intent_that_lands_late_is_waited_for() {
+    let fleet = clusters(&["RUNNING"]);
+    fleet.crash(&[Fault::Delay(Duration::from_mins(4))]).await;
+    assert_eq!(
+        (fleet.resume_one().await.outcome, fleet.sim.writes().len()),
+        (Outcome::Repaired, 1)
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_open_intent_is_resent_only_at_its_deadline_and_with_its_token() {
+    let fleet = group();
+    fleet.crash(&[Fault::Drop]).await;
+    let started = Instant::now();
+    assert_eq!(fleet.resume_one().await.outcome, Outcome::Repaired);
+    assert!(started.elapsed() > Duration::from_secs(290));
+    let writes = fleet.sim.writes();
+    assert!(writes[0].query.iter().any(|(name, _)| name == "requestId"));
+    assert_eq!((writes.len(), &writes[0].query), (2, &writes[1].query));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_open_intent_on_an_object_that_changed_otherwise_is_stale() {
+    let fleet = clusters(&["TERMINATED"]);
+    fleet.crash(&[Fault::Drop]).await;
+    fleet.sim.edit_cluster(&fleet.ids[0], json!({"aws_attributes": {"zone_id": "us-east-1b"}}));
+    assert_ends(&fleet.resume_one().await, Outcome::Stale, "changed in another way");
+    assert_eq!(fleet.sim.writes().len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_side_effect_is_found_from_the_journals_hashes_and_stays_a_failure() {
+    let fleet = clusters(&["TERMINATED"]);
+    fleet.crash(&[Fault::AlsoChange(json!({"spark_env_vars": {"KEY": "lost"}}))]).await;
+    for _ in 0..2 {
+        assert_ends(&fleet.resume_one().await, Outcome::Failed, "spark_env_vars changed");
+    }
+    let journal = std::fs::read_to_string(fleet.last_run().0.join("journal.jsonl")).unwrap();
+    assert!(!journal.contains("planted-secret") && !journal.contains("KEY"));
+
+    fleet.sim.edit_cluster(&fleet.ids[0], json!({"spark_env_vars": {"KEY": "planted-secret"}}));
+    assert_eq!(
+        (fleet.resume_one().await.outcome, fleet.sim.writes().len()),
+        (Outcome::Repaired, 1)
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cluster_that_does_not_come_back_after_a_crash_is_not_called_repaired() {
+    let fleet = clusters(&["RUNNING"]);
+    fleet.crash(&[Fault::FailRestart]).await;
+    assert_ends(&fleet.resume_one().await, Outcome::Failed, "state changed");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pending_write_is_waited_for_again_and_never_resent() {
+    let fleet = group();
+    let ending = fleet.repair_under(Fault::Delay(Duration::from_mins(50))).await;
+    assert_eq!(ending.outcome, Outcome::Pending);
+    assert_eq!(fleet.resume_one().await.outcome, Outcome::Pending);
+    assert_eq!(
+        (fleet.resume_one().await.outcome, fleet.sim.writes().len()),
+        (Outcome::Repaired, 1)
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_refused_or_failed_write_is_tried_again() {
+    for fault in [Fault::Status(403), Fault::FailOperation] {
+        let fleet = group();
+        assert_eq!(fleet.repair_under(fault).await.outcome, Outcome::Failed);
+        assert_eq!(
+            (fleet.resume_one().await.outcome, fleet.sim.writes().len()),
+            (Outcome::Repaired, 2)
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_a_run_repaired_and_someone_put_back_is_not_written_again() {
+    let fleet = clusters(&["TERMINATED"]);
+    fleet.repair(|_| {}).await;
+    let zone = json!({"aws_attributes": {"zone_id": "us-east-1a"}});
+    fleet.sim.edit_cluster(
+        &fleet.ids[0],
+        json!({"spec": zone, "aws_attributes": zone["aws_attributes"]}),
+    );
+    assert_ends(&fleet.resume_one().await, Outcome::Stale, "changed since");
+    assert_eq!(fleet.sim.writes().len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_resume_that_is_killed_loses_nothing() {
+    let fleet = clusters(&["RUNNING"]);
+    fleet.crash(&[Fault::Drop]).await;
+    assert!(timeout(Duration::from_mins(1), fleet.resume()).await.is_err());
+    assert_eq!(
+        (fleet.resume_one().await.outcome, fleet.sim.total_restarts()),
+        (Outcome::Repaired, 1)
+    );
+}

@@ -1,0 +1,134 @@
+//! Taking writes back.
+
+use serde_json::{Value as Json, json};
+
+use super::{Fleet, clusters, group};
+use crate::plan::{Plan, Recall, Status, Verdict};
+use crate::playbook::Risk;
+use crate::run::Outcome;
+use crate::sim::{Cloud, Databricks, Fault};
+use crate::testing;
+
+impl<C: Cloud> Fleet<C> {
+    async fn plan_undo(&self) -> Plan {
+        let undoing = self.last_run().history().unwrap().undoing();
+        self.recalling(async |recall: &Recall<'_>| recall.undo(undoing, &|_, _| {}).await).await
+    }
+
+    async fn undo(&self) {
+        let endings = self.accept(&self.plan_undo().await, None).await;
+        assert!(matches!(&endings[..], [only] if only.outcome == Outcome::Repaired), "{endings:?}");
+    }
+}
+
+/// A job whose cluster is in a fixed zone, and whose config carries a value that no read shows.
+fn job() -> Fleet<Databricks> {
+    let mut fleet = Fleet::new(Databricks::default());
+    let cluster = json!({"aws_attributes": {"zone_id": "us-east-1a"}});
+    let clusters = json!([{"job_cluster_key": "main", "new_cluster": cluster}]);
+    fleet.sim.add_job(json!({"job_id": 7, "settings": {"name": "j", "job_clusters": clusters}}));
+    configure_job(&mut fleet, "auto", true);
+    fleet
+}
+
+fn configure_job(fleet: &mut Fleet<Databricks>, zone: &str, carried: bool) {
+    let cluster =
+        json!([{"aws_attributes": [{"zone_id": zone}], "apply_policy_default_values": carried}]);
+    let config = json!({"job_cluster": [{"job_cluster_key": "main", "new_cluster": cluster}]});
+    let state = json!({"id": "7", "name": "j"});
+    fleet.instances =
+        vec![testing::instance("databricks_job.j", &config, &state, &testing::databricks())];
+}
+
+fn last_body<C: Cloud>(fleet: &Fleet<C>) -> Json {
+    serde_json::from_str(&fleet.sim.writes().pop().unwrap().text).unwrap()
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_undo_restores_the_old_value_keeps_other_edits_and_can_itself_be_undone() {
+    let fleet = clusters(&["TERMINATED"]);
+    let attributes = || fleet.sim.cluster(&fleet.ids[0])["aws_attributes"].clone();
+    fleet.repair(|_| {}).await;
+    fleet.sim.edit_cluster(&fleet.ids[0], json!({"aws_attributes": {"first_on_demand": 5}}));
+    fleet.undo().await;
+    assert_eq!(
+        (&attributes()["zone_id"], &attributes()["first_on_demand"]),
+        (&json!("us-east-1a"), &json!(5))
+    );
+    fleet.undo().await;
+    assert_eq!(fleet.plan().await.findings[0].status(), Status::InSync);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_undo_judges_the_kinds_risks_anew() {
+    let fleet = clusters(&["TERMINATED"]);
+    fleet.repair(|_| {}).await;
+    fleet.sim.edit_cluster(&fleet.ids[0], json!({"state": "RUNNING"}));
+    let plan = fleet.plan_undo().await;
+    assert_eq!(
+        (&plan.findings[0].verdict, plan.findings[0].risks()),
+        (&Verdict::HeldForRisk, [Risk::Restart].into())
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_undo_includes_a_failed_write_that_landed_and_no_refused_one() {
+    let landed = clusters(&["TERMINATED"]);
+    let ending = landed.repair_under(Fault::AlsoChange(json!({"spark_version": "other"}))).await;
+    assert_eq!(ending.outcome, Outcome::Failed);
+    landed.undo().await;
+
+    let refused = group();
+    refused.repair_under(Fault::Status(403)).await;
+    assert!(refused.plan_undo().await.findings.is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_write_that_may_still_land_is_never_called_put_back() {
+    let fleet = clusters(&["TERMINATED"]);
+    fleet.crash(&[Fault::Drop]).await;
+    let plan = fleet.plan_undo().await;
+    assert_eq!((plan.findings[0].status(), plan.repairs.len()), (Status::Held, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_undo_removes_a_value_and_the_parent_that_was_made_for_it() {
+    let mut fleet = Fleet::new(Databricks::default());
+    let id = fleet.sim.add_cluster(json!({"state": "TERMINATED", "aws_attributes": null}));
+    let config = json!({"gcp_attributes": [{"local_ssd_count": 0}]});
+    let state = json!({"id": id});
+    fleet.instances.push(testing::instance(
+        "databricks_cluster.c",
+        &config,
+        &state,
+        &testing::databricks(),
+    ));
+    assert_eq!(fleet.repair(|_| {}).await.outcome, Outcome::Repaired);
+    fleet.undo().await;
+    assert_eq!(
+        last_body(&fleet),
+        json!({"cluster_id": id, "update_mask": "gcp_attributes", "cluster": {}})
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_undo_carries_what_the_config_now_says_or_else_what_was_carried() {
+    for (zone, carried, sent) in [("auto", false, false), ("us-east-1a", true, true)] {
+        let mut fleet = job();
+        fleet.repair(|_| {}).await;
+        configure_job(&mut fleet, zone, carried);
+        fleet.undo().await;
+        let cluster = &last_body(&fleet)["new_settings"]["job_clusters"][0]["new_cluster"];
+        assert_eq!(cluster["apply_policy_default_values"], sent);
+        assert_eq!(cluster["aws_attributes"]["zone_id"], "us-east-1a");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_undo_never_goes_to_another_account() {
+    let mut fleet = clusters(&["TERMINATED"]);
+    fleet.repair(|_| {}).await;
+    let settings = json!({"host": "http://127.0.0.1:10", "token": Databricks::TOKEN});
+    fleet.instances[0].provider = testing::provider("databricks", &settings);
+    assert_eq!(fleet.plan_undo().await.findings[0].status(), Status::Unknown);
+}
