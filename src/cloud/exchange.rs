@@ -129,6 +129,7 @@ pub enum Sent {
     Deferred {
         error: CloudError,
         retry_after: Option<Duration>,
+        is_throttled: bool,
     },
     /// It may have been applied: a timeout, a reset, a 5xx, or a reply that cannot be read.
     Uncertain(CloudError),

@@ -136,9 +136,11 @@ impl Writer {
 fn unsent_or_uncertain(miss: Miss) -> Sent {
     match miss.cause {
         Cause::NotFound | Cause::Unauthenticated | Cause::Rejected => Sent::Refused(miss.into()),
-        Cause::Renewed | Cause::Throttled | Cause::Busy | Cause::Unreachable => {
-            Sent::Deferred { retry_after: miss.retry_after, error: miss.into() }
-        }
+        Cause::Renewed | Cause::Throttled | Cause::Busy | Cause::Unreachable => Sent::Deferred {
+            is_throttled: miss.cause == Cause::Throttled,
+            retry_after: miss.retry_after,
+            error: miss.into(),
+        },
         Cause::Interrupted | Cause::Server | Cause::Garbled => Sent::Uncertain(miss.into()),
     }
 }

@@ -21,7 +21,7 @@ read: { get: /thing }
 identity: { serial: serial }
 readonly: ['**.ip']
 busy: live | at('busy') == true
-write: [{ post: /thing, covers: [a, b, n, regions] }]
+write: [{ post: /thing, body: '{{ patch }}', covers: [a, b, n, regions] }]
 ";
 
 const NUMBER: &str = "fields: [{ config: n, type: number }]";
@@ -389,10 +389,6 @@ async fn undo(kind: &str, playbook: &str, config: Json, before: Json, now: Json)
     Recall::new(&roots, &catalog, &clouds, &options).undo(undoing, &|_, _| {}).await
 }
 
-fn kind_that_sends(body: &str) -> String {
-    KIND.replace("post: /thing,", &format!("post: /thing, body: {body},"))
-}
-
 #[tokio::test]
 async fn an_absence_that_the_kind_cannot_send_is_blocked() {
     for (body, status) in [
@@ -400,8 +396,14 @@ async fn an_absence_that_the_kind_cannot_send_is_blocked() {
         ("{ n: '{{ after.n }}' }", Status::Blocked),
         ("'{{ before | merge(after) }}'", Status::Blocked),
     ] {
-        let plan =
-            undo(&kind_that_sends(body), NUMBER, json!({"n": 0}), json!({}), json!({"n": 0})).await;
+        let plan = undo(
+            &KIND.replace("'{{ patch }}'", body),
+            NUMBER,
+            json!({"n": 0}),
+            json!({}),
+            json!({"n": 0}),
+        )
+        .await;
         assert_eq!(plan.findings[0].status(), status, "{body}");
     }
 }
@@ -427,12 +429,27 @@ async fn undoing_an_added_entry_keeps_its_risks_or_else_has_one_of_its_own() {
         let config = json!({"region": [{"name": "East"}, {"name": "b"}, {"name": "a"}]});
         let before = json!({"regions": [{"name": "a"}, {"name": "b"}]});
         let now = json!({"regions": [{"name": "EAST", "units": 1}, {"name": "b"}, {"name": "a"}]});
-        let plan =
-            undo(&kind_that_sends("'{{ patch }}'"), playbook, config, before.clone(), now.clone())
-                .await;
+        let plan = undo(KIND, playbook, config, before.clone(), now.clone()).await;
         assert_eq!(plan.repairs[0].risks, [risk].into());
         let mut after = now;
         Change::apply_all(&plan.repairs[0].changes, &mut after).unwrap();
         assert_eq!(after, before);
+    }
+}
+
+#[tokio::test]
+async fn an_undo_removes_a_parent_that_was_made_for_a_value_once_it_is_empty() {
+    for (before, now, after) in [
+        (json!({}), json!({"a": {"n": 0}}), json!({})),
+        (json!({}), json!({"a": {"n": 0, "m": 1}}), json!({"a": {"m": 1}})),
+        (json!({"a": {}}), json!({"a": {"n": 0}}), json!({"a": {}})),
+    ] {
+        let playbook = "fields: [{ config: n, live: a.n, type: number }]";
+        let plan = undo(KIND, playbook, json!({"n": 0}), before, now).await;
+        let object = &plan.repairs[0].object;
+        let (subject, snapshot) = (&object.subject, object.read().await.unwrap());
+        let edit = subject.judge(&snapshot).unwrap().edit;
+        let draft = edit.draft(&subject.kind, &snapshot.document, &snapshot.vars).unwrap();
+        assert_eq!(*draft.after, after);
     }
 }

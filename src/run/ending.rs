@@ -38,7 +38,7 @@ pub enum Setback {
     SideEffect,
     /// No credentials could be had, or they were refused.
     Credentials,
-    /// The write was put off until its time ran out, and nothing changed.
+    /// The write was throttled until its time ran out, and nothing changed.
     Throttled,
     /// Stale only because the object is busy, is held, or has a risk that was not accepted.
     Unready,

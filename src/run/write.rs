@@ -49,7 +49,7 @@ struct Course {
 /// How one try at one step ended, short of ending the repair.
 enum Attempt<'a> {
     Sent(InFlight<'a>),
-    Again { why: Problem, after: Option<Duration> },
+    Again { why: Problem, after: Option<Duration>, setback: Setback },
 }
 
 impl<'a> Job<'a> {
@@ -103,14 +103,14 @@ impl<'a> Job<'a> {
         let deadline = Instant::now() + RETRY_FOR;
         let mut pauses = pauses();
         loop {
-            let (why, after) = match self.attempt(position).await? {
+            let (why, after, setback) = match self.attempt(position).await? {
                 Attempt::Sent(sent) => return Ok(sent),
-                Attempt::Again { why, after } => (why, after),
+                Attempt::Again { why, after, setback } => (why, after, setback),
             };
             let pause = after.max(pauses.next()).unwrap_or_default();
             if pause > deadline.saturating_duration_since(Instant::now()) {
                 let why = format!("Still put off after 10 minutes: {why}");
-                return Err(self.unchanged(self.failed(why), Setback::Throttled));
+                return Err(self.unchanged(self.failed(why), setback));
             }
             let waiting = format!("another try ({})", why.message);
             self.watcher.shared.tell(Event::Waiting(self.watcher.index, waiting));
@@ -143,7 +143,7 @@ impl<'a> Job<'a> {
         if read_at.0.elapsed().max(read_at.1.elapsed().unwrap_or_default()) > FRESH_FOR {
             let why = Problem::new("The read grew old while the journal was written");
             self.had_no_effect(&why).await;
-            return Ok(Attempt::Again { why, after: None });
+            return Ok(Attempt::Again { why, after: None, setback: Setback::Refused });
         }
 
         let answer = match self.writer.send(permit, &request).await {
@@ -153,10 +153,11 @@ impl<'a> Job<'a> {
                 self.had_no_effect(&error).await;
                 return Err(self.refused(&error));
             }
-            Sent::Deferred { error, retry_after } => {
+            Sent::Deferred { error, retry_after, is_throttled } => {
                 self.had_no_effect(&error).await;
                 (self.token, self.was_put_off) = (Some(token), true);
-                return Ok(Attempt::Again { why: error.problem, after: retry_after });
+                let setback = if is_throttled { Setback::Throttled } else { Setback::Refused };
+                return Ok(Attempt::Again { why: error.problem, after: retry_after, setback });
             }
         };
         let record = |repair| match answer.clone() {

@@ -147,7 +147,8 @@ async fn a_cluster_that_does_not_come_back_after_a_crash_is_not_called_repaired(
 #[tokio::test(start_paused = true)]
 async fn a_pending_write_is_waited_for_again_and_never_resent() {
     let fleet = group();
-    let ending = fleet.repair_under(Fault::Delay(Duration::from_mins(50))).await;
+    fleet.sim.with(|google| google.operation_time = Duration::from_mins(50));
+    let ending = fleet.repair(|_| {}).await;
     assert_eq!(ending.outcome, Outcome::Pending);
     assert_eq!(fleet.resume_one().await.outcome, Outcome::Pending);
     assert_eq!(

@@ -92,26 +92,6 @@ async fn a_write_that_may_still_land_is_never_called_put_back() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_undo_removes_a_value_and_the_parent_that_was_made_for_it() {
-    let mut fleet = Fleet::new(Databricks::default());
-    let id = fleet.sim.add_cluster(json!({"state": "TERMINATED", "aws_attributes": null}));
-    let config = json!({"gcp_attributes": [{"local_ssd_count": 0}]});
-    let state = json!({"id": id});
-    fleet.instances.push(testing::instance(
-        "databricks_cluster.c",
-        &config,
-        &state,
-        &testing::databricks(),
-    ));
-    assert_eq!(fleet.repair(|_| {}).await.outcome, Outcome::Repaired);
-    fleet.undo().await;
-    assert_eq!(
-        last_body(&fleet),
-        json!({"cluster_id": id, "update_mask": "gcp_attributes", "cluster": {}})
-    );
-}
-
-#[tokio::test(start_paused = true)]
 async fn an_undo_carries_what_the_config_now_says_or_else_what_was_carried() {
     for (zone, carried, sent) in [("auto", false, false), ("us-east-1a", true, true)] {
         let mut fleet = job();
