@@ -150,18 +150,21 @@ impl Recorded {
         ))
     }
 
+    /// One missing root among others costs only itself, as in any plan.
     fn check_paths(&self) -> Result<(), Problem> {
-        for path in self.roots.iter().chain(&self.ids) {
-            if path == STDIN && io::stdin().is_terminal() {
-                return Err(Problem::new("It was planned from a summary on standard input")
-                    .hint("Pipe the summary in again."));
-            }
-            if path != STDIN && !Path::new(path).exists() {
-                let problem = Problem::new("A path that it was planned from is not here");
-                return Err(self.explain(problem.at(Place::file(path)).hint("Put it back.")));
-            }
+        let mut paths = self.roots.iter().chain(&self.ids);
+        if paths.clone().any(|path| path == STDIN) && io::stdin().is_terminal() {
+            return Err(Problem::new("It was planned from a summary on standard input")
+                .hint("Pipe the summary in again."));
         }
-        Ok(())
+        let is_lost = paths.clone().all(|path| path != STDIN && !Path::new(path).exists());
+        match paths.next().filter(|_| is_lost) {
+            Some(path) => {
+                let problem = Problem::new("A path that it was planned from is not here");
+                Err(self.explain(problem.at(Place::file(path)).hint("Put it back.")))
+            }
+            None => Ok(()),
+        }
     }
 
     fn inputs(&self, given: &InputArgs) -> Result<InputArgs, Problem> {

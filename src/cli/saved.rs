@@ -25,11 +25,11 @@ pub fn resolve(args: PlanArgs, terminal: &Terminal) -> Result<PlanArgs, Problem>
         let Some(saved) = SavedPlan::<Recorded>::open(path)? else { continue };
         let here = |problem: Problem| problem.at(Place::file(path.display()));
         check_alone(&args).map_err(here)?;
-        let origin = format!("made {:.0} by tfmend {}", saved.created, saved.version);
+        let origin = format!("saved {:.0} by tfmend {}", saved.created, saved.version);
         let (recorded, review) = saved.into_parts();
         let given = args.given();
         let restored = recorded.restore(&given).map_err(here)?;
-        terminal.note(&text::opened(path, review.repairs.len(), &origin));
+        terminal.note(&text::opened(path, review.repairs.len(), &origin, &restored.command_line()));
         let saved = Some(Box::new(Opened { path: path.clone(), recorded, review, given }));
         return Ok(PlanArgs { detailed_exitcode: args.detailed_exitcode, saved, ..restored });
     }

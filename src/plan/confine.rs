@@ -92,7 +92,10 @@ impl Plan {
             let message = "It was reviewed, but its root could not be read in full";
             (Verdict::Unknown(Problem::new(message)), None)
         } else if is_replaced {
-            (Verdict::Skipped(Skip::Removed), Some("Its address now stands for another object."))
+            (
+                Verdict::Skipped(Skip::Removed),
+                Some("Its address now stands for another object or account."),
+            )
         } else {
             (Verdict::Skipped(Skip::Removed), Some("It was reviewed, but is no longer found."))
         };

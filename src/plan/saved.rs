@@ -100,7 +100,9 @@ impl<Inputs: DeserializeOwned> SavedPlan<Inputs> {
                     "This tfmend reads saved plans of format {FORMAT}, not {format}"
                 ))
                 .hint("Use the tfmend that made it, or make a new plan."),
-                None => Problem::new("The saved plan has no format number").hint(MAKE_ONE),
+                None => {
+                    Problem::new("The saved plan's format is not a whole number").hint(MAKE_ONE)
+                }
             },
             Content::Damaged(error) => damaged(&error, path),
             Content::Lookalike(what) => {
@@ -175,9 +177,6 @@ impl Content {
     }
 
     fn of_text(text: String) -> Self {
-        if !text.trim_start().starts_with('{') {
-            return Self::Other;
-        }
         match serde_json::from_str::<Outline>(&text) {
             Ok(Outline { of_type, format, .. }) if of_type == TYPE => Self::Plan { text, format },
             Ok(Outline { findings: Some(_), .. }) => Self::Lookalike("the report of --json"),
@@ -188,8 +187,9 @@ impl Content {
     }
 }
 
+/// Also after a comment or a code fence, which pasting may have added.
 fn opens_as_plan(text: &str) -> bool {
-    let opening: String = text.chars().filter(|it| !it.is_whitespace()).take(64).collect();
+    let opening: String = text.chars().filter(|it| !it.is_whitespace()).take(128).collect();
     opening.contains(&format!(r#""type":"{TYPE}""#))
 }
 

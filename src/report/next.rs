@@ -121,7 +121,7 @@ impl CommandLine {
         self.acting(start, risks, last)
     }
 
-    fn plan(&self, last: Option<&str>) -> String {
+    pub(super) fn plan(&self, last: Option<&str>) -> String {
         self.acting(self.in_full("plan"), &BTreeSet::new(), last)
     }
 

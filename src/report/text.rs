@@ -72,10 +72,14 @@ pub fn saved(path: &Path, repairs: usize) -> String {
         + "\n"
 }
 
-/// `origin` says when the saved plan was made, and by what.
-pub fn opened(path: &Path, repairs: usize, origin: &str) -> String {
+/// `origin` says when the saved plan was made, and by what. `own` shows the flags that it supplies.
+pub fn opened(path: &Path, repairs: usize, origin: &str, own: &CommandLine) -> String {
     let (path, repairs) = (path.display(), words::count(repairs, "repair"));
-    Line::plain(format!("Checking the {repairs} in {path}, {origin}.")).render(false) + "\n"
+    let lines = [
+        format!("{path} has {repairs}, {origin}."),
+        format!("Checking it against: {}", own.plan(None)),
+    ];
+    lines.map(|line| Line::plain(line).render(false) + "\n").concat()
 }
 
 /// Names the journal before the first write.

@@ -26,6 +26,7 @@ mod resume;
 mod rollout;
 mod runs;
 mod samples;
+mod saved;
 mod secrets;
 pub mod support;
 mod terragrunt;
