@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 
 use super::{Review, Reviewed};
 use crate::problem::{Place, Problem};
-use crate::source::RootInfo;
+use crate::source::{RootInfo, is_bundle_file};
 use crate::text::{self, MIB};
 
 const FORMAT: u64 = 1;
@@ -21,7 +21,7 @@ const LIMIT: u64 = 2048 * MIB;
 /// A Terraform plan is a ZIP archive.
 const ZIP: &[u8] = b"PK\x03\x04";
 /// Tools read a file with such a name as soon as it exists.
-const RESERVED_ENDINGS: [&str; 14] = [
+const RESERVED_ENDINGS: [&str; 12] = [
     ".tf",
     ".tf.json",
     ".tofu",
@@ -34,8 +34,6 @@ const RESERVED_ENDINGS: [&str; 14] = [
     ".hcl",
     ".hcl.json",
     "tfmend.yaml",
-    "databricks.yml",
-    "databricks.yaml",
 ];
 const MAKE_ONE: &str = "Save a plan with tfmend plan --out FILE.";
 
@@ -150,7 +148,8 @@ fn objection(path: &Path) -> Option<&'static str> {
     if name == "-" || name.ends_with(std::path::is_separator) {
         return Some("--out needs the name of a file");
     }
-    if RESERVED_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
+    let is_bundle = name.rsplit(std::path::is_separator).next().is_some_and(is_bundle_file);
+    if is_bundle || RESERVED_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
         return Some("--out will not write under the name of a state or config file");
     }
     let existing = path.symlink_metadata().ok()?;

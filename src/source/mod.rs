@@ -33,6 +33,7 @@ mod variables;
 
 pub use access::{Access, ForceUnlock, Reread, Revision, StateLock};
 pub use backend::{Remote, secret_setting};
+pub use bundle::is_root_file as is_bundle_file;
 pub use inputs::{Inputs, VariableInput, parse_profile};
 pub use instance::{Attributes, Ignored, Instance, Spelling, Standing};
 pub use load::{inspect, load};

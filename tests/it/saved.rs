@@ -216,7 +216,9 @@ fn a_new_finding_is_left_alone_and_remains_a_difference() {
     fleet.workspace.edit_cluster(&fleet.ids[1], zone("auto"));
     let fleet = saved(fleet);
     fleet.workspace.edit_cluster(&fleet.ids[1], zone(STUCK));
-    fleet.project.run("plan tfmend.plan").exits(0).says("New since the review");
+    for command in ["plan tfmend.plan", "plan tfmend.plan --markdown"] {
+        fleet.project.run(command).exits(0).says("New since the review");
+    }
     let run = fleet.project.json(APPLY).exits(2).outcomes(&[("repaired", 1)]);
     assert_eq!(run.finding(&Clusters::address(1))["status"], "held");
     assert_eq!(fleet.zones(), ["auto", STUCK]);
@@ -358,6 +360,7 @@ fn out_replaces_only_a_saved_plan_and_says_so_before_reading_anything() {
         ("new.tf.json", "state or config"),
         ("new.auto.tfvars", "state or config"),
         ("tfmend.yaml", "state or config"),
+        ("env/databricks.yml", "state or config"),
         ("notes.json", "only a saved plan"),
         ("tfplan", "only a saved plan"),
         ("env", "a directory"),
