@@ -1,6 +1,7 @@
 //! The write path against simulated clouds that misbehave, on a paused clock.
 
 mod azure;
+mod locks;
 mod resume;
 mod rollout;
 mod undo;

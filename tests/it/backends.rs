@@ -8,7 +8,7 @@ use crate::support::{Output, Project, Vms};
 const RECORD: &str = ".terraform/terraform.tfstate";
 
 /// One VM, and a backend block. The local state stays behind as a leftover, with serial 1.
-fn with_backend(kind: &str, settings: &str) -> Vms {
+pub fn with_backend(kind: &str, settings: &str) -> Vms {
     let mut fleet = Vms::new(1);
     let block = format!("terraform {{\n  backend \"{kind}\" {{\n{settings}\n  }}\n}}\n");
     fleet.project.write("backend.tf", block);
@@ -18,7 +18,7 @@ fn with_backend(kind: &str, settings: &str) -> Vms {
 }
 
 /// A bucket with three states, told apart by their serials.
-fn in_gcs(settings: &str) -> Vms {
+pub fn in_gcs(settings: &str) -> Vms {
     let fleet = with_backend("gcs", settings);
     for (name, serial) in [("dev/default", 10), ("dev/blue", 11), ("default", 20)] {
         fleet.google.put_file("states", &format!("{name}.tfstate"), state(&fleet, serial));
@@ -26,7 +26,7 @@ fn in_gcs(settings: &str) -> Vms {
     fleet
 }
 
-fn state(fleet: &Vms, serial: u64) -> Json {
+pub fn state(fleet: &Vms, serial: u64) -> Json {
     let mut document = fleet.state.document();
     document["serial"] = serial.into();
     document
@@ -217,7 +217,7 @@ fn saved_output_of_show_works_as_state_even_from_powershell() {
 }
 
 /// The simulator's blob endpoint can only be learned from Resource Manager.
-fn in_azure() -> (Vms, Server<Azure>) {
+pub fn in_azure() -> (Vms, Server<Azure>) {
     let settings = format!(
         "storage_account_name = {:?}\nresource_group_name = {:?}\ncontainer_name = \"states\"\n\
          key = \"app/a b.tfstate\"\nlookup_blob_endpoint = true",

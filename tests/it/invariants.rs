@@ -39,6 +39,7 @@ fn planning_cannot_write() {
     assert_eq!(fleet.project.files(), before);
     for (path, text) in sources("src/plan") {
         assert!(!text.contains("Writer"), "{} can write", path.display());
+        assert!(!text.contains(".access"), "{} can lock", path.display());
     }
 }
 

@@ -19,6 +19,8 @@ mod interop;
 mod invariants;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(unix)]
+mod locks;
 mod markdown;
 mod reports;
 #[cfg(unix)]

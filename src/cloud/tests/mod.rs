@@ -1,5 +1,6 @@
 //! A scripted cloud, and the tests of what all clouds share.
 
+mod locks;
 mod network;
 mod reads;
 mod writes;

@@ -1,4 +1,4 @@
-//! Cloud Storage's JSON API: downloading, uploading and deleting an object, with preconditions.
+//! Cloud Storage: listing, downloading, uploading and deleting objects, with preconditions.
 
 use percent_encoding::percent_decode_str;
 use serde_json::json;
@@ -22,9 +22,15 @@ pub struct File {
 impl Google {
     /// None if the request is not for an object.
     pub(super) fn storage(&mut self, request: &Request) -> Option<Response> {
-        let key = key_of(request)?;
+        let (key, is_download) = match self.key_in_xml_api(request) {
+            Some(key) => (key, true),
+            None => (key_of(request)?, request.param("alt") == Some("media")),
+        };
         if !self.is_logged_in(request) {
             return Some(self.failure(401));
+        }
+        if key.1.is_empty() {
+            return Some(self.list_files(&key.0, request.param("prefix").unwrap_or_default()));
         }
         let file = self.files.get(&key).cloned();
         if file.is_none() && request.verb != "POST" {
@@ -39,7 +45,7 @@ impl Google {
             return Some(Response::json(412, json!({"error": error})));
         }
         Some(match (request.verb.as_str(), file) {
-            ("GET", Some(file)) if request.param("alt") == Some("media") => {
+            ("GET", Some(file)) if is_download => {
                 Response::text(200, &file.contents).with_header("x-goog-generation", &generation)
             }
             ("GET", Some(file)) => described(&key, file.generation),
@@ -47,8 +53,22 @@ impl Google {
                 self.files.remove(&key);
                 Response::text(204, "")
             }
-            _ => described(&key, self.upload(key.clone(), request.text.clone())),
+            _ => described(&key, self.upload(key.clone(), media(request).to_owned())),
         })
+    }
+
+    /// Google's Go client downloads from `/BUCKET/NAME`.
+    fn key_in_xml_api(&self, request: &Request) -> Option<Key> {
+        let path = percent_decode_str(&request.path).decode_utf8_lossy();
+        let (bucket, name) = path.strip_prefix('/')?.split_once('/')?;
+        let is_bucket = self.files.keys().any(|(known, _)| known == bucket);
+        (is_bucket && request.verb == "GET").then(|| (bucket.into(), name.into()))
+    }
+
+    fn list_files(&self, bucket: &str, prefix: &str) -> Response {
+        let keys = self.files.keys().filter(|key| key.0 == bucket && key.1.starts_with(prefix));
+        let items: Vec<_> = keys.map(|(_, name)| json!({"name": name})).collect();
+        Response::json(200, json!({"kind": "storage#objects", "items": items}))
     }
 
     fn upload(&mut self, key: Key, contents: String) -> u64 {
@@ -58,11 +78,26 @@ impl Google {
     }
 }
 
+/// A multipart upload has the object's metadata first, and then its contents.
+fn media(request: &Request) -> &str {
+    let second_part = || {
+        let (_, boundary) = request.header("content-type")?.split_once("boundary=")?;
+        let part = request.text.split(&format!("\r\n--{boundary}")).nth(1)?;
+        Some(part.split_once("\r\n\r\n")?.1)
+    };
+    second_part().unwrap_or(&request.text)
+}
+
+/// The name is empty for the bucket's list.
 fn key_of(request: &Request) -> Option<Key> {
     match request.verb.as_str() {
-        "POST" if request.param("uploadType") == Some("media") => {
+        "POST" if matches!(request.param("uploadType"), Some("media" | "multipart")) => {
             let bucket = request.path.strip_prefix("/upload/storage/v1/b/")?.strip_suffix("/o")?;
             Some((bucket.into(), request.param("name")?.into()))
+        }
+        "GET" if request.path.ends_with("/o") => {
+            let bucket = request.path.strip_prefix("/storage/v1/b/")?.strip_suffix("/o")?;
+            Some((bucket.into(), String::new()))
         }
         "GET" | "DELETE" => {
             let (bucket, name) = request.path.strip_prefix("/storage/v1/b/")?.split_once("/o/")?;

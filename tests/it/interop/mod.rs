@@ -12,6 +12,8 @@ mod google_provider;
 mod module_trees;
 mod moto;
 mod s3_backend;
+#[cfg(unix)]
+mod state_locks;
 mod terraform;
 mod terragrunt;
 mod tool;
