@@ -59,6 +59,7 @@ pub fn covers(catalog: &Catalog) -> Covers {
             references: playbook.references.clone(),
             affected: playbook.provider.as_ref().map(|it| format!("{} {}", it.source, it.affected)),
             undone_by: playbook.undone_by(),
+            is_reversed: false,
             digest: playbook.digest.clone(),
         };
         let cover = Arc::new(Cover {

@@ -52,6 +52,9 @@ pub struct Gap {
     pub affected: Option<String>,
     /// What takes the repair back, if a later `terraform apply` can.
     pub undone_by: Option<String>,
+    /// Whether the finding takes this playbook's repair back.
+    #[serde(skip)]
+    pub is_reversed: bool,
     /// Of the playbook and its kind.
     pub digest: String,
 }

@@ -8,7 +8,7 @@ use super::change::Change;
 use super::compare::{About, Comparison, Expectation};
 use super::edit::{Carry, Draft, Edit};
 use super::object::{Snapshot, Subject};
-use super::reversal::{Reversal, removal_hazard};
+use super::reversal::{Reversal, inherited_hazard, removal_hazard};
 use super::{Gap, Hazard, Skip};
 use crate::playbook::{Consequence, Path, Risk, Rule, Vars};
 use crate::problem::Problem;
@@ -269,7 +269,7 @@ impl<'a> Judge<'a> {
         if is_idle {
             return Ok(None);
         }
-        judgement.hazards.extend(self.given.hazards.iter().cloned());
+        judgement.hazards.extend(self.given.hazards.iter().map(inherited_hazard));
         judgement.lasting.extend(self.given.hazards.iter().cloned());
         if judgement.hazards.is_empty() {
             let removals = judgement.edit.changes.iter().filter(|change| change.removes_entry());

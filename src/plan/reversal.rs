@@ -87,7 +87,12 @@ impl Reversal {
 
 pub fn gap(playbook: &str, run: &str) -> Arc<Gap> {
     let title = format!("Put back what run {run} changed");
-    Arc::new(Gap { id: playbook.to_owned(), title, ..Gap::default() })
+    Arc::new(Gap { id: playbook.to_owned(), title, is_reversed: true, ..Gap::default() })
+}
+
+/// A playbook's reason describes the change that is being taken back, not the way back.
+pub fn inherited_hazard(Hazard { risk, reason }: &Hazard) -> Hazard {
+    Hazard { risk: *risk, reason: format!("The change being undone had this risk: {reason}") }
 }
 
 /// Removing an entry loses whatever others have put in it, so `--yes` alone is never enough.

@@ -32,12 +32,18 @@ pub(super) fn repair(findings: &[&Finding]) -> Line {
     let risky: Vec<_> = findings.iter().filter(|finding| !finding.hazards.is_empty()).collect();
     let risks: BTreeSet<_> = risky.iter().flat_map(|finding| finding.risks()).collect();
     let risks = risks.iter().map(|risk| risk.name()).collect::<Vec<_>>().join(", ");
-    let mut question = Line::new(Tone::Strong, format!("Repair {}", words::counted(findings)));
+    let mut question =
+        Line::new(Tone::Strong, format!("{} {}", verb(findings), words::counted(findings)));
     if !risky.is_empty() {
         question =
             question.toned(Tone::Caution, format!(", {} with a risk ({risks})", risky.len()));
     }
     question
+}
+
+fn verb(findings: &[&Finding]) -> &'static str {
+    let mut gaps = findings.iter().flat_map(|finding| &finding.playbooks);
+    if gaps.any(|gap| gap.is_reversed) { "Put back" } else { "Repair" }
 }
 
 impl Prompt<'_> {
@@ -80,7 +86,7 @@ impl Prompt<'_> {
 
     fn question_with(&self, wait: &str, layout: Layout) -> String {
         let name = self.findings.first().map_or("", |finding| words::name(finding));
-        let question = Line::new(Tone::Strong, format!("Repair {name}?"));
+        let question = Line::new(Tone::Strong, format!("{} {name}?", verb(self.findings)));
         let bulk = match self.alike.len() + 1 {
             1 => String::new(),
             all => format!("[a]ll {all} like this  [s]kip all {all}  "),
