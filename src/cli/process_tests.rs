@@ -6,9 +6,12 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::progress::Meter;
+use super::progress::{Meter, Tracker};
 use super::*;
+use crate::cloud::Transport;
+use crate::plan::Plan;
 use crate::playbook::Catalog;
+use crate::run::Event;
 use crate::sim::{Databricks, Fault, Sim, When};
 use crate::testing;
 
@@ -52,6 +55,13 @@ fn timed(terminal: &Terminal, work: impl Future) -> Exit {
     })
 }
 
+async fn plan_of_a_cluster(transport: impl Transport + 'static) -> Plan {
+    let config = json!({"aws_attributes": [{"zone_id": "auto"}]});
+    let (state, provider) = (json!({"id": "1"}), testing::databricks());
+    let cluster = testing::instance("databricks_cluster.c", &config, &state, &provider);
+    testing::plan(transport, &Catalog::builtin().unwrap(), vec![cluster], &Default::default()).await
+}
+
 #[test]
 fn a_panic_on_any_thread_exits_1_and_shows_only_its_place() {
     let fail = || -> Result<Exit, Problem> { panic!("marker") };
@@ -83,15 +93,28 @@ fn a_slow_plan_shows_what_it_waits_for_after_10_seconds() {
 }
 
 #[test]
+fn a_slow_repair_shows_what_it_waits_for_after_10_seconds() {
+    let name = "a_slow_repair_shows_what_it_waits_for_after_10_seconds";
+    let ended = in_child(name, "restarting", |terminal, _| {
+        timed(terminal, async {
+            let live = json!({"cluster_name": "etl", "state": "RUNNING", "aws_attributes": {}});
+            let plan = plan_of_a_cluster(live).await;
+            let tracker = Tracker::new(&plan, None, terminal);
+            tracker.record(Event::Waiting(0, "the restart".to_owned()));
+            tracker.show_until_dropped().await;
+        })
+    });
+    let said = ended.stderr.strip_prefix("9 s\n").and_then(|rest| rest.strip_suffix("11 s\n"));
+    let names_it = |said: &str| said.contains("etl") && said.contains("waiting for the restart");
+    assert!(said.is_some_and(names_it), "{}", ended.stderr);
+}
+
+#[test]
 fn a_long_backoff_shows_its_cause() {
     let ended = in_child("a_long_backoff_shows_its_cause", "throttled", |terminal, _| {
         let sim = Sim::new(Databricks::default());
         sim.inject(When::any(), Fault::Throttle(Some(30)));
-        let config = json!({"aws_attributes": [{"zone_id": "auto"}]});
-        let (state, provider) = (json!({"id": "1"}), testing::databricks());
-        let cluster = testing::instance("databricks_cluster.c", &config, &state, &provider);
-        let (catalog, options) = (Catalog::builtin().unwrap(), Default::default());
-        timed(terminal, testing::plan(sim, &catalog, vec![cluster], &options))
+        timed(terminal, plan_of_a_cluster(sim))
     });
     let (said, _) = ended.stderr.split_once("11 s\n").unwrap();
     assert!(said.contains("429") && said.contains("Waiting to try again"), "{said}");

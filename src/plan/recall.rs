@@ -49,6 +49,7 @@ impl<'a> Recall<'a> {
         };
         let state = Arc::new(attributes.json()?);
         let reader = self.clouds.reader(&kind.api, &instance.provider, &state).await?;
+        instance.secrets(&state).into_iter().for_each(|secret| reader.conceal(secret));
         if **reader.account() != key.account {
             let message = format!("It was written at {}, under other settings", key.account.origin);
             return Err(Problem::new(message)

@@ -1,6 +1,7 @@
 //! The write path against simulated clouds that misbehave, on a paused clock.
 
 mod azure;
+mod deadlines;
 mod locks;
 mod resume;
 mod rollout;

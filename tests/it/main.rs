@@ -27,6 +27,7 @@ mod reports;
 mod resume;
 mod rollout;
 mod runs;
+mod safety;
 mod samples;
 mod saved;
 mod secrets;
