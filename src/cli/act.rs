@@ -42,8 +42,8 @@ impl ConsentArgs {
         }
         let message =
             format!("{command} asks before it writes, and there is no terminal to ask on");
-        Err(Problem::new(message)
-            .hint("Pass --yes to repair without asking, or run tfmend plan to see the diff."))
+        let preview = if command == "undo" { "pass --dry-run" } else { "run tfmend plan" };
+        Err(Problem::new(message).hint(format!("Pass --yes to go ahead without asking, or {preview} to see the diff.")))
     }
 }
 

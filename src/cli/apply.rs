@@ -30,7 +30,8 @@ pub async fn run(args: ApplyArgs, env: &Env, terminal: &Terminal) -> Result<Exit
     }
     args.consent.check("apply", terminal)?;
     let args = ApplyArgs { plan: saved::resolve(args.plan, terminal)?, ..args };
-    let plan = plan::make(&args.plan, env, terminal).await?;
+    let mut plan = plan::make(&args.plan, env, terminal).await?;
+    runs(env).iter().for_each(|runs| runs.hold_unsettled(&mut plan));
     show_and_run(&plan, &args.plan, &args.plan.command_line(), &args.consent, env, terminal).await
 }
 

@@ -94,7 +94,9 @@ pub async fn each(
             Some(Choice::Wait) => Decision::Wait(offer.repair),
             _ => Decision::Decline(offer.repair),
         };
-        if choice == Some(Choice::Quit) {
+        // A terminal that has gone said nothing, and a decline would outlast it.
+        let has_hung_up = choice.is_none() && (terminal.is_broken() || !terminal.can_ask());
+        if choice == Some(Choice::Quit) || has_hung_up {
             return;
         }
         decide(decision(offer));

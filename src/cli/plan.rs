@@ -114,9 +114,9 @@ fn at_least_one(text: &str) -> Result<usize, &'static str> {
 impl ActingArgs {
     /// Adds these flags to a command that will be suggested.
     pub fn repeat(&self, line: &mut CommandLine) {
-        self.parallelism.iter().for_each(|number| line.flag("--parallelism", number));
-        self.rate.iter().for_each(|number| line.flag("--rate", number));
-        self.max_failures.iter().for_each(|number| line.flag("--max-failures", number));
+        self.parallelism.iter().for_each(|number| line.limit("--parallelism", number));
+        self.rate.iter().for_each(|number| line.limit("--rate", number));
+        self.max_failures.iter().for_each(|number| line.limit("--max-failures", number));
         line.allow(self.allow.iter().copied());
     }
 }

@@ -13,6 +13,7 @@ use super::direct::DirectArgs;
 use super::inputs::{InputArgs, Variables, profile_text, variable_name};
 use super::plan::{ActingArgs, ChoiceArgs, PlanArgs};
 use crate::problem::{Place, Problem};
+use crate::report::CommandLine;
 use crate::source::{Selector, VariableInput, parse_profile, secret_setting};
 
 const STDIN: &str = "-";
@@ -70,6 +71,15 @@ pub struct GivenArgs {
     pub renamed: Vec<Selector>,
     #[command(flatten)]
     pub acting: ActingArgs,
+}
+
+impl GivenArgs {
+    /// Adds these flags to a command that will be suggested.
+    pub fn repeat(&self, line: &mut CommandLine) {
+        self.inputs.repeat(line);
+        self.renamed.iter().for_each(|address| line.flag("--renamed", address));
+        self.acting.repeat(line);
+    }
 }
 
 impl PlanArgs {

@@ -32,6 +32,10 @@ pub struct Reopened {
 }
 
 impl ReopenArgs {
+    pub fn is_last(&self) -> bool {
+        self.run.trim() == "last"
+    }
+
     /// Refuses roots that read another state than the run did. `doing` is such as `Resuming`.
     pub async fn open(
         &self,
@@ -60,7 +64,9 @@ impl ReopenArgs {
         let infos: Vec<_> = roots.iter().flatten().map(|root| root.info.clone()).collect();
         history.review.check_lineage(&infos).map_err(|problem| recorded.explain(problem))?;
 
-        let mut own = args.command_line();
+        let mut given = CommandLine::default();
+        self.given.repeat(&mut given);
+        let mut own = args.command_line().beside_run(given);
         if !runs.find(&history.id).is_ok_and(|found| found.0 == dir.0) {
             own.name_run(&history.id, &self.run);
         }

@@ -3,7 +3,7 @@
 use clap::Parser;
 
 use super::act::{ConsentArgs, act};
-use super::home::author;
+use super::home::{author, runs};
 use super::plan::{self, READING_CLOUD, READING_ROOTS};
 use super::progress::Meter;
 use super::reopen::{ReopenArgs, Reopened};
@@ -46,6 +46,7 @@ pub async fn run(resume: &ResumeArgs, env: &Env, terminal: &Terminal) -> Result<
     let mut plan = terminal.unless_interrupted(meter.during(plan_again)).await??;
     drop(meter);
     plan.problems.extend(still_locked);
+    runs(env)?.hold_unsettled(&mut plan);
     resumption.take_up(&mut plan)?;
     let so_far = resumption.report(None);
     let view = RunView::new(&plan, &so_far);

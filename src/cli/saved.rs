@@ -68,9 +68,7 @@ impl Opened {
     pub fn command_line(&self) -> CommandLine {
         let mut line = CommandLine::default();
         line.path(&self.path);
-        self.given.inputs.repeat(&mut line);
-        self.given.renamed.iter().for_each(|address| line.flag("--renamed", address));
-        self.given.acting.repeat(&mut line);
+        self.given.repeat(&mut line);
         line
     }
 }

@@ -266,7 +266,7 @@ impl Terminal {
         tokio::select! {
             biased;
             _ = interrupt.wait_for(|&interrupted| interrupted) => {
-                Err(Problem::new("Interrupted. Nothing was changed"))
+                Err(Problem::new("Interrupted. Nothing new was sent"))
             }
             result = work => Ok(result),
         }

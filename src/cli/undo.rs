@@ -4,6 +4,7 @@ use clap::Parser;
 
 use super::act::ConsentArgs;
 use super::apply::show_and_run;
+use super::home::runs;
 use super::plan::{self, READING_CLOUD, READING_ROOTS};
 use super::progress::Meter;
 use super::reopen::{ReopenArgs, Reopened};
@@ -33,6 +34,12 @@ pub async fn run(undo: &UndoArgs, env: &Env, terminal: &Terminal) -> Result<Exit
     let reopen = meter.during(undo.reopen.open("Undoing", env, terminal));
     let Reopened { journal, history, args, own, loaded, roots } =
         terminal.unless_interrupted(reopen).await??;
+    // A job that is retried must not make the repair again.
+    if let Some(undone) = history.undoes.as_ref().filter(|_| undo.reopen.is_last()) {
+        let (id, undone) = (&history.id, &undone.run);
+        return Err(Problem::new(format!("The last run is itself an undo, of {undone}"))
+            .hint(format!("To go on with it, run tfmend resume {id}. To take it back, run tfmend undo {id}.")));
+    }
     let still_locked =
         if undo.dry_run { Vec::new() } else { reclaim_locks(&journal, &history, &roots).await };
     let recall = Recall::new(&roots, &loaded.catalog, &loaded.clouds, &loaded.options);
@@ -41,6 +48,7 @@ pub async fn run(undo: &UndoArgs, env: &Env, terminal: &Terminal) -> Result<Exit
     let plan = meter.during(recall.undo(history.undoing(), &progress));
     let mut plan = terminal.unless_interrupted(plan).await?;
     plan.problems.extend(still_locked);
+    runs(env)?.hold_unsettled(&mut plan);
     drop(meter);
     if !undo.dry_run {
         return show_and_run(&plan, &args, &own, &undo.consent, env, terminal).await;

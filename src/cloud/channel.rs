@@ -127,7 +127,7 @@ impl Channel {
         }
         let message = format!("{origin} answered {said}");
         let miss = self.miss(refusal.cause, message, refusal.next_step(status));
-        Miss { retry_after, status: Some(status), code: refusal.code, ..miss }
+        Miss { retry_after, status: Some(status), code: refusal.code.map(Into::into), ..miss }
     }
 
     fn unanswered(&self, error: &TransportError) -> Miss {

@@ -91,7 +91,7 @@ pub(super) struct Miss {
     pub retry_after: Option<Duration>,
     /// Of the API's refusal.
     pub status: Option<StatusCode>,
-    pub code: Option<String>,
+    pub code: Option<Box<str>>,
 }
 
 impl Miss {

@@ -114,7 +114,11 @@ impl Change {
 
     /// Whether it takes an entry out of a list.
     pub fn removes_entry(&self) -> bool {
-        self.wanted.is_none() && matches!(self.path.steps().last(), Some(Step::Entry(..)))
+        self.wanted.is_none() && self.is_of_entry()
+    }
+
+    fn is_of_entry(&self) -> bool {
+        matches!(self.path.steps().last(), Some(Step::Entry(..)))
     }
 
     /// Whether it only moves entries, and so leaves every value as it is.
@@ -129,6 +133,10 @@ impl Change {
     }
 
     pub fn is_met(&self, document: &Json) -> Result<bool, Problem> {
+        // The parts of an entry that is not there cannot be compared.
+        if self.wanted.is_some() && self.is_of_entry() && self.path.get(document)?.is_none() {
+            return Ok(false);
+        }
         for check in &self.checks {
             if !check.is_met(document)? {
                 return Ok(false);

@@ -49,6 +49,14 @@ impl Plan {
         Ok(kept)
     }
 
+    /// Takes the repairs of these objects out of the plan, so that not even a wait can send them.
+    pub fn hold(&mut self, keys: &HashSet<Key>, reason: &str) {
+        let held = self.repairs.extract_if(.., |repair| keys.contains(&repair.object.key()));
+        for at in held.flat_map(|repair| repair.findings) {
+            self.findings[at].verdict = Verdict::HeldForRun(reason.to_owned());
+        }
+    }
+
     fn mark(&mut self, findings: &[usize], mark: impl Fn(&mut Finding)) {
         findings.iter().for_each(|&at| mark(&mut self.findings[at]));
     }
@@ -144,7 +152,7 @@ fn no_longer_a_repair(finding: &mut Finding, how: Match) {
             return finding.notes.push("Reviewed for repair, and in sync by now.".to_owned());
         }
         // Calling an unknown finding stale would hide its error.
-        Verdict::InSync | Verdict::Unknown(_) => return,
+        Verdict::InSync | Verdict::Unknown(_) | Verdict::HeldForRun(_) => return,
         Verdict::Blocked(reason) => format!("It is now blocked: {reason}"),
         Verdict::Skipped(Skip::Deleted) => "It has been deleted since it was reviewed.".to_owned(),
         Verdict::Skipped(Skip::Tainted) => "It has been tainted since it was reviewed.".to_owned(),

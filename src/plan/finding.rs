@@ -67,6 +67,8 @@ pub enum Verdict {
     HeldForRisk,
     /// The resource is busy, or must be stopped first.
     HeldForResource(String),
+    /// A write of another run may still land.
+    HeldForRun(String),
     /// It differs, but is no part of the saved plan or run that this plan is confined to.
     Unreviewed,
     Blocked(String),
@@ -126,7 +128,7 @@ impl Finding {
         match self.verdict {
             Verdict::InSync => Status::InSync,
             Verdict::Repair => Status::Repair,
-            Verdict::HeldForRisk | Verdict::HeldForResource(_) | Verdict::Unreviewed => {
+            Verdict::HeldForRisk | Verdict::HeldForResource(_) | Verdict::HeldForRun(_) | Verdict::Unreviewed => {
                 Status::Held
             }
             Verdict::Blocked(_) => Status::Blocked,

@@ -72,7 +72,7 @@ impl Reversal {
             }
             if is_back && !is_there && self.may_yet_land {
                 reversed.doubt = Some(format!(
-                    "Its write may still land. Run tfmend resume {run} to see it end."
+                    "Its write may still land. Resume run {run}, then undo it again."
                 ));
             }
             let source = format!("the journal of run {run}");

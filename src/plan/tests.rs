@@ -431,9 +431,11 @@ async fn undoing_an_added_entry_keeps_its_risks_or_else_has_one_of_its_own() {
         let now = json!({"regions": [{"name": "EAST", "units": 1}, {"name": "b"}, {"name": "a"}]});
         let plan = undo(KIND, playbook, config, before.clone(), now.clone()).await;
         assert_eq!(plan.repairs[0].risks, [risk].into());
-        let mut after = now;
+        let mut after = now.clone();
         Change::apply_all(&plan.repairs[0].changes, &mut after).unwrap();
         assert_eq!(after, before);
+        let again = plan.repairs[0].changes[0].reversed(&after).unwrap();
+        assert_eq!((again.is_met(&after), again.is_met(&now)), (Ok(false), Ok(true)));
     }
 }
 

@@ -24,9 +24,7 @@ pub struct Written {
     pub claims: Vec<Claimant>,
     #[serde(flatten)]
     pub deed: Deed,
-    /// Whether a write has not been followed to its end, and could still show. That passes, so
-    /// it is not kept.
-    #[serde(skip)]
+    /// Whether a write had not been followed to its end, and could still show.
     pub may_yet_land: bool,
 }
 
@@ -108,7 +106,7 @@ impl Recall<'_> {
                 judgement.tell(claim, &self.options.allow, finding);
                 finding.stale.clone_from(&judgement.moved);
                 if let (Verdict::InSync, Some(doubt)) = (&finding.verdict, &judgement.doubt) {
-                    finding.verdict = Verdict::HeldForResource(doubt.clone());
+                    finding.verdict = Verdict::HeldForRun(doubt.clone());
                 }
             }
         }

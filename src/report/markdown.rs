@@ -283,7 +283,7 @@ fn facts(subject: Subject) -> Vec<Line> {
         let roots: BTreeSet<_> = subject.findings.iter().map(|finding| &finding.root).collect();
         facts.push(Line::plain(format!("{total} in {}.", words::count(roots.len(), "root"))));
     } else if subject.problems.is_empty() {
-        facts.push(Line::plain(summary::NOTHING_CHECKED));
+        facts.push(summary::nothing_checked(subject));
     }
     facts.push(Line::plain(match subject.run {
         Some(run) => format!("The run took {}.", words::duration(run.report.elapsed)),

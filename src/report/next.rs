@@ -60,6 +60,17 @@ impl CommandLine {
         self.words.push(format!("{flag}{joint}{}", quote(&value)));
     }
 
+    /// A flag that sets how fast or how far a run goes. No journal holds it.
+    pub fn limit(&mut self, flag: &str, value: impl ToString) {
+        self.flag(flag, value);
+        self.unrecorded.extend(self.words.last().cloned());
+    }
+
+    /// These flags were given beside a run, so a command on that run needs them all again.
+    pub fn beside_run(self, given: Self) -> Self {
+        Self { unrecorded: given.words, ..self }
+    }
+
     /// A `--var` without its value, which may be a secret. A placeholder would be taken for the
     /// value when pasted, so this names a shell variable, and the shell refuses while it is unset.
     pub fn variable(&mut self, name: &str) {
@@ -217,6 +228,7 @@ impl<'a> Left<'a> {
                     self.waiting.push(finding);
                 }
             }
+            Verdict::HeldForRun(_) => {}
             Verdict::HeldForResource(_) => self.waiting.push(finding),
             _ => self.ready.push(finding),
         }

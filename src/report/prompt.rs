@@ -118,7 +118,9 @@ impl Prompt<'_> {
         let gaps = self.findings.iter().flat_map(|finding| &finding.playbooks);
         for gap in gaps.collect::<BTreeSet<_>>() {
             fact("playbook", &format!("{}: {}", gap.id, gap.title));
-            fact("  about", &gap.about);
+            if !gap.is_reversed {
+                fact("  about", &gap.about);
+            }
             gap.references.iter().for_each(|link| fact("  report", link));
             gap.affected.iter().for_each(|versions| fact("  affects", versions));
             gap.undone_by.iter().for_each(|cause| fact("  undone by", cause));

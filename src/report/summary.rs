@@ -8,7 +8,12 @@ use super::words;
 use crate::plan::{Status, Verdict};
 use crate::run::Outcome;
 
-pub const NOTHING_CHECKED: &str = "No playbook covers any selected resource, so none was checked.";
+pub fn nothing_checked(subject: Subject) -> Line {
+    Line::plain(match subject.undoes {
+        Some(run) => format!("Run {run} wrote nothing, so there is nothing to put back."),
+        None => "No playbook covers any selected resource, so none was checked.".to_owned(),
+    })
+}
 
 /// Such as `52 to repair` and `28 held`.
 pub fn counts(subject: Subject) -> Vec<Line> {

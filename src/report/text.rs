@@ -37,7 +37,7 @@ pub fn summary(subject: Subject, layout: Layout) -> String {
         let total = Line::new(Tone::Strong, format!("{total}:"));
         page.list(total, summary::counts(subject), Line::plain("."));
     } else if subject.problems.is_empty() {
-        page.paragraph(Line::plain(summary::NOTHING_CHECKED));
+        page.paragraph(summary::nothing_checked(subject));
     }
     let skips = summary::skips(subject);
     if !skips.is_empty() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::record::{Excerpts, Record};
 use super::settle::{self, Baseline, InFlight};
 use super::watch::{Unseen, Watcher};
-use super::{Answer, Ending, Outcome, Write};
+use super::{Answer, Ending, Outcome, Setback, Write};
 use crate::cloud::{Failure, Writer};
 use crate::plan::{Change, Snapshot};
 use crate::playbook::Vars;
@@ -24,7 +24,13 @@ pub enum Followed {
 /// A write that is not `open` has failed before. It is followed again only if its changes show,
 /// since what went wrong round them may have been put right.
 pub async fn follow(watcher: Watcher<'_>, write: &Write, is_open: bool) -> Followed {
-    try_follow(watcher, write, is_open).await.unwrap_or_else(Followed::Ended)
+    try_follow(watcher, write, is_open).await.unwrap_or_else(|mut ending| {
+        if ending.setback == Some(Setback::SideEffect) {
+            let doubt = "Nobody was watching in between, so something else may have caused that.";
+            ending.notes.push(doubt.to_owned());
+        }
+        Followed::Ended(ending)
+    })
 }
 
 async fn try_follow(

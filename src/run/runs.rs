@@ -1,9 +1,11 @@
 //! The directory of runs. Each has one of its own, which one process at a time may work in.
 
+use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead as _, BufReader, Read as _, Write as _};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -11,10 +13,13 @@ use serde::Deserialize;
 
 use super::History;
 use super::journal::{FILE, Journal, Store, unreadable, unwritable};
+use crate::plan::Plan;
 use crate::problem::{Place, Problem};
 use crate::text::MIB;
 
 const LOCK: &str = "lock";
+/// A write that was accepted longer ago than this is taken to have ended.
+const LONGEST_WRITE: Duration = Duration::from_hours(24);
 const LIMIT: u64 = 2048 * MIB;
 
 pub struct Runs(PathBuf);
@@ -77,6 +82,23 @@ impl Runs {
         })
     }
 
+    /// Holds the repairs of objects that a dead run's write may yet change. A read cannot see
+    /// such a write, so sending another could restart a cluster twice.
+    pub fn hold_unsettled(&self, plan: &mut Plan) {
+        if plan.repairs.is_empty() {
+            return;
+        }
+        let undone = plan.undoes.as_ref().map(|undoing| undoing.run.clone());
+        let runs = self.all().unwrap_or_default().into_iter();
+        let histories = runs.filter(|run| run.is_recent() && !run.is_active()).flat_map(|run| run.history());
+        for history in histories.filter(|history| Some(&history.id) != undone.as_ref()) {
+            let written = history.undoing().written.into_iter();
+            let keys: HashSet<_> = written.filter(|it| it.may_yet_land).map(|it| it.key).collect();
+            let id = history.id;
+            plan.hold(&keys, &format!("A write of run {id} may still land. Run tfmend resume {id} first."));
+        }
+    }
+
     /// Named like `0412-7f3a`: short enough to type, and it tells the day.
     fn new_dir(&self) -> io::Result<(String, PathBuf)> {
         loop {
@@ -116,6 +138,11 @@ impl RunDir {
         let file = File::options().append(true).open(self.0.join(FILE)).map_err(cannot_write)?;
         let disk = Disk { dir: self.clone(), file: Arc::new(file), _lock: lock };
         Journal::reopen(self.0.clone(), disk).await
+    }
+
+    fn is_recent(&self) -> bool {
+        let modified = self.0.join(FILE).metadata().and_then(|file| file.modified());
+        modified.is_ok_and(|time| time.elapsed().unwrap_or_default() < LONGEST_WRITE)
     }
 
     /// A run with a damaged journal keeps its place, or `last` would name an older one.

@@ -124,3 +124,36 @@ fn a_run_with_no_config_can_be_undone() {
     project.json("undo last --yes").exits(0).outcomes(&[("repaired", 1)]);
     assert_eq!(fleet.zones(), [STUCK, STUCK]);
 }
+
+#[test]
+fn undo_last_run_twice_does_not_make_the_repair_again() {
+    let fleet = Clusters::stopped(1);
+    fleet.project.run("apply --yes").exits(0);
+    fleet.project.run("undo last --yes").exits(0);
+    fleet.project.run("undo last --yes").exits(1).says("itself an undo");
+    assert_eq!(fleet.workspace.writes().len(), 2);
+}
+
+#[test]
+fn undo_of_a_run_that_wrote_nothing_says_so() {
+    let fleet = Clusters::stopped(1);
+    fleet.workspace.inject(When::write(), Fault::Status(403));
+    fleet.project.run("apply --yes --rate 50").exits(1).says("--rate 50");
+    fleet.project.run("undo last --yes").exits(0).says("wrote nothing");
+}
+
+#[test]
+fn a_write_that_may_still_land_holds_every_other_run_off_its_object() {
+    let Vms { project, google, .. } = &Vms::new(2);
+    google.inject(When::write().nth(2), Fault::Status(403));
+    let run = id(&project.json("apply --yes").exits(1));
+    // As if it had been killed before the refusal came.
+    let text = project.read(journal(project, &run));
+    let lines = text.split_inclusive('\n').take_while(|line| !line.contains("no_effect"));
+    project.write(journal(project, &run), lines.collect::<String>());
+
+    project.json("apply --yes").exits(2).counts(&[("held", 1), ("in_sync", 1)]).says("still land");
+    let undo = id(&project.json(&format!("undo {run} --yes")).exits(2).says("still land"));
+    project.json(&format!("resume {undo} --yes")).exits(2).says("still land");
+    assert_eq!(google.writes().len(), 3);
+}
