@@ -43,7 +43,8 @@ impl ConsentArgs {
         let message =
             format!("{command} asks before it writes, and there is no terminal to ask on");
         let preview = if command == "undo" { "pass --dry-run" } else { "run tfmend plan" };
-        Err(Problem::new(message).hint(format!("Pass --yes to go ahead without asking, or {preview} to see the diff.")))
+        Err(Problem::new(message)
+            .hint(format!("Pass --yes to go ahead without asking, or {preview} to see the diff.")))
     }
 }
 

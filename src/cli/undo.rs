@@ -37,8 +37,11 @@ pub async fn run(undo: &UndoArgs, env: &Env, terminal: &Terminal) -> Result<Exit
     // A job that is retried must not make the repair again.
     if let Some(undone) = history.undoes.as_ref().filter(|_| undo.reopen.is_last()) {
         let (id, undone) = (&history.id, &undone.run);
-        return Err(Problem::new(format!("The last run is itself an undo, of {undone}"))
-            .hint(format!("To go on with it, run tfmend resume {id}. To take it back, run tfmend undo {id}.")));
+        return Err(Problem::new(format!("The last run is itself an undo, of {undone}")).hint(
+            format!(
+                "To go on with it, run tfmend resume {id}. To take it back, run tfmend undo {id}."
+            ),
+        ));
     }
     let still_locked =
         if undo.dry_run { Vec::new() } else { reclaim_locks(&journal, &history, &roots).await };

@@ -128,9 +128,10 @@ impl Finding {
         match self.verdict {
             Verdict::InSync => Status::InSync,
             Verdict::Repair => Status::Repair,
-            Verdict::HeldForRisk | Verdict::HeldForResource(_) | Verdict::HeldForRun(_) | Verdict::Unreviewed => {
-                Status::Held
-            }
+            Verdict::HeldForRisk
+            | Verdict::HeldForResource(_)
+            | Verdict::HeldForRun(_)
+            | Verdict::Unreviewed => Status::Held,
             Verdict::Blocked(_) => Status::Blocked,
             Verdict::Skipped(_) => Status::Skipped,
             Verdict::Unknown(_) => Status::Unknown,

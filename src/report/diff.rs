@@ -186,7 +186,9 @@ fn table(rows: &BTreeMap<Row, Vec<&Finding>>, roots: Option<&[&str]>) -> Table {
 fn remark(finding: &Finding) -> Line {
     let state = finding.live.state.iter().map(|state| Line::plain(words::sentence(state)));
     let wait = match &finding.verdict {
-        Verdict::HeldForResource(reason) | Verdict::HeldForRun(reason) => Some(words::sentence(reason)),
+        Verdict::HeldForResource(reason) | Verdict::HeldForRun(reason) => {
+            Some(words::sentence(reason))
+        }
         _ => None,
     };
     let cautions = wait.into_iter().chain(finding.hazards.iter().map(words::hazard));

@@ -128,7 +128,9 @@ pub fn reason(finding: &Finding) -> Option<String> {
         Verdict::HeldForRisk => {
             Some(finding.hazards.iter().map(hazard).collect::<Vec<_>>().join(" "))
         }
-        Verdict::HeldForResource(reason) | Verdict::HeldForRun(reason) | Verdict::Blocked(reason) => Some(sentence(reason)),
+        Verdict::HeldForResource(reason)
+        | Verdict::HeldForRun(reason)
+        | Verdict::Blocked(reason) => Some(sentence(reason)),
         Verdict::Skipped(reason) => Some(skip(*reason).1.to_owned()),
         Verdict::Unknown(problem) => Some(problem.to_string()),
     }

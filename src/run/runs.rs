@@ -90,12 +90,16 @@ impl Runs {
         }
         let undone = plan.undoes.as_ref().map(|undoing| undoing.run.clone());
         let runs = self.all().unwrap_or_default().into_iter();
-        let histories = runs.filter(|run| run.is_recent() && !run.is_active()).flat_map(|run| run.history());
+        let histories =
+            runs.filter(|run| run.is_recent() && !run.is_active()).flat_map(|run| run.history());
         for history in histories.filter(|history| Some(&history.id) != undone.as_ref()) {
             let written = history.undoing().written.into_iter();
             let keys: HashSet<_> = written.filter(|it| it.may_yet_land).map(|it| it.key).collect();
             let id = history.id;
-            plan.hold(&keys, &format!("A write of run {id} may still land. Run tfmend resume {id} first."));
+            plan.hold(
+                &keys,
+                &format!("A write of run {id} may still land. Run tfmend resume {id} first."),
+            );
         }
     }
 
