@@ -1,10 +1,13 @@
 //! Runs the engine in-process, so that tests can pause the clock and wait out real deadlines.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use jiff::Timestamp;
 use serde_json::{Value as Json, json};
+use tokio::time::Instant;
 
 use crate::cloud::{self, Clouds, Transport, TransportError};
 use crate::plan::{self, Plan};
@@ -17,27 +20,47 @@ use crate::source::{Attributes, Instance, Root, RootInfo, Spelling, Standing};
 /// Never dialled: requests go straight to the transport.
 pub const HOST: &str = "http://127.0.0.1:9";
 
+thread_local! {
+    static EPOCH: Cell<Option<Instant>> = const { Cell::new(None) };
+}
+
+/// From now on, this thread's journals are dated by tokio's clock.
+pub fn follow_paused_clock() {
+    EPOCH.set(Some(Instant::now()));
+}
+
+pub fn now() -> Timestamp {
+    EPOCH.get().map_or_else(Timestamp::now, |epoch| Timestamp::UNIX_EPOCH + epoch.elapsed())
+}
+
 #[async_trait]
 impl<C: Cloud> Transport for Sim<C> {
     async fn send(
         &self,
         request: http::Request<Bytes>,
     ) -> Result<http::Response<Bytes>, TransportError> {
-        let target = request.uri().path_and_query().unwrap().as_str();
-        let mut given = sim::Request::new(request.method().as_str(), target)
-            .with_header("host", request.uri().authority().unwrap().as_str())
-            .with_body(String::from_utf8_lossy(request.body()));
-        for (name, value) in request.headers() {
-            given = given.with_header(name.as_str(), value.to_str().unwrap());
-        }
         let dropped = || TransportError::Interrupted("connection reset".to_owned());
-        let answer = Sim::send(self, given).await.ok_or_else(dropped)?;
-        let mut response = http::Response::builder().status(answer.status);
-        for (name, value) in &answer.headers {
-            response = response.header(name, value);
-        }
-        Ok(response.body(answer.text.into()).unwrap())
+        Sim::send(self, simulated(&request)).await.map(real).ok_or_else(dropped)
     }
+}
+
+pub fn simulated(request: &http::Request<Bytes>) -> sim::Request {
+    let target = request.uri().path_and_query().unwrap().as_str();
+    let mut given = sim::Request::new(request.method().as_str(), target)
+        .with_header("host", request.uri().authority().unwrap().as_str())
+        .with_body(String::from_utf8_lossy(request.body()));
+    for (name, value) in request.headers() {
+        given = given.with_header(name.as_str(), value.to_str().unwrap());
+    }
+    given
+}
+
+pub fn real(answer: sim::Response) -> http::Response<Bytes> {
+    let mut response = http::Response::builder().status(answer.status);
+    for (name, value) in &answer.headers {
+        response = response.header(name, value);
+    }
+    response.body(answer.text.into()).unwrap()
 }
 
 /// A transport that answers every request with this document.

@@ -10,7 +10,7 @@ mod home;
 mod inputs;
 mod inspect;
 mod logger;
-mod offer;
+pub(crate) mod offer;
 mod plan;
 #[cfg(test)]
 mod process_tests;

@@ -152,7 +152,7 @@ impl<'a> Subject<'a> {
         self.fates().filter(|(finding, fate)| !fate.is_settled() || has_blocked(finding)).count()
     }
 
-    pub(super) fn endings(self) -> impl Iterator<Item = (&'a Finding, Option<&'a Ending>)> {
+    pub fn endings(self) -> impl Iterator<Item = (&'a Finding, Option<&'a Ending>)> {
         let ending = move |index| self.run.and_then(|run| run.endings.get(&index).copied());
         self.findings.iter().enumerate().map(move |(index, finding)| (finding, ending(index)))
     }

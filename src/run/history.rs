@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value as Json;
 
-use super::journal::FILE;
+use super::journal::{FILE, now};
 use super::record::{Author, FORMAT, Intent, Line, Record};
 use super::settle::READ_BACK_FOR;
 use super::{Ending, Outcome};
@@ -199,7 +199,7 @@ impl Track {
 impl Write {
     /// What is left of the time in which a write with no answer must show.
     pub fn time_left(&self) -> Duration {
-        let age = Timestamp::now().duration_since(self.at).try_into().unwrap_or_default();
+        let age = now().duration_since(self.at).try_into().unwrap_or_default();
         READ_BACK_FOR.saturating_sub(age)
     }
 

@@ -4,12 +4,13 @@ use std::io;
 use std::path::PathBuf;
 
 use async_trait::async_trait;
-use jiff::Timestamp;
 use tokio::sync::Mutex;
 
 use super::History;
 use super::record::{Line, Record};
 use crate::problem::{Place, Problem};
+#[cfg(test)]
+pub use crate::testing::now;
 
 pub const FILE: &str = "journal.jsonl";
 
@@ -89,7 +90,7 @@ impl Journal {
 
     async fn enqueue(&self, record: &Record) -> io::Result<u64> {
         let mut queue = self.queue.lock().await;
-        let line = serde_json::to_vec(&Line { n: queue.last + 1, at: Timestamp::now(), record })?;
+        let line = serde_json::to_vec(&Line { n: queue.last + 1, at: now(), record })?;
         queue.bytes.extend(line.into_iter().chain([b'\n']));
         queue.last += 1;
         Ok(queue.last)
@@ -102,6 +103,12 @@ impl Journal {
     fn unwritable(&self, error: &io::Error) -> Problem {
         unwritable(&self.dir.join(FILE), error)
     }
+}
+
+/// The time by which records are dated and aged.
+#[cfg(not(test))]
+pub fn now() -> jiff::Timestamp {
+    jiff::Timestamp::now()
 }
 
 pub fn unreadable(dir: &std::path::Path, error: &io::Error) -> Problem {

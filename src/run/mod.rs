@@ -16,6 +16,8 @@ mod runs;
 mod schedule;
 mod settle;
 mod shared;
+#[cfg(test)]
+mod simulation;
 mod stale;
 #[cfg(test)]
 mod tests;

@@ -19,6 +19,7 @@ fn sources(dir: &str) -> Vec<(PathBuf, String)> {
         .filter(|file| file.file_type().is_file())
         .map(|file| file.path().strip_prefix(root).unwrap().to_owned())
         .filter(|path| !path.to_string_lossy().contains("test"))
+        .filter(|path| !path.starts_with("src/run/simulation"))
         .map(|path| {
             let text = fs::read_to_string(root.join(&path)).unwrap();
             (path, text.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned())

@@ -1,0 +1,123 @@
+//! Whole runs under seeded faults, on a paused clock.
+//!
+//! A seed draws a fleet, a user and the traps for each command. The world keeps a ledger of what
+//! really happened, and the oracle judges it.
+
+mod disk;
+mod fleet;
+mod ledger;
+mod lock;
+mod oracle;
+mod traps;
+mod user;
+mod values;
+mod wire;
+mod world;
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Write as _};
+use std::panic;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use self::ledger::Ledger;
+use self::oracle::{Oracle, Violation};
+use self::traps::{CUTS, EVENTS, Mishap, Point};
+use self::world::World;
+use crate::playbook::Catalog;
+use crate::testing;
+
+const FIRST_SEED: &str = "TFMEND_SIMULATION_SEED";
+const COUNT: &str = "TFMEND_SIMULATION_COUNT";
+/// Enough for every trap to spring.
+const USUAL_COUNT: u64 = 500;
+const MOST_FAILURES: usize = 20;
+
+static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::builtin().unwrap());
+
+struct Failure {
+    seed: u64,
+    /// The rule that was broken, and how.
+    headline: String,
+    story: String,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Seed {}: {}", self.seed, self.headline)
+    }
+}
+
+fn play(seed: u64) -> Result<Ledger, Failure> {
+    // The engine's own dice, for the jitter of its retries.
+    fastrand::seed(seed);
+    let played = panic::catch_unwind(|| {
+        let mut runtime = tokio::runtime::Builder::new_current_thread();
+        runtime.enable_time().start_paused(true).build().unwrap().block_on(schedule(seed))
+    });
+    played.unwrap_or_else(|_| Err(Failure { seed, headline: "a panic".into(), story: "".into() }))
+}
+
+async fn schedule(seed: u64) -> Result<Ledger, Failure> {
+    testing::follow_paused_clock();
+    let world = World::new(Rng::with_seed(seed));
+    user::work(&world).await;
+    // Whatever is still on its way lands.
+    tokio::time::sleep(Duration::from_hours(1)).await;
+
+    let mut world = World::enter(&world);
+    for resource in 0..world.fleet.resources.len() {
+        assert_eq!(world.observe(resource), [], "the ledger has missed a change");
+    }
+    let (ledger, resources) = (&world.ledger, &world.fleet.resources);
+    let oracle = Oracle { ledger, resources, first: &world.first };
+    let Err(Violation { rule, fact, why }) = oracle.judge() else {
+        return Ok(std::mem::take(&mut world.ledger));
+    };
+    let mut story = String::new();
+    for (index, it) in resources.iter().enumerate() {
+        writeln!(story, "Resource {index}: {:?} in root {}, {:?}", it.sort, it.root, it.gaps)
+            .unwrap();
+    }
+    let headline = format!("fact {fact} breaks {rule:?}: {why}");
+    Err(Failure { seed, headline, story: format!("{story}{ledger}") })
+}
+
+fn number(variable: &str) -> Option<u64> {
+    let text = std::env::var(variable).ok()?;
+    Some(text.trim().parse().unwrap_or_else(|_| panic!("{variable} must be a whole number")))
+}
+
+#[test]
+fn no_schedule_of_faults_breaks_a_promise() {
+    let (first, count) = (number(FIRST_SEED).unwrap_or(0), number(COUNT).unwrap_or(USUAL_COUNT));
+    let mut due: BTreeSet<_> = traps::menu().into_iter().collect();
+    let crashes = |event| CUTS.map(|cut| (Point::Append(event), Mishap::Crash(cut)));
+    due.extend(EVENTS.into_iter().flat_map(crashes));
+    let mut failures = Vec::new();
+    for seed in (0..count).map(|offset| first.wrapping_add(offset)) {
+        match play(seed) {
+            Ok(ledger) => ledger.strikes().for_each(|strike| drop(due.take(&strike))),
+            Err(failure) => failures.push(failure),
+        }
+        if failures.len() == MOST_FAILURES {
+            break;
+        }
+    }
+    if let Some(Failure { seed, story, .. }) = failures.first() {
+        let all: Vec<_> = failures.iter().map(Failure::to_string).collect();
+        let command = format!("{FIRST_SEED}={seed} {COUNT}=1 cargo test --lib no_schedule");
+        panic!("{story}\n{}\nRun the first alone with: {command}", all.join("\n"));
+    }
+    assert!(count < USUAL_COUNT || due.is_empty(), "These never struck: {due:?}");
+}
+
+#[test]
+fn a_seed_always_plays_the_same_schedule() {
+    let story = |seed| play(seed).map_or_else(|failure| failure.story, |it| it.to_string());
+    for seed in 0..25 {
+        assert_eq!(story(seed), story(seed), "seed {seed}");
+    }
+}

@@ -1,0 +1,270 @@
+//! The user: runs a command, answers its questions, and then resumes, undoes or walks away.
+//!
+//! Each command calls what its counterpart in `cli` calls, in the same order.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde_json::Value as Json;
+use tokio::sync::mpsc::{self, UnboundedSender};
+use tokio::time::sleep;
+
+use super::CATALOG;
+use super::disk::Disk;
+use super::ledger::{Command, Fact};
+use super::lock::Lock;
+use super::values::Move;
+use super::world::{Process, World};
+use crate::cli::offer::{self, Offer, Timing};
+use crate::cloud::{self, Clouds};
+use crate::plan::{self, Finding, Plan, Recall, ShownChange, Verdict};
+use crate::playbook::Risk;
+use crate::problem::Problem;
+use crate::report::{Exit, RunView, Subject};
+use crate::run::{
+    self, Author, Decision, Event, History, Journal, Resumption, Run, RunReport, Wait,
+};
+use crate::source::{Root, RootError};
+
+const MOST_COMMANDS: usize = 4;
+
+pub async fn work(world: &Arc<Mutex<World>>) {
+    let (mut command, mut runs) = (Command::Apply, 1);
+    for _ in 0..MOST_COMMANDS {
+        let is_clean = User::new(Process::start(world, command)).command(command).await;
+        let mut world = World::enter(world);
+        if world.journals.len() < runs {
+            return;
+        }
+        command = match (world.rng.u8(..10), is_clean) {
+            (0, _) | (1..6, false) => Command::Resume,
+            (6..9, _) if runs == 1 => Command::Undo,
+            _ => return,
+        };
+        runs += usize::from(command == Command::Undo);
+    }
+}
+
+struct User {
+    process: Process,
+    clouds: Clouds,
+    options: plan::Options,
+    confirm_each: bool,
+    wait: Option<Duration>,
+}
+
+impl User {
+    fn new(process: Process) -> Self {
+        let mut world = process.world();
+        let allow = (world.rng.u8(..3) > 0).then_some(Risk::Restart).into_iter().collect();
+        let confirm_each = world.rng.u8(..3) == 0;
+        let wait = (world.rng.u8(..5) == 0).then_some(Duration::from_secs(100));
+        if wait.is_some() {
+            world.stop_a_cluster_soon();
+        }
+        drop(world);
+        let transport = Arc::new(process.clone());
+        let clouds = Clouds::new(cloud::Options { rate: None, transport });
+        let options = plan::Options { allow, ..Default::default() };
+        Self { process, clouds, options, confirm_each, wait }
+    }
+
+    /// Runs a command until it exits or is killed. True is exit code 0.
+    async fn command(&self, command: Command) -> bool {
+        let run = async {
+            self.process.pause().await;
+            match command {
+                Command::Apply => self.apply(&self.plan().await?).await,
+                Command::Resume => self.resume().await,
+                Command::Undo => self.undo().await,
+            }
+        };
+        let end = tokio::select! {
+            biased;
+            () = self.process.death() => Fact::Crashed,
+            exit = run => exit.unwrap_or_else(|why| {
+                Fact::Exited { clean: false, stopped: Some(why.message) }
+            }),
+            () = sleep(Duration::from_hours(24)) => Fact::Hung,
+        };
+        let is_clean = matches!(end, Fact::Exited { clean: true, .. });
+        self.process.world().note(end);
+        is_clean
+    }
+
+    async fn apply(&self, plan: &Plan) -> Result<Fact, Problem> {
+        self.look_at(plan);
+        let begin = async |options| {
+            let journal = Journal::new("run".into(), PathBuf::new(), self.new_disk());
+            Run::begin(journal, plan, author(), Json::Null, options).await
+        };
+        let report = self.act(plan, begin).await?;
+        Ok(self.conclude(plan, report.as_ref()))
+    }
+
+    async fn resume(&self) -> Result<Fact, Problem> {
+        let (journal, history) = self.reopen().await?;
+        let roots = self.roots();
+        let recall = Recall::new(&roots, &CATALOG, &self.clouds, &self.options);
+        let mut resumption = Resumption::begin(journal, history, author(), &roots).await?;
+        let followed = resumption.follow(&recall, self.process.interrupt.clone()).await;
+        let still_locked = resumption.reclaim_locks(&roots).await;
+        followed?;
+        let mut plan = match resumption.history().undoes.clone() {
+            Some(undoing) => self.unless_interrupted(recall.undo(undoing, &|_, _| {})).await?,
+            None => self.plan().await?,
+        };
+        plan.problems.extend(still_locked);
+        resumption.take_up(&mut plan)?;
+        self.look_at(&plan);
+        let pass = self.act(&plan, async |options| Ok(resumption.run(&plan, options))).await?;
+        Ok(self.conclude(&plan, Some(&resumption.report(pass))))
+    }
+
+    async fn undo(&self) -> Result<Fact, Problem> {
+        let (journal, history) = self.reopen().await?;
+        let roots = self.roots();
+        let recall = Recall::new(&roots, &CATALOG, &self.clouds, &self.options);
+        let still_locked = run::reclaim_locks(&journal, &history, &roots).await;
+        let mut plan = self.unless_interrupted(recall.undo(history.undoing(), &|_, _| {})).await?;
+        plan.problems.extend(still_locked);
+        self.apply(&plan).await
+    }
+
+    fn roots(&self) -> Vec<Result<Root, RootError>> {
+        let roots = self.process.world().fleet.roots();
+        let lockable = |(root, mut it): (usize, Root)| {
+            it.info.access.lock = Some(Arc::new(Lock { process: self.process.clone(), root }));
+            Ok(it)
+        };
+        roots.into_iter().enumerate().map(lockable).collect()
+    }
+
+    async fn plan(&self) -> Result<Plan, Problem> {
+        let plan = plan::make(self.roots(), &CATALOG, &self.clouds, &self.options, &|_, _| {});
+        self.unless_interrupted(plan).await?
+    }
+
+    fn new_disk(&self) -> Disk {
+        self.process.world().journals.push(Vec::new());
+        self.last_disk()
+    }
+
+    fn last_disk(&self) -> Disk {
+        let run = self.process.world().journals.len() - 1;
+        Disk { process: self.process.clone(), run }
+    }
+
+    async fn reopen(&self) -> Result<(Journal, History), Problem> {
+        Journal::reopen(PathBuf::new(), self.last_disk()).await
+    }
+
+    async fn act(
+        &self,
+        plan: &Plan,
+        begin: impl AsyncFnOnce(run::Options) -> Result<Run, Problem>,
+    ) -> Result<Option<RunReport>, Problem> {
+        let wait = self.wait.map(|limit| Wait { limit, allow: self.options.allow.clone() });
+        let (offers, _) = offer::all(plan, self.confirm_each, wait.as_ref());
+        if offers.is_empty() {
+            return Ok(None);
+        }
+        self.unless_interrupted(self.process.pause()).await?;
+        let parallelism = self.process.world().rng.choice([None, None, Some(1), Some(4)]).unwrap();
+        let max_failures = self.process.world().rng.choice([1, 3, 3]).unwrap();
+        let run = begin(run::Options { parallelism, max_failures, wait }).await?;
+
+        let (decide, decisions) = mpsc::unbounded_channel();
+        let (tell, mut events) = mpsc::unbounded_channel();
+        let follow = async {
+            while let Some(event) = events.recv().await {
+                if let Event::Ended(repair, ending) = event {
+                    let resource = self.resource(&plan.findings[plan.repairs[repair].findings[0]]);
+                    self.process.world().note_ending(resource, ending);
+                }
+            }
+        };
+        let execute = run.execute(decisions, tell, self.process.interrupt.clone());
+        let answer = self.unless_interrupted(self.answer(&offers, decide));
+        Ok(Some(futures::join!(answer, execute, follow).1))
+    }
+
+    async fn answer(&self, offers: &[Offer<'_>], decide: UnboundedSender<Decision>) {
+        for offer in offers {
+            let mut decision = offer.yes();
+            if self.confirm_each {
+                self.process.pause().await;
+                decision = match self.process.world().rng.u8(..10) {
+                    0 => return,
+                    1..3 => Decision::Decline(offer.repair),
+                    3..6 if offer.timing == Timing::Either => Decision::Wait(offer.repair),
+                    _ => decision,
+                };
+            }
+            let fact = self.meaning(offer.findings[0], decision);
+            self.process.world().note(fact);
+            decide.send(decision).unwrap();
+        }
+    }
+
+    /// What a user who reads this finding and gives this answer has agreed to.
+    fn meaning(&self, finding: &Finding, decision: Decision) -> Fact {
+        let resource = self.resource(finding);
+        let waits = match decision {
+            Decision::Decline(_) => return Fact::Declined { resource },
+            Decision::Accept(_) => false,
+            Decision::Wait(_) => true,
+        };
+        let is_granted = self.options.allow.contains(&Risk::Restart) || self.confirm_each && !waits;
+        let restart = is_granted && finding.risks().contains(&Risk::Restart);
+        let moved = |change: &ShownChange| Move {
+            path: change.path.clone(),
+            from: change.live.clone().into(),
+            to: change.wanted.clone().into(),
+        };
+        let moves = finding.changes.iter().filter(|it| it.blocked.is_none()).map(moved).collect();
+        Fact::Consented { resource, moves, restart, waits }
+    }
+
+    fn look_at(&self, plan: &Plan) {
+        let is_in_sync = |it: &&Finding| it.verdict == Verdict::InSync && it.stale.is_none();
+        for finding in plan.findings.iter().filter(is_in_sync) {
+            let resource = self.resource(finding);
+            self.process.world().note(Fact::ShownInSync { resource });
+        }
+    }
+
+    fn conclude(&self, plan: &Plan, report: Option<&RunReport>) -> Fact {
+        let view = report.map(|report| RunView::new(plan, report));
+        let subject = Subject { run: view.as_ref(), ..Subject::of(plan) };
+        for (finding, ending) in subject.endings() {
+            if let Some(outcome) = ending.map(|ending| ending.outcome) {
+                let resource = self.resource(finding);
+                self.process.world().note(Fact::Reported { resource, outcome });
+            }
+        }
+        let stopped = report.and_then(|report| report.stopped.as_ref());
+        let problem = plan.problems.first().map(|error| &error.problem);
+        let stopped = stopped.or(problem).map(|why| why.message.clone());
+        Fact::Exited { clean: subject.exit() == Exit::Clean, stopped }
+    }
+
+    fn resource(&self, finding: &Finding) -> usize {
+        let world = self.process.world();
+        world.fleet.resources.iter().position(|it| it.address == finding.address).unwrap()
+    }
+
+    async fn unless_interrupted<T>(&self, work: impl Future<Output = T>) -> Result<T, Problem> {
+        let mut interrupt = self.process.interrupt.clone();
+        tokio::select! {
+            biased;
+            _ = interrupt.wait_for(|interrupted| *interrupted) => Err(Problem::new("Interrupted")),
+            done = work => Ok(done),
+        }
+    }
+}
+
+fn author() -> Author {
+    Author::new("user".to_owned())
+}
