@@ -133,11 +133,15 @@ pub async fn read_back(
         Baseline::Read(before) => guard::side_effects(scope, &before.document, &now.document),
         Baseline::Hashed(before) => before.side_effects(scope, &now.document),
     };
+    // A side effect ends the first wait at once, and the write stays open if it has yet to show.
+    // A later pass waits that out.
+    let is_first = matches!(before, Baseline::Read(_));
     let is_decided = |now: &Snapshot| {
         subject.check_identity(now)?;
         let is_idle = !subject.kind.is_busy(&now.vars)?;
-        Ok(is_idle && (unmet(changes, now)?.is_empty() || !side_effects(now).altered.is_empty()))
+        Ok(is_idle && (shows(changes, now)? || is_first && !side_effects(now).altered.is_empty()))
     };
+    let mut is_overdue = false;
     let now =
         match watcher.until("the new value to show", READ_BACK_FOR, Some(latest), is_decided).await
         {
@@ -145,6 +149,7 @@ pub async fn read_back(
             Err(Unseen::TimedOut(Ok(now)))
                 if unmet(changes, &now).is_ok_and(|unmet| !unmet.is_empty()) =>
             {
+                is_overdue = true;
                 now
             }
             Err(Unseen::TimedOut(Ok(_))) => return Err(pending("Written, but still busy.")),
@@ -159,6 +164,7 @@ pub async fn read_back(
 
     let effects = side_effects(&now);
     let mut faults = shortfalls(changes, &now)?;
+    let uncertain = !faults.is_empty() && !is_overdue;
     if !effects.altered.is_empty() {
         faults.push(format!(
             "The write should have left this alone: {}.",
@@ -173,7 +179,7 @@ pub async fn read_back(
             .collect());
     }
     let setback = (!effects.altered.is_empty()).then_some(Setback::SideEffect);
-    Err(failed(watcher, faults, &now).after(setback))
+    Err(Ending { uncertain, ..failed(watcher, faults, &now).after(setback) })
 }
 
 /// A sentence for each change that is not there.

@@ -192,3 +192,23 @@ async fn a_resume_that_is_killed_loses_nothing() {
         (Outcome::Repaired, 1)
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_write_that_failed_on_a_guard_before_it_showed_is_waited_for_and_not_resent() {
+    for (fault, is_met) in [(Fault::Delay(Duration::from_mins(4)), true), (Fault::Ignore, false)] {
+        let fleet = clusters(&["TERMINATED"]);
+        let meddle = async {
+            while fleet.sim.writes().is_empty() {
+                sleep(Duration::from_secs(1)).await;
+            }
+            fleet.sim.edit_cluster(&fleet.ids[0], json!({"state": "RUNNING"}));
+        };
+        let (first, ()) = tokio::join!(fleet.repair_under(fault), meddle);
+        assert_eq!((first.outcome, first.uncertain), (Outcome::Failed, true));
+
+        let second = fleet.resume_one().await;
+        assert_eq!((second.outcome, second.uncertain), (Outcome::Failed, false));
+        assert_eq!(fleet.sim.writes().len(), 1);
+        assert_eq!(fleet.sim.cluster(&fleet.ids[0])["aws_attributes"]["zone_id"] == "auto", is_met);
+    }
+}
