@@ -112,3 +112,13 @@ async fn an_undo_never_goes_to_another_account() {
     fleet.instances[0].provider = testing::provider("databricks", &settings);
     assert_eq!(fleet.plan_undo().await.findings[0].status(), Status::Unknown);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_resumed_undo_still_doubts_a_write_that_may_yet_land() {
+    let fleet = clusters(&["TERMINATED"]);
+    fleet.crash(&[Fault::Delay(std::time::Duration::from_mins(4))]).await;
+    fleet.decide(&fleet.plan_undo().await, Vec::new(), None).await;
+    let undoing = fleet.last_run().history().unwrap().undoes.unwrap();
+    let plan = fleet.recalling(async |recall: &Recall<'_>| recall.undo(undoing, &|_, _| {}).await);
+    assert_eq!(plan.await.findings[0].status(), Status::Held);
+}
