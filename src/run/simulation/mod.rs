@@ -16,9 +16,9 @@ mod world;
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Write as _};
-use std::panic;
 use std::sync::LazyLock;
 use std::time::Duration;
+use std::{panic, thread};
 
 use fastrand::Rng;
 
@@ -33,7 +33,7 @@ const FIRST_SEED: &str = "TFMEND_SIMULATION_SEED";
 const COUNT: &str = "TFMEND_SIMULATION_COUNT";
 /// Enough for every trap to spring.
 const USUAL_COUNT: u64 = 500;
-const MOST_FAILURES: usize = 20;
+const MOST_FAILURES: usize = 10;
 
 static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::builtin().unwrap());
 
@@ -90,22 +90,38 @@ fn number(variable: &str) -> Option<u64> {
     Some(text.trim().parse().unwrap_or_else(|_| panic!("{variable} must be a whole number")))
 }
 
-#[test]
-fn no_schedule_of_faults_breaks_a_promise() {
-    let (first, count) = (number(FIRST_SEED).unwrap_or(0), number(COUNT).unwrap_or(USUAL_COUNT));
-    let mut due: BTreeSet<_> = traps::menu().into_iter().collect();
-    let crashes = |event| CUTS.map(|cut| (Point::Append(event), Mishap::Crash(cut)));
-    due.extend(EVENTS.into_iter().flat_map(crashes));
-    let mut failures = Vec::new();
-    for seed in (0..count).map(|offset| first.wrapping_add(offset)) {
+/// Gives all that struck, and the first failures.
+fn play_all(seeds: impl Iterator<Item = u64>) -> (BTreeSet<(Point, Mishap)>, Vec<Failure>) {
+    let (mut struck, mut failures) = (BTreeSet::new(), Vec::new());
+    for seed in seeds {
         match play(seed) {
-            Ok(ledger) => ledger.strikes().for_each(|strike| drop(due.take(&strike))),
+            Ok(ledger) => struck.extend(ledger.strikes()),
             Err(failure) => failures.push(failure),
         }
         if failures.len() == MOST_FAILURES {
             break;
         }
     }
+    (struck, failures)
+}
+
+#[test]
+fn no_schedule_of_faults_breaks_a_promise() {
+    let (first, count) = (number(FIRST_SEED).unwrap_or(0), number(COUNT).unwrap_or(USUAL_COUNT));
+    let seeds = first..first.saturating_add(count);
+    let crashes = |event| CUTS.map(|cut| (Point::Append(event), Mishap::Crash(cut)));
+    let mut due: BTreeSet<_> = EVENTS.into_iter().flat_map(crashes).chain(traps::menu()).collect();
+    let mut failures = Vec::new();
+    thread::scope(|scope| {
+        let threads = thread::available_parallelism().map_or(1, usize::from);
+        let shares = (0..threads).map(|thread| seeds.clone().skip(thread).step_by(threads));
+        let workers: Vec<_> = shares.map(|share| scope.spawn(|| play_all(share))).collect();
+        for (struck, failed) in workers.into_iter().map(|worker| worker.join().unwrap()) {
+            due.retain(|trap| !struck.contains(trap));
+            failures.extend(failed);
+        }
+    });
+    failures.sort_by_key(|failure| failure.seed);
     if let Some(Failure { seed, story, .. }) = failures.first() {
         let all: Vec<_> = failures.iter().map(Failure::to_string).collect();
         let command = format!("{FIRST_SEED}={seed} {COUNT}=1 cargo test --lib no_schedule");

@@ -10,8 +10,10 @@ pub enum Point {
     /// Any request that is not a write.
     Read,
     Write,
-    /// The user is thinking, or between two commands.
-    Pause,
+    /// Before a command starts.
+    Idle,
+    /// The plan is shown, and the user is thinking.
+    Prompt,
     /// A journal record of this event.
     Append(&'static str),
     Lock,
@@ -107,13 +109,13 @@ pub fn menu() -> Vec<(Point, Mishap)> {
     let acts = [Start, Start, Stop, EditSibling, EditElsewhere, EditGap, Mend].map(Neighbour);
     let on_disk = [SlowDisk, Interrupt, DiskError(Cut::Before), DiskError(Cut::During)];
 
-    let mut menu = vec![(Pause, Interrupt)];
+    let mut menu = vec![(Prompt, Interrupt)];
     let mut offer = |points: &[Point], mishaps: &[Mishap]| {
         menu.extend(points.iter().flat_map(|&point| mishaps.iter().map(move |&it| (point, it))));
     };
     offer(&[Read, Write], &on_any_request);
     offer(&[Write, Write], &twists);
-    offer(&[Read, Write, Pause, Pause], &acts);
+    offer(&[Read, Write, Idle, Prompt], &acts);
     offer(&[Append("intent"), Append("accepted")], &on_disk);
     offer(&[Append("begin"), Append("end")], &[DiskError(Cut::During)]);
     offer(&[Lock, Unlock], &[DroppedBefore, DroppedAfter, Interrupt, Crash(Cut::After)]);
@@ -154,6 +156,10 @@ impl Traps {
             let act = rng.choice([Act::EditSibling, Act::Start, Act::Stop, Act::Mend]).unwrap();
             traps.add(Point::Write, Mishap::Delayed, 0);
             traps.add(Point::Read, Mishap::Neighbour(act), rng.usize(3..10));
+        }
+        if rng.u8(..4) == 0 {
+            // A repair that was shown as harmless gains a risk.
+            traps.add(Point::Prompt, Mishap::Neighbour(Act::Start), 0);
         }
         if command == Command::Resume && rng.bool() {
             traps.add(Point::Append("lapsed"), Mishap::Crash(rng.choice(CUTS).unwrap()), 0);

@@ -14,6 +14,7 @@ use super::CATALOG;
 use super::disk::Disk;
 use super::ledger::{Command, Fact};
 use super::lock::Lock;
+use super::traps::Point;
 use super::values::Move;
 use super::world::{Process, World};
 use crate::cli::offer::{self, Offer, Timing};
@@ -73,7 +74,7 @@ impl User {
     /// Runs a command until it exits or is killed. True is exit code 0.
     async fn command(&self, command: Command) -> bool {
         let run = async {
-            self.process.pause().await;
+            self.process.pause(Point::Idle).await;
             match command {
                 Command::Apply => self.apply(&self.plan().await?).await,
                 Command::Resume => self.resume().await,
@@ -170,7 +171,7 @@ impl User {
         if offers.is_empty() {
             return Ok(None);
         }
-        self.unless_interrupted(self.process.pause()).await?;
+        self.unless_interrupted(self.process.pause(Point::Prompt)).await?;
         let parallelism = self.process.world().rng.choice([None, None, Some(1), Some(4)]).unwrap();
         let max_failures = self.process.world().rng.choice([1, 3, 3]).unwrap();
         let run = begin(run::Options { parallelism, max_failures, wait }).await?;
@@ -194,7 +195,7 @@ impl User {
         for offer in offers {
             let mut decision = offer.yes();
             if self.confirm_each {
-                self.process.pause().await;
+                self.process.pause(Point::Prompt).await;
                 decision = match self.process.world().rng.u8(..10) {
                     0 => return,
                     1..3 => Decision::Decline(offer.repair),

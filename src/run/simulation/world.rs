@@ -76,15 +76,15 @@ impl Process {
         self.killed.clone().wait_for(|killed| *killed).await.unwrap();
     }
 
-    /// The user thinks, and meanwhile anything may happen.
-    pub async fn pause(&self) {
+    /// Time passes, and meanwhile anything may happen.
+    pub async fn pause(&self, point: Point) {
         self.survive().await;
         let seconds = self.world().rng.choice([0, 0, 1, 20, 400]).unwrap();
         sleep(Duration::from_secs(seconds)).await;
         let mut world = self.world();
         let count = world.fleet.resources.len();
         let resource = world.rng.usize(..count);
-        world.reach(Point::Pause, Some(resource));
+        world.reach(point, Some(resource));
     }
 }
 

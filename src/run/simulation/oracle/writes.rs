@@ -67,10 +67,9 @@ impl Oracle<'_> {
             if write.lands_in.is_none() || is_late(write) {
                 continue;
             }
-            // If someone has since changed the value again, this is another repair.
+            // If the value has since been changed again, this is another repair.
             let is_anew = self.landing(resource, sent, at).is_some_and(|landed| {
-                let mut moves = self.acts(resource, landed..at).flat_map(|(_, moves)| moves);
-                moves.any(|moved| goal.iter().any(|it| it.path == moved.path))
+                goal.iter().any(|it| self.was_moved(resource, landed + 1..at, &it.path))
             });
             require(is_anew, NoWriteTwice, "an earlier write of this run has landed, or will")?;
         }
@@ -108,7 +107,7 @@ impl Oracle<'_> {
         require(!restarts || may_restart || slipped_in, NoRestartWithoutConsent, why)
     }
 
-    /// Whether someone else, or a late write, changed this value.
+    /// Whether someone else, or another write, changed this value.
     fn was_moved(&self, resource: usize, range: std::ops::Range<usize>, path: &str) -> bool {
         self.about(resource, range).any(|(_, fact)| match fact {
             Fact::Neighbour { moves, .. } | Fact::Landed { moves, .. } => {
