@@ -31,8 +31,9 @@ use crate::testing;
 
 const FIRST_SEED: &str = "TFMEND_SIMULATION_SEED";
 const COUNT: &str = "TFMEND_SIMULATION_COUNT";
-/// Enough for every trap to spring.
 const USUAL_COUNT: u64 = 500;
+/// How many more may be played until the rarest trap has sprung.
+const MOST_EXTRA: usize = 2000;
 const MOST_FAILURES: usize = 10;
 
 static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::builtin().unwrap());
@@ -121,13 +122,23 @@ fn no_schedule_of_faults_breaks_a_promise() {
             failures.extend(failed);
         }
     });
+    // Which seeds spring a rare trap shifts with every change to the engine.
+    let must_cover = count >= USUAL_COUNT;
+    for seed in (seeds.end..=u64::MAX).take(MOST_EXTRA) {
+        if !must_cover || due.is_empty() || !failures.is_empty() {
+            break;
+        }
+        let (struck, failed) = play_all([seed].into_iter());
+        due.retain(|trap| !struck.contains(trap));
+        failures.extend(failed);
+    }
     failures.sort_by_key(|failure| failure.seed);
     if let Some(Failure { seed, story, .. }) = failures.first() {
         let all: Vec<_> = failures.iter().map(Failure::to_string).collect();
         let command = format!("{FIRST_SEED}={seed} {COUNT}=1 cargo test --lib no_schedule");
         panic!("{story}\n{}\nRun the first alone with: {command}", all.join("\n"));
     }
-    assert!(count < USUAL_COUNT || due.is_empty(), "These never struck: {due:?}");
+    assert!(!must_cover || due.is_empty(), "These never struck: {due:?}");
 }
 
 #[test]

@@ -115,7 +115,7 @@ pub fn menu() -> Vec<(Point, Mishap)> {
     };
     offer(&[Read, Write], &on_any_request);
     offer(&[Write, Write], &twists);
-    offer(&[Read, Write, Idle, Prompt], &acts);
+    offer(&[Read, Write, Write, Write, Idle, Prompt], &acts);
     offer(&[Append("intent"), Append("accepted")], &on_disk);
     offer(&[Append("begin"), Append("end")], &[DiskError(Cut::During)]);
     offer(&[Lock, Unlock], &[DroppedBefore, DroppedAfter, Interrupt, Crash(Cut::After)]);
