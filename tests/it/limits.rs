@@ -116,6 +116,16 @@ fn a_root_over_a_limit_spares_the_other_roots() {
 }
 
 #[test]
+fn a_journal_over_its_size_limit_is_refused() {
+    let project = Project::new(SOUND);
+    project.write("run/journal.jsonl", "");
+    sparse(&project, "run/journal.jsonl", 2048 * MIB + 1);
+    for command in ["runs ./run", "resume ./run --yes", "undo ./run --yes"] {
+        capped(&project, command).exits(1).says("2 GiB");
+    }
+}
+
+#[test]
 fn too_many_roots_are_refused() {
     let roots: String = (0..=10_000).map(|at| format!(" r{at}")).collect();
     capped(&Project::default(), &format!("plan{roots}")).exits(1).says("10,000 roots");
