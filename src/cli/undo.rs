@@ -32,7 +32,7 @@ pub async fn run(undo: &UndoArgs, env: &Env, terminal: &Terminal) -> Result<Exit
     }
     let meter = Meter::start(terminal, READING_ROOTS);
     let reopen = meter.during(undo.reopen.open("Undoing", env, terminal));
-    let Reopened { journal, history, args, own, loaded, roots } =
+    let Reopened { journal, mut history, args, own, loaded, roots } =
         terminal.unless_interrupted(reopen).await??;
     // A job that is retried must not make the repair again.
     if let Some(undone) = history.undoes.as_ref().filter(|_| undo.reopen.is_last()) {
@@ -44,7 +44,7 @@ pub async fn run(undo: &UndoArgs, env: &Env, terminal: &Terminal) -> Result<Exit
         ));
     }
     let still_locked =
-        if undo.dry_run { Vec::new() } else { reclaim_locks(&journal, &history, &roots).await };
+        if undo.dry_run { Vec::new() } else { reclaim_locks(&journal, &mut history, &roots).await };
     let recall = Recall::new(&roots, &loaded.catalog, &loaded.clouds, &loaded.options);
     meter.say(READING_CLOUD);
     let progress = |read, of| meter.count(read, of);

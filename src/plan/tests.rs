@@ -382,7 +382,9 @@ async fn undo(kind: &str, playbook: &str, config: Json, before: Json, now: Json)
     let judgement = object.subject.judge(&snapshot).unwrap();
     let deed = Deed::of(&object.subject, &judgement, &snapshot.document).unwrap();
     let written = vec![Written { key, claims, deed, may_yet_land: false }];
-    let undoing = serde_json::from_value(json!(Undoing { run: "r".into(), written })).unwrap();
+    let undoing =
+        serde_json::from_value(json!(Undoing { run: "r".into(), written, locks: [].into() }))
+            .unwrap();
 
     let roots = [Ok(Root { info: plan.roots[0].clone(), instances, problems: Vec::new() })];
     let clouds = Clouds::new(cloud::Options { rate: None, transport: Arc::new(now) });

@@ -1,6 +1,6 @@
 //! The plan that takes a run's writes back.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,9 @@ use crate::problem::Problem;
 pub struct Undoing {
     pub run: String,
     pub written: Vec<Written>,
+    /// By id, the root of each state lock that it left behind. They become the undo's to release.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub locks: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -108,7 +108,7 @@ impl History {
                 may_yet_land: track.open().is_some_and(Write::may_yet_land),
             })
         });
-        Undoing { run: self.id.clone(), written: written.collect() }
+        Undoing { run: self.id.clone(), written: written.collect(), locks: self.locks.clone() }
     }
 
     fn take(&mut self, text: &[u8]) -> Result<(), Problem> {
@@ -128,6 +128,7 @@ impl History {
             (2, Record::Plan { review, undoes }) => {
                 self.passes.iter_mut().for_each(|pass| pass.roots.clone_from(&review.roots));
                 self.tracks = vec![Track::default(); review.repairs.len()];
+                self.locks.extend(undoes.iter().flat_map(|undoing| undoing.locks.clone()));
                 (self.review, self.undoes) = (review, undoes);
             }
             (1, _) | (_, Record::Begin { .. } | Record::Plan { .. }) => return Err(misplaced()),

@@ -175,19 +175,23 @@ impl Drop for Hold<'_> {
     }
 }
 
-/// Releases the locks that a run's dead passes left behind, and no others.
+/// Releases the locks that a run's dead passes left behind, and no others. The history keeps
+/// those that stay.
 pub async fn reclaim_locks(
     journal: &Journal,
-    history: &History,
+    history: &mut History,
     roots: &[Result<Root, RootError>],
 ) -> Vec<RootError> {
     let mut errors = Vec::new();
-    for (id, root) in &history.locks {
+    for (id, root) in std::mem::take(&mut history.locks) {
         let reclaim = async {
-            release_lock(roots, root, id).await?;
+            release_lock(roots, &root, &id).await?;
             journal.record(&Record::Unlocked { root: root.clone(), id: id.clone() }).await
         };
-        errors.extend(reclaim.await.err().map(|problem| RootError { name: root.clone(), problem }));
+        if let Err(problem) = reclaim.await {
+            errors.push(RootError { name: root.clone(), problem });
+            history.locks.insert(id, root);
+        }
     }
     errors
 }

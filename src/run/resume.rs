@@ -84,8 +84,8 @@ impl Resumption {
     }
 
     /// Releases the state locks that earlier passes left behind.
-    pub async fn reclaim_locks(&self, roots: &[Result<Root, RootError>]) -> Vec<RootError> {
-        reclaim_locks(&self.journal, &self.history, roots).await
+    pub async fn reclaim_locks(&mut self, roots: &[Result<Root, RootError>]) -> Vec<RootError> {
+        reclaim_locks(&self.journal, &mut self.history, roots).await
     }
 
     /// Gives the number back if this pass is done with the repair.

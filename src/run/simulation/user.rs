@@ -124,10 +124,10 @@ impl User {
     }
 
     async fn undo(&self) -> Result<Fact, Problem> {
-        let (journal, history) = self.reopen().await?;
+        let (journal, mut history) = self.reopen().await?;
         let roots = self.roots();
         let recall = Recall::new(&roots, &CATALOG, &self.clouds, &self.options);
-        let still_locked = run::reclaim_locks(&journal, &history, &roots).await;
+        let still_locked = run::reclaim_locks(&journal, &mut history, &roots).await;
         let mut plan = self.unless_interrupted(recall.undo(history.undoing(), &|_, _| {})).await?;
         plan.problems.extend(still_locked);
         self.apply(&plan).await

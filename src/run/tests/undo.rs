@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::{Fleet, clusters, group};
 use crate::plan::{Plan, Recall, Status, Verdict};
 use crate::playbook::Risk;
-use crate::run::Outcome;
+use crate::run::{Outcome, reclaim_locks};
 use crate::sim::{Cloud, Databricks, Fault};
 use crate::testing;
 
@@ -121,4 +121,17 @@ async fn a_resumed_undo_still_doubts_a_write_that_may_yet_land() {
     let undoing = fleet.last_run().history().unwrap().undoes.unwrap();
     let plan = fleet.recalling(async |recall: &Recall<'_>| recall.undo(undoing, &|_, _| {}).await);
     assert_eq!(plan.await.findings[0].status(), Status::Held);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_undo_inherits_the_lock_that_it_could_not_release() {
+    let fleet = clusters(&["TERMINATED"]);
+    fleet.repair(|_| {}).await;
+    let (journal, mut history) = fleet.last_run().open().await.unwrap();
+    history.locks.insert("7".to_owned(), "root".to_owned());
+    assert_eq!(reclaim_locks(&journal, &mut history, &[]).await.len(), 1);
+    let undoing = history.undoing();
+    let plan = fleet.recalling(async |recall: &Recall<'_>| recall.undo(undoing, &|_, _| {}).await);
+    fleet.decide(&plan.await, Vec::new(), None).await;
+    assert_eq!(fleet.last_run().history().unwrap().locks, [("7".into(), "root".into())].into());
 }
