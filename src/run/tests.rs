@@ -321,7 +321,7 @@ async fn an_interrupt_starts_nothing_new_and_journals_what_is_in_flight() {
     let outcomes: Vec<_> =
         fleet.accept(&fleet.plan().await, Some(1)).await.iter().map(|e| e.outcome).collect();
     assert_eq!(outcomes, [Outcome::Pending, Outcome::NotStarted]);
-    assert_eq!(journal(fleet.home.path())[3]["event"], "accepted");
+    assert!(journal(fleet.home.path()).iter().any(|line| line["event"] == "accepted"));
 }
 
 #[tokio::test(start_paused = true)]

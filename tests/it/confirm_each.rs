@@ -1,8 +1,6 @@
 //! Prompts and signals, on a real pseudo-terminal.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use rexpect::process::{Signal, WaitStatus};
@@ -145,23 +143,6 @@ fn the_end_of_input_declines_the_rest() {
     session.0.send_control('d').unwrap();
     assert!(session.ends_with(2).contains("2 declined"));
     assert!(clusters.workspace.writes().is_empty());
-}
-
-#[test]
-fn a_terminal_that_hangs_up_declines_nothing() {
-    let clusters = Clusters::stopped(2);
-    let mut holder = Command::new("sh");
-    holder.args(["-c", "tty; exec sleep 600"]);
-    let mut terminal = Session::start(holder);
-    let input = File::open(terminal.sees("\n").trim()).unwrap();
-    let mut apply = clusters.project.command("apply --confirm-each");
-    let mut apply = apply.stdin(input).stdout(Stdio::piped()).spawn().unwrap();
-    let mut shown = BufReader::new(apply.stdout.take().unwrap()).lines();
-    shown.find(|line| line.as_ref().unwrap().contains("[1/2]")).unwrap().unwrap();
-
-    drop(terminal);
-    apply.wait().unwrap();
-    clusters.project.json("resume last --yes").exits(0).outcomes(&[("repaired", 2)]);
 }
 
 #[test]

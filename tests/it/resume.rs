@@ -246,7 +246,7 @@ fn a_signal_names_the_command_that_resumes_in_every_format() {
         }
         let output = Output::from(child.wait_with_output().unwrap()).exits(1);
         let run = id(&fleet.project.json("runs last"));
-        output.says(&format!("tfmend resume {run} --allow restart"));
+        output.says(&format!("tfmend resume {run} --parallelism 1 --allow restart"));
         assert_eq!(fleet.workspace.writes().len(), 1);
         resumes_to_one_restart_each(&fleet);
     }

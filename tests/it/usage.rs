@@ -99,7 +99,11 @@ fn yes_shows_the_diff_first_and_grants_no_risk() {
     let at = |text| first.stdout.find(text).unwrap_or_else(|| panic!("{text}: {first}"));
     assert!(at(r#"zone_id: "us-east-1a" -> "auto""#) < at("journal in"));
     assert!(at("journal in") < at("1 repaired and read back, 1 held"));
-    assert_eq!(first.stderr, "[1/1] repaired  databricks_cluster.c[0]\n");
+    assert_eq!(
+        first.stderr.lines().skip(1).collect::<Vec<_>>(),
+        ["[1/1] repaired  databricks_cluster.c[0]"]
+    );
+    assert!(first.stderr.starts_with("Locked terraform.tfstate"), "{first}");
     assert_eq!(repaired(&clusters), [0]);
 
     let second = clusters.project.json("apply --yes --allow cost,restart").exits(0);

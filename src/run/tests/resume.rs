@@ -1,8 +1,12 @@
 //! Runs that were cut short, and what a later pass makes of them.
 
+use std::io;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use serde_json::json;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, timeout};
@@ -12,7 +16,8 @@ use crate::cloud::{self, Clouds};
 use crate::plan::{self, Plan, Recall};
 use crate::playbook::Catalog;
 use crate::run::{
-    Author, Decision, Ending, Options, Outcome, Resumption, Run, RunDir, RunReport, Runs,
+    Author, Decision, Ending, Journal, Options, Outcome, Resumption, Run, RunDir, RunReport, Runs,
+    Store,
 };
 use crate::sim::{Cloud, Fault, When};
 use crate::source::{Root, RootInfo};
@@ -211,4 +216,37 @@ async fn a_write_that_failed_on_a_guard_before_it_showed_is_waited_for_and_not_r
         assert_eq!(fleet.sim.writes().len(), 1);
         assert_eq!(fleet.sim.cluster(&fleet.ids[0])["aws_attributes"]["zone_id"] == "auto", is_met);
     }
+}
+
+/// A disk with room for this many appends.
+struct Filling(AtomicUsize);
+
+#[async_trait]
+impl Store for Filling {
+    async fn read(&self) -> io::Result<Vec<u8>> {
+        Ok(Vec::new())
+    }
+
+    async fn append(&self, _: Vec<u8>) -> io::Result<()> {
+        let room = self.0.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(1));
+        room.map(drop).map_err(|_| io::ErrorKind::StorageFull.into())
+    }
+
+    async fn truncate(&self, _: u64) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn after_a_journal_error_nothing_new_is_sent_and_what_is_in_flight_settles() {
+    let fleet = clusters(&["RUNNING"; 2]);
+    let plan = fleet.plan().await;
+    // The opening, the plan and the first intent fit.
+    let journal = Journal::new("run".into(), "dir".into(), Filling(3.into()));
+    let run = Run::begin(journal, &plan, Author::new("tester".into()), json!(null), OPTIONS).await;
+    let report = fleet.accept_rest(run.unwrap(), &plan).await;
+    let outcomes: Vec<_> = report.endings.values().map(|ending| ending.outcome).collect();
+    assert_eq!(outcomes, [Outcome::Repaired, Outcome::NotStarted]);
+    assert!(report.stopped.unwrap().message.contains("Cannot write the journal"));
+    assert_eq!(fleet.sim.writes().len(), 1);
 }
