@@ -13,6 +13,7 @@ mod playbook;
 mod problem;
 mod program;
 mod provider;
+mod rehearsal;
 mod report;
 mod run;
 mod setting;

@@ -12,6 +12,7 @@ mod inspect;
 mod logger;
 pub(crate) mod offer;
 mod plan;
+mod playbook;
 #[cfg(test)]
 mod process_tests;
 mod progress;
@@ -68,6 +69,9 @@ enum Command {
     Undo(undo::UndoArgs),
     /// Show what the config says and where each value came from; calls no cloud API
     Inspect(inspect::InspectArgs),
+    /// List, write and test playbooks
+    #[command(subcommand)]
+    Playbook(playbook::PlaybookCommand),
     /// Repair 84 simulated clusters and more; needs no account, network or Terraform
     Demo(demo::DemoArgs),
 }
@@ -84,6 +88,7 @@ impl Command {
             Self::Resume(args) => resume::run(&args, env, terminal).await,
             Self::Undo(args) => undo::run(&args, env, terminal).await,
             Self::Inspect(args) => inspect::run(args, env, terminal).await,
+            Self::Playbook(command) => playbook::run(command, terminal).await,
             Self::Demo(args) => demo::run(&args, env, terminal).await,
         }
     }

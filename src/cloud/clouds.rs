@@ -29,6 +29,8 @@ pub struct Options {
 pub struct Clouds {
     rate: Option<f64>,
     pub(super) context: Arc<Context>,
+    /// Serves every api in place of its own cloud.
+    pub(super) stand_in: Option<&'static dyn Cloud>,
     readers: Shared<(SameProvider, Api, Recorded), OnceCell<Result<Reader, Problem>>>,
     origins: Shared<String, Origin>,
     limiters: Shared<Account, Limiter>,
@@ -46,6 +48,7 @@ impl Clouds {
         Self {
             rate: options.rate,
             context: Arc::new(context),
+            stand_in: None,
             readers: Shared::new(),
             origins: Shared::new(),
             limiters: Shared::new(),
@@ -61,7 +64,7 @@ impl Clouds {
         provider: &Arc<Provider>,
         state: &Json,
     ) -> Result<Reader, Problem> {
-        let cloud = registry::find(api)?;
+        let cloud = self.stand_in.map_or_else(|| registry::find(api), Ok)?;
         let recorded = cloud.recorded(state);
         let key = (SameProvider(provider.clone()), api.clone(), recorded.clone());
         let cell = self.readers.get(key, OnceCell::new);

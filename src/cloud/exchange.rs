@@ -68,7 +68,7 @@ pub enum Call {
 }
 
 impl Call {
-    pub(super) fn only_reads(&self) -> bool {
+    pub fn only_reads(&self) -> bool {
         match self {
             Self::Path(verb, _) => *verb == Verb::Get,
             Self::Action(action) => action.only_reads(),

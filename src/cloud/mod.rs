@@ -21,6 +21,7 @@ mod limiter;
 mod login;
 mod mask;
 mod network;
+mod offline;
 mod paging;
 mod reader;
 mod refusal;
@@ -42,6 +43,7 @@ pub use exchange::{
     Account, Api, Call, CloudError, Failure, Operation, Paging, Request, Sent, Verb, Waited,
 };
 pub use network::network;
+pub use offline::Script;
 pub use reader::Reader;
 pub use registry::{check, check_header, scope_setting};
 pub use state_lock::{Denied, LockInfo, StoreLock};

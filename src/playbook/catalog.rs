@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use include_dir::{Dir, include_dir};
 use serde_json::Value as Json;
 
+use super::files::{self, File};
 use super::{Kind, Playbook};
 use crate::problem::{Place, Problem};
 use crate::text::MIB;
 use crate::{digest, yaml};
-
-static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/playbooks");
 
 #[derive(Clone, Debug)]
 pub struct Catalog {
@@ -23,41 +21,56 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn builtin() -> Result<Self, Problem> {
-        let files =
-            BUILT_IN.dirs().flat_map(|cloud| cloud.dirs().chain([cloud])).flat_map(Dir::files);
-        let files = files.map(|file| {
-            let name = format!("playbooks/{}", file.path().display());
-            (name, file.contents_utf8().unwrap_or_default())
-        });
-        Self::parse(files)
+        Self::replacing(&[])
+    }
+
+    /// The built-ins and these files, whose playbooks and kinds replace those of the same id.
+    pub fn replacing(files: &[File]) -> Result<Self, Problem> {
+        Self::of_layers(&[&files::built_in(), files])
     }
 
     /// Reads files, given as name and text.
+    #[cfg(test)]
     pub fn parse<'a>(files: impl IntoIterator<Item = (String, &'a str)>) -> Result<Self, Problem> {
-        let mut kinds = BTreeMap::new();
-        let mut playbooks = BTreeMap::new();
-        for (name, text) in files {
-            let here = |problem: Problem| problem.at(Place::file(&name));
-            if text.len() as u64 > MIB {
-                return Err(here(
-                    Problem::new("The file passes the limit of 1 MiB").hint("Split it."),
-                ));
-            }
-            for document in yaml::documents(text) {
-                let mut outline: Json = yaml::parse(&document, &name)?;
-                outline.sort_all_objects();
-                if outline.get("api").is_some() {
-                    let kind: Kind = yaml::parse(&document, &name)?;
-                    kind.check().map_err(here)?;
-                    define(&mut kinds, kind.name.clone(), (Arc::new(kind), outline))
+        let files = files.into_iter().map(|(name, text)| File { name, text: text.to_owned() });
+        Self::of_layers(&[&files.collect::<Vec<_>>()])
+    }
+
+    fn of_layers(layers: &[&[File]]) -> Result<Self, Problem> {
+        let (mut all_kinds, mut all_playbooks) = (BTreeMap::new(), BTreeMap::new());
+        for files in layers {
+            let mut kinds = BTreeMap::new();
+            let mut playbooks = BTreeMap::new();
+            for File { name, text } in *files {
+                let here = |problem: Problem| problem.at(Place::file(name));
+                if text.len() as u64 > MIB {
+                    return Err(here(
+                        Problem::new("The file passes the limit of 1 MiB").hint("Split it."),
+                    ));
+                }
+                for document in yaml::documents(text) {
+                    let mut outline: Json = yaml::parse(&document, name)?;
+                    outline.sort_all_objects();
+                    if outline.get("api").is_some() {
+                        let kind: Kind = yaml::parse(&document, name)?;
+                        kind.check().map_err(here)?;
+                        define(&mut kinds, kind.name.clone(), (Arc::new(kind), outline))
+                            .map_err(here)?;
+                    } else if !outline.is_null() && outline.get("test").is_none() {
+                        let playbook: Playbook = yaml::parse(&document, name)?;
+                        define(
+                            &mut playbooks,
+                            playbook.id.clone(),
+                            (playbook, outline, name.clone()),
+                        )
                         .map_err(here)?;
-                } else if !outline.is_null() {
-                    let playbook: Playbook = yaml::parse(&document, &name)?;
-                    define(&mut playbooks, playbook.id.clone(), (playbook, outline, name.clone()))
-                        .map_err(here)?;
+                    }
                 }
             }
+            all_kinds.extend(kinds);
+            all_playbooks.extend(playbooks);
         }
+        let (kinds, playbooks) = (all_kinds, all_playbooks);
         let join = |(mut playbook, outline, file): (Playbook, Json, String)| {
             let here = |problem: Problem| problem.at(Place::file(&file));
             let (kind, kind_outline) = kinds

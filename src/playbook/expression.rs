@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use minijinja::value::Rest;
@@ -94,14 +95,42 @@ impl fmt::Debug for Expression {
 /// An expression that must give a bool.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Condition(Expression);
+pub struct Condition(Expression, Mark);
+
+/// Remembers that something has happened, so that `playbook test` can name what never did.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Mark(Arc<AtomicBool>);
+
+impl Mark {
+    pub fn set(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, f)
+    }
+}
 
 impl Condition {
     pub fn holds(&self, vars: &Vars) -> Result<bool, Problem> {
-        self.0.eval(vars)?.as_bool().ok_or_else(|| {
+        let holds = self.0.eval(vars)?.as_bool().ok_or_else(|| {
             Problem::new(format!("The condition `{}` did not give true or false", self.0))
                 .hint("Compare its value with something.")
-        })
+        })?;
+        if holds {
+            self.1.set();
+        }
+        Ok(holds)
+    }
+
+    pub fn has_held(&self) -> bool {
+        self.1.is_set()
     }
 
     pub fn reads(&self, variable: &str) -> bool {
@@ -118,7 +147,7 @@ impl TryFrom<String> for Condition {
     type Error = Problem;
 
     fn try_from(source: String) -> Result<Self, Problem> {
-        Expression::compile(&source).map(Self)
+        Ok(Self(Expression::compile(&source)?, Mark::default()))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::request::{RequestTemplate, with_request};
@@ -49,13 +49,25 @@ pub struct Kind {
     /// From paths in state to paths in the document.
     #[serde(default, deserialize_with = "super::path::keyed_by_path")]
     pub identity: Vec<(Path, Path)>,
-    busy: Option<Condition>,
+    pub busy: Option<Condition>,
     pub lock: Option<Template>,
     #[serde(default = "default_timeout", deserialize_with = "duration")]
     pub timeout: Duration,
     #[serde(default)]
     pub rules: Vec<Rule>,
+    /// With none, every difference is blocked.
+    #[serde(default)]
     pub write: Vec<WriteStep>,
+    #[serde(default)]
+    pub permissions: Permissions,
+}
+
+/// What the credentials need, in the cloud's own words.
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Permissions {
+    pub read: Vec<String>,
+    pub write: Vec<String>,
 }
 
 with_request! {

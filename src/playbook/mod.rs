@@ -3,10 +3,12 @@
 //! A kind reads one API object as a JSON document and knows how to send changes to it.
 //! A playbook maps config attributes to paths in that document.
 
+mod case;
 mod catalog;
 mod expression;
 mod field;
 mod field_type;
+pub mod files;
 mod filters;
 mod kind;
 mod path;
@@ -21,6 +23,7 @@ mod syntax;
 mod template;
 mod until;
 
+pub use case::{Call, Case, Expect, ExpectedChange, Suite};
 pub use catalog::Catalog;
 pub use expression::{Condition, Vars};
 pub use field::{Block, Field, Fields, Group, Node};

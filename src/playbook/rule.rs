@@ -1,7 +1,10 @@
 //! What follows from a change: a refusal, a wait, a risk or a remark.
 
+use std::fmt;
+
 use serde::Deserialize;
 
+use super::expression::Mark;
 use super::{Condition, Risk, Template, Vars};
 use crate::problem::Problem;
 
@@ -11,6 +14,8 @@ pub struct Rule {
     when: Option<Condition>,
     pub then: Consequence,
     reason: Template,
+    #[serde(skip)]
+    applied: Mark,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -32,7 +37,31 @@ impl Rule {
     pub fn applies(&self, vars: &Vars) -> Result<Option<String>, Problem> {
         match &self.when {
             Some(when) if !when.holds(vars)? => Ok(None),
-            _ => self.reason.text(vars).map(Some),
+            _ => self.reason.text(vars).inspect(|_| self.applied.set()).map(Some),
+        }
+    }
+
+    pub fn has_applied(&self) -> bool {
+        self.applied.is_set()
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.when {
+            Some(when) => write!(f, "{}, when {when}", self.then.name()),
+            None => write!(f, "{}, always: {}", self.then.name(), serde_json::json!(self.reason)),
+        }
+    }
+}
+
+impl Consequence {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Blocked => "blocked",
+            Self::Held => "held",
+            Self::Note => "note",
+            Self::Risk(risk) => risk.name(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A playbook: one gap in one provider.
 
-use serde::Deserialize;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
 
 use super::field::Fields;
 use super::{Field, Keyed, Kind, Node, Path, Rule, Template};
@@ -19,7 +20,8 @@ pub struct Playbook {
     pub provider: Option<AffectedProvider>,
     resource: Resources,
     pub kind: String,
-    lasts: Option<Lasts>,
+    pub lasts: Option<Lasts>,
+    pub checked: Option<Checked>,
     /// A keyed block whose entries are separate objects.
     pub each: Option<Keyed>,
     /// Replaces the kind's `id`.
@@ -55,9 +57,21 @@ enum Resources {
 /// Whether a later `terraform apply` keeps the repair.
 #[derive(Debug, Deserialize)]
 #[serde(untagged, deny_unknown_fields, expecting = "true, or {undone_by, versions}")]
-enum Lasts {
+pub enum Lasts {
     Kept(bool),
     Undone { undone_by: String, versions: Option<String> },
+}
+
+/// How far the playbook has been shown to be right.
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Checked {
+    /// When its sources were last read.
+    pub date: Date,
+    /// The API definition or SDK source that its requests were checked with.
+    pub against: Option<String>,
+    /// The version of the real provider with which the gap and its repair were seen.
+    pub reproduced: Option<semver::Version>,
 }
 
 impl Playbook {

@@ -22,7 +22,7 @@ static MENTION: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Until {
-    condition: Condition,
+    pub condition: Condition,
     /// What it reads of `before` and `after`.
     paths: Vec<Path>,
 }

@@ -11,6 +11,7 @@ mod markup;
 mod next;
 mod page;
 pub mod prompt;
+pub mod rehearsal;
 pub mod runs;
 mod subject;
 mod summary;

@@ -29,9 +29,7 @@ mod write;
 
 pub use ending::{Ending, Outcome, Setback};
 pub use history::{Answer, History, Track, Write};
-pub use journal::Journal;
-#[cfg(test)]
-pub use journal::Store;
+pub use journal::{Journal, Store};
 pub use locks::reclaim_locks;
 pub use outcome::{Decision, Event, Options, RunReport, Wait};
 pub use record::Author;

@@ -218,7 +218,8 @@ fn the_engine_names_no_cloud() {
 
 #[test]
 fn data_flows_one_way() {
-    let layers = ["sim", "hcl", "cloud", "source", "playbook", "plan", "run", "report", "cli"];
+    let layers =
+        ["sim", "hcl", "cloud", "source", "playbook", "plan", "run", "rehearsal", "report", "cli"];
     let import = Regex::new(r"crate::(\w+|\{[^}]*)").unwrap();
     let word = Regex::new(r"\w+").unwrap();
     for (rank, layer) in layers.iter().enumerate() {

@@ -1,0 +1,119 @@
+//! A cloud with no network and no credentials, whose answers come from a script.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use http::{HeaderMap, StatusCode};
+use serde_json::Value as Json;
+use url::Url;
+
+use super::contract::{Access, Cloud, Connection, Recorded};
+use super::endpoint::Endpoint;
+use super::exchange::{Api, Request};
+use super::login::{Context, Grant, Login};
+use super::refusal::{Cause, Refusal};
+use super::transport::{HttpRequest, HttpResponse, Transport, TransportError};
+use super::{Clouds, Options, registry};
+use crate::problem::Problem;
+use crate::provider::Provider;
+
+const ORIGIN: &str = "https://offline.invalid";
+const ETAG: &str = "ETAG";
+const RATE: f64 = 1000.0;
+
+pub trait Script: Send + Sync {
+    /// The decoded answer. None refuses the request.
+    fn answer(&self, request: &Request) -> Option<Json>;
+}
+
+impl Clouds {
+    /// Every api is served by `script`.
+    pub fn offline(script: Arc<dyn Script>) -> Self {
+        let mut clouds = Self::new(Options { rate: None, transport: Arc::new(Scripted(script)) });
+        clouds.stand_in = Some(&Offline);
+        clouds
+    }
+}
+
+struct Offline;
+
+#[async_trait]
+impl Cloud for Offline {
+    fn check(&self, _: &Api) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    fn reserved_headers(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn recorded(&self, _: &Json) -> Recorded {
+        Recorded::default()
+    }
+
+    async fn connect(&self, _: &Api, _: &Provider, _: &Recorded) -> Result<Connection, Problem> {
+        let url = Url::parse(ORIGIN).map_err(|error| Problem::new(error.to_string()))?;
+        Ok(Connection {
+            endpoint: Endpoint::new(&url),
+            scope: None,
+            confirmed: true,
+            rate: RATE,
+            headers: HeaderMap::new(),
+            login: Box::new(Offline),
+            fallback: None,
+        })
+    }
+
+    /// The real cloud still encodes it, so that what it would refuse to send is refused here.
+    fn encode(
+        &self,
+        api: &Api,
+        endpoint: &Endpoint,
+        request: &Request,
+    ) -> Result<HttpRequest, Problem> {
+        let mut encoded = registry::find(api)?.encode(api, endpoint, request)?;
+        encoded.extensions_mut().insert(request.clone());
+        Ok(encoded)
+    }
+
+    fn refusal(&self, _: Access, _: &HttpResponse) -> Refusal {
+        Refusal { cause: Cause::Rejected, code: None, message: None }
+    }
+
+    fn next_page(&self, _: &Request, _: &mut Json) -> Result<Option<Request>, Problem> {
+        Ok(None)
+    }
+}
+
+#[async_trait]
+impl Login for Offline {
+    fn label(&self) -> String {
+        "no credentials".to_owned()
+    }
+
+    fn fingerprint(&self) -> u64 {
+        0
+    }
+
+    fn advice(&self) -> String {
+        String::new()
+    }
+
+    async fn grant(&self, _: &Context, _: bool) -> Result<Grant, Problem> {
+        Ok(Grant { signer: Box::new(HeaderMap::new()), lifetime: None })
+    }
+}
+
+struct Scripted(Arc<dyn Script>);
+
+#[async_trait]
+impl Transport for Scripted {
+    async fn send(&self, request: HttpRequest) -> Result<HttpResponse, TransportError> {
+        let answer = request.extensions().get().and_then(|request| self.0.answer(request));
+        let status = if answer.is_some() { StatusCode::OK } else { StatusCode::BAD_REQUEST };
+        let response = http::Response::builder().status(status).header(http::header::ETAG, ETAG);
+        let body = Bytes::from(answer.unwrap_or_default().to_string());
+        response.body(body).map_err(|error| TransportError::NotSent(error.to_string()))
+    }
+}

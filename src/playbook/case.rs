@@ -1,0 +1,133 @@
+//! A test case: one resource, one live object, and what a playbook should make of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+use super::Risk;
+use super::files::File;
+use super::spec::Format;
+use crate::problem::{Place, Problem};
+use crate::yaml;
+
+/// A test of a playbook, which runs offline.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Case {
+    #[serde(rename = "format")]
+    _format: Format,
+    /// What the case shows.
+    #[serde(rename = "test")]
+    pub name: String,
+    /// The id of the playbook under test.
+    pub playbook: String,
+    /// The Terraform type; the playbook's first by default.
+    pub resource: Option<String>,
+    /// The attributes that the config sets, with each block as a list of objects.
+    pub config: Map<String, Json>,
+    /// The resource's attributes in state.
+    pub state: Map<String, Json>,
+    /// The request that reads the object, if it should be checked too.
+    pub read: Option<Call>,
+    /// The decoded answer to the read.
+    pub response: Json,
+    pub expect: Expect,
+    /// Every write that must be sent, in order.
+    #[serde(default)]
+    pub writes: Vec<Call>,
+}
+
+/// The finding that the plan should give, with every risk allowed.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Expect {
+    pub status: ExpectedStatus,
+    /// None by default.
+    #[serde(default)]
+    pub risks: BTreeSet<Risk>,
+    /// The whole diff, in any order. It is not compared if it is left out.
+    pub changes: Option<Vec<ExpectedChange>>,
+    /// A text that the finding's reason, risks or notes must contain.
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ExpectedStatus {
+    InSync,
+    Repair,
+    Held,
+    Blocked,
+    Skipped,
+    Unknown,
+}
+
+/// An absent value is left out.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExpectedChange {
+    pub path: String,
+    #[serde(default, skip_serializing_if = "Json::is_null")]
+    pub live: Json,
+    #[serde(default, skip_serializing_if = "Json::is_null")]
+    pub wanted: Json,
+}
+
+/// A request. The text `REQUEST_ID` stands for the idempotency token, and `ETAG` is the read's ETag.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Call {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub get: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub post: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub put: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<String>,
+    /// Not compared if it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query: Option<BTreeMap<String, Json>>,
+    /// Not compared if it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub headers: Option<BTreeMap<String, Json>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<Json>,
+    /// A merge patch that the write makes to `response`; or a list, of which each read shows one more.
+    #[serde(skip_serializing)]
+    pub then: Option<Json>,
+}
+
+/// What some files hold.
+#[derive(Default)]
+pub struct Suite {
+    pub cases: Vec<(Place, Case)>,
+    /// The ids of the playbooks and the names of the kinds that the files define.
+    pub playbooks: BTreeSet<String>,
+    pub kinds: BTreeSet<String>,
+}
+
+impl Suite {
+    pub fn parse(files: &[File]) -> Result<Self, Problem> {
+        let mut suite = Self::default();
+        for File { name, text } in files {
+            for document in yaml::documents(text) {
+                let outline: Json = yaml::parse(&document, name)?;
+                let named = |key| outline.get(key).and_then(Json::as_str).map(str::to_owned);
+                if outline.get("api").is_some() {
+                    suite.kinds.extend(named("kind"));
+                } else if outline.get("test").is_some() {
+                    let line = document.lines().position(|line| line.starts_with("test:"));
+                    let place = Place { line: line.map(|at| at + 1), ..Place::file(name) };
+                    suite.cases.push((place, yaml::parse(&document, name)?));
+                } else {
+                    suite.playbooks.extend(named("id"));
+                }
+            }
+        }
+        Ok(suite)
+    }
+}

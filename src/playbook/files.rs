@@ -1,0 +1,73 @@
+//! Finds the YAML files that hold playbooks, kinds and cases.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+use walkdir::WalkDir;
+
+use crate::problem::{Place, Problem};
+use crate::text::{self, MIB};
+
+static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/playbooks");
+
+const EXTENSIONS: [&str; 2] = ["yaml", "yml"];
+
+#[derive(Clone, Debug)]
+pub struct File {
+    /// As messages show it.
+    pub name: String,
+    pub text: String,
+}
+
+/// The built-in playbooks and kinds, without their cases.
+pub fn built_in() -> Vec<File> {
+    let files = BUILT_IN.dirs().flat_map(|cloud| cloud.dirs().chain([cloud])).flat_map(Dir::files);
+    let files = files.map(|file| (format!("playbooks/{}", file.path().display()), file));
+    files
+        .filter(|(name, _)| !name.ends_with(".test.yaml"))
+        .map(|(name, file)| File {
+            name,
+            text: file.contents_utf8().unwrap_or_default().to_owned(),
+        })
+        .collect()
+}
+
+/// Every YAML file under a directory, hidden ones aside. `NAME.yaml` and `NAME.test.yaml` each
+/// stand for both.
+pub fn under(path: &Path) -> Result<Vec<File>, Problem> {
+    let paths = if path.is_dir() { walk(path)? } else { with_sibling(path) };
+    let read = |path: PathBuf| {
+        Ok(File { name: path.display().to_string(), text: text::read(&path, MIB)? })
+    };
+    paths.into_iter().map(read).collect()
+}
+
+fn walk(dir: &Path) -> Result<Vec<PathBuf>, Problem> {
+    let entries = WalkDir::new(dir).follow_links(true).sort_by_file_name().into_iter();
+    let is_visible = |it: &walkdir::DirEntry| {
+        it.depth() == 0 || !it.file_name().to_string_lossy().starts_with('.')
+    };
+    let mut paths = Vec::new();
+    for entry in entries.filter_entry(is_visible) {
+        let entry = entry.map_err(|error| {
+            Problem::new(format!("Cannot list the playbooks: {error}"))
+                .at(Place::file(dir.display()))
+                .hint("Check the directory and its permissions.")
+        })?;
+        let extension = entry.path().extension().unwrap_or_default();
+        if entry.file_type().is_file()
+            && EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it))
+        {
+            paths.push(entry.into_path());
+        }
+    }
+    Ok(paths)
+}
+
+fn with_sibling(file: &Path) -> Vec<PathBuf> {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let other = stem.strip_suffix(".test").map_or_else(|| format!("{stem}.test"), str::to_owned);
+    let extension = file.extension().unwrap_or_default().to_string_lossy();
+    let sibling = file.with_file_name(format!("{other}.{extension}"));
+    [file.to_owned()].into_iter().chain(sibling.is_file().then_some(sibling)).collect()
+}
