@@ -7,6 +7,9 @@ about: >-
 references:
   - https://github.com/databricks/terraform-provider-databricks/issues/4439
 lasts: true
+checked:
+  date: 2026-12-25
+  against: ClustersAPI.update in the Databricks SDK for Python 0.178.0
 
 resource: databricks_cluster
 kind: databricks/cluster

@@ -10,6 +10,9 @@ provider:
   source: databricks/databricks
   affected: ">=0.4.0, <1.81.1"
 lasts: true
+checked:
+  date: 2026-12-25
+  against: ClustersAPI.update in the Databricks SDK for Python 0.178.0
 
 resource: databricks_cluster
 kind: databricks/cluster

@@ -12,6 +12,9 @@ provider:
 lasts:
   undone_by: the next terraform apply that changes the job
   versions: ">= 1.23.0"
+checked:
+  date: 2026-12-25
+  against: JobsAPI.update in the Databricks SDK for Python 0.178.0
 
 resource: databricks_job
 kind: databricks/job

@@ -11,6 +11,9 @@ provider:
   source: databricks/databricks
   affected: ">=1.43.0, <1.81.1"
 lasts: true
+checked:
+  date: 2026-12-25
+  against: JobsAPI.update in the Databricks SDK for Python 0.178.0
 
 resource: databricks_job
 kind: databricks/job

@@ -11,7 +11,7 @@ use tfmend::sim::{Databricks, Server};
 
 use crate::support::{Output, Project};
 
-const WHEN_REPAIRED: &[(&str, usize)] = &[("in_sync", 95), ("blocked", 1), ("skipped", 1)];
+const WHEN_REPAIRED: &[(&str, usize)] = &[("in_sync", 95), ("blocked", 1), ("skipped", 2)];
 
 /// A running `tfmend demo`, which is killed if its test fails.
 struct Running {
@@ -114,7 +114,7 @@ fn a_served_demo_is_covered_by_a_bare_plan_and_repaired_once_risks_are_allowed()
         ("repair", 59),
         ("held", 32),
         ("blocked", 1),
-        ("skipped", 1),
+        ("skipped", 2),
         ("in_sync", 4),
     ]);
     let found_by = |playbook: &str| {

@@ -3,6 +3,9 @@ kind: databricks/cluster
 noun: cluster
 api:
   cloud: databricks
+permissions:
+  read: [Can Attach To]
+  write: [Can Manage, Can Use on its policy]
 
 id: "{{ state.id }}"
 bundle: clusters
@@ -46,6 +49,7 @@ guard:
   - spark_conf
   - spark_env_vars
   - init_scripts
+  - workload_type
 secret: ["**.spark_env_vars", "**.spark_conf", "**.basic_auth"]
 
 busy: live.state in ["PENDING", "RESTARTING", "RESIZING", "TERMINATING"]
@@ -68,15 +72,25 @@ rules:
   - when: live.state not in ["RUNNING", "TERMINATED"]
     then: held
     reason: It is {{ live.state }}, and only a running or stopped cluster can be edited.
-  - when: live.state == "RUNNING"
+  # The merge has more than two keys if anything but the size changes.
+  - when: >-
+      live.state == "RUNNING" and patch | merge({'autoscale': 0, 'num_workers': 0}) | length > 2
     then: restart
     reason: The cluster restarts.
+  - when: >-
+      live.state == "RUNNING"
+      and (after | at("autoscale.max_workers") or after | at("num_workers") or 0)
+      < (before | at("autoscale.max_workers") or before | at("num_workers") or 0)
+    then: traffic
+    reason: Workers may be taken away from running work.
   - when: live.state == "TERMINATED"
     then: note
     reason: Takes effect at the next start.
 
 write:
   - post: /api/2.1/clusters/update
+    when: >-
+      live.state != "RUNNING" or patch | merge({'autoscale': 0, 'num_workers': 0}) | length > 2
     # Masking whole blocks is right whether or not the API honours nested masks.
     body:
       cluster_id: "{{ id }}"
@@ -86,3 +100,12 @@ write:
     until: >-
       before.state != "RUNNING" or live.state not in ["RUNNING", "RESIZING"]
       or live | at("last_restarted_time") != before | at("last_restarted_time")
+
+  # A change of size alone needs no restart. Only a running cluster can be resized.
+  - post: /api/2.1/clusters/resize
+    when: >-
+      live.state == "RUNNING" and patch | merge({'autoscale': 0, 'num_workers': 0}) | length == 2
+    body: >-
+      {{ {'cluster_id': id}
+      | merge({} if after | at('autoscale') is none else {'autoscale': after.autoscale})
+      | merge({} if after | at('num_workers') is none else {'num_workers': after.num_workers}) }}

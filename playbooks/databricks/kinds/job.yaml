@@ -3,6 +3,9 @@ kind: databricks/job
 noun: job
 api:
   cloud: databricks
+permissions:
+  read: [Can View]
+  write: [Can Manage]
 
 id: "{{ state.id }}"
 bundle: jobs
