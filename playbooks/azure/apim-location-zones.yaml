@@ -13,6 +13,10 @@ lasts:
   # These versions send the whole service on every update, without each location's own zones.
   undone_by: the next apply that changes the service
   versions: < 3.73.0
+checked:
+  date: 2026-12-25
+  against: azure-mgmt-apimanagement 5.0.0 (ApiManagementServiceUpdateParameters)
+  reproduced: 3.62.1
 
 resource: azurerm_api_management
 kind: azure/api-management

@@ -4,6 +4,13 @@ noun: API Management service
 api:
   cloud: azure
   version: "2024-05-01"
+permissions:
+  read: [Microsoft.ApiManagement/service/read]
+  write:
+    - Microsoft.ApiManagement/service/write
+    # Only for a service in a virtual network.
+    - Microsoft.Network/publicIPAddresses/join/action
+    - Microsoft.Network/virtualNetworks/subnets/join/action
 
 # Azure ignores case in ids, and may spell one differently in state and in a list.
 id: "{{ state.id | lower }}"
@@ -59,11 +66,16 @@ rules:
   - when: live.id | lower != id
     then: blocked
     reason: Azure answered with another service.
+  # An undo can take back a new region, or units that a repair added.
   - when: >-
       (after | at("properties.additionalLocations") or []) | length
       < (before | at("properties.additionalLocations") or []) | length
+      or (after | at("properties.additionalLocations") or []) | length
+      == (before | at("properties.additionalLocations") or []) | length
+      and (after | at("properties.additionalLocations") or []) | map(attribute="sku.capacity") | sort
+      < (before | at("properties.additionalLocations") or []) | map(attribute="sku.capacity") | sort
     then: traffic
-    reason: A region is removed.
+    reason: The service loses a region or some of its units.
 
 write:
   # Never a PUT: a read omits certificates, so sending it back would lose them.

@@ -1,0 +1,84 @@
+format: 1
+kind: azure/subnet
+noun: subnet
+api:
+  cloud: azure
+  version: "2025-01-01"
+permissions:
+  read:
+    - Microsoft.Network/virtualNetworks/read
+    - Microsoft.Network/virtualNetworks/subnets/read
+  write:
+    - Microsoft.Network/virtualNetworks/subnets/write
+    # Only for what the subnet is linked to.
+    - Microsoft.Network/natGateways/join/action
+    - Microsoft.Network/networkSecurityGroups/join/action
+    - Microsoft.Network/routeTables/join/action
+    - Microsoft.Network/serviceEndpointPolicies/join/action
+
+# Azure ignores case in ids, and may spell one differently in state and in a list.
+id: "{{ state.id | lower }}"
+pasted_id: "{{ it | lower }}"
+name: "{{ live.name }}"
+status: "{{ live.properties.provisioningState }}"
+
+read:
+  get: "{{ id }}"
+
+list:
+  get: /subscriptions/{{ scope }}/providers/Microsoft.Network/virtualNetworks
+  items: value.*.properties.subnets
+  id: "{{ it.id | lower }}"
+
+witness: [name, resource_group_name, virtual_network_name]
+
+readonly:
+  - "**.etag"
+  - "**.provisioningState"
+  - properties.delegations.*.properties.actions
+  - properties.ipConfigurationProfiles
+  - properties.ipConfigurations
+  - properties.ipamPoolPrefixAllocations.*.allocatedAddressPrefixes
+  - properties.privateEndpoints
+  - properties.purpose
+  - properties.resourceNavigationLinks
+  - properties.serviceAssociationLinks
+
+guard: [properties]
+
+busy: live.properties.provisioningState != "Succeeded"
+
+# A virtual network takes one write at a time.
+lock: "{{ id | split('/subnets/') | first }}"
+
+rules:
+  # The write goes to the id that the answer gives.
+  - when: live.id | lower != id
+    then: blocked
+    reason: Azure answered with another subnet.
+  - when: >-
+      after | at("properties.defaultOutboundAccess") != false
+      and after | at("properties.sharingScope") is not none
+    then: blocked
+    reason: A subnet with a sharing scope cannot have default outbound access.
+  - when: >-
+      touches("properties.defaultOutboundAccess")
+      and after | at("properties.defaultOutboundAccess") == false
+    then: traffic
+    reason: VMs lose the internet, unless a NAT gateway, public IP, load balancer or route gives it.
+  - when: >-
+      touches("properties.defaultOutboundAccess")
+      and after | at("properties.defaultOutboundAccess") != false
+    then: access
+    reason: VMs gain a way out to the internet.
+
+write:
+  # There is no PATCH, and a PUT detaches whatever it leaves out. The etag keeps it from undoing
+  # another's edit, or creating a subnet that has just been deleted.
+  - put: "{{ live.id }}"
+    covers: [properties]
+    headers:
+      If-Match: "{{ live.etag }}"
+    body:
+      name: "{{ live.name }}"
+      properties: "{{ after.properties }}"
