@@ -12,6 +12,9 @@ provider:
 lasts:
   undone_by: a terraform apply that replaces the VM
   versions: "< 1.16.2"
+checked:
+  date: 2026-12-25
+  against: Compute Engine v1 discovery document, revision 20261130
 
 resource: [google_compute_instance, google_compute_instance_from_template]
 kind: google/instance

@@ -10,6 +10,10 @@ provider:
   source: hashicorp/google
   affected: "<6.9.0"
 lasts: true
+checked:
+  date: 2026-12-25
+  against: Compute Engine v1 discovery document, revision 20261130
+  reproduced: "6.7.0"
 
 resource: google_compute_region_instance_group_manager
 kind: google/region-group

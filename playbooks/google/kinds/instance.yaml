@@ -14,6 +14,10 @@ name: "{{ live.name }}"
 status: "{{ live.status }}"
 trouble: "{{ live | at('statusMessage') }}"
 
+permissions:
+  read: [compute.instances.get, compute.instances.list]
+  write: [compute.instances.setScheduling, compute.zoneOperations.get]
+
 read:
   get: /projects/{{ id }}
 
@@ -45,6 +49,24 @@ rules:
       and (live | at("scheduling.preemptible") == true or live | at("scheduling.provisioningModel") == "SPOT")
     then: blocked
     reason: A Spot or preemptible VM cannot restart automatically. Set automatic_restart = false.
+  - when: >-
+      touches("scheduling.maxRunDuration") and after | at("scheduling.maxRunDuration") is not none
+      and not (30 <= (after | at("scheduling.maxRunDuration.seconds") or 0) | int
+      and after.scheduling.maxRunDuration.seconds | int <= 10368000)
+    then: blocked
+    reason: A run limit must be between 30 seconds and 120 days.
+  - when: >-
+      touches("scheduling.maxRunDuration", "scheduling.instanceTerminationAction")
+      and after | at("scheduling.maxRunDuration") is not none
+      and after | at("scheduling.instanceTerminationAction") != "DELETE"
+    then: restart
+    reason: Google will stop the VM {{ after.scheduling.maxRunDuration.seconds }} seconds after each start.
+  - when: >-
+      touches("scheduling.maxRunDuration", "scheduling.instanceTerminationAction")
+      and after | at("scheduling.maxRunDuration") is not none
+      and after | at("scheduling.instanceTerminationAction") == "DELETE"
+    then: irreversible
+    reason: Google will delete the VM {{ after.scheduling.maxRunDuration.seconds }} seconds after it starts.
   # With a run limit, a running VM refuses even its own unchanged scheduling.
   - when: >-
       live.status == "RUNNING" and (

@@ -11,6 +11,10 @@ id: "{{ state.self_link | split('/projects/') | last }}"
 pasted_id: "{{ it[9:] if it[:9] == 'projects/' else it | split('/projects/') | last }}"
 name: "{{ live.name }}"
 
+permissions:
+  read: [compute.instanceGroupManagers.get, compute.instanceGroupManagers.list]
+  write: [compute.instanceGroupManagers.update, compute.regionOperations.get]
+
 read:
   get: /projects/{{ id }}
 
