@@ -1,6 +1,7 @@
-//! Google Cloud: logging in, Cloud Storage, and Compute Engine's instances, groups and operations.
+//! Google Cloud: logging in, Cloud Storage, and the parts of Compute Engine that tests repair.
 
 mod aggregated;
+mod attachments;
 mod field_mask;
 mod groups;
 mod instances;
@@ -25,6 +26,9 @@ use super::{Cloud, Request, Response, Tokens, Twist};
 
 /// Links in responses start with this, whichever host was called.
 const LINK_BASE: &str = "https://www.googleapis.com/compute/v1/";
+
+/// The collections that have an aggregated list.
+const LISTED: [&str; 3] = ["instances", "instanceGroupManagers", "serviceAttachments"];
 
 /// Every project at one origin. Seed and inspect it through [`Sim`](super::Sim).
 ///
@@ -92,7 +96,7 @@ impl Google {
             return Err(not_found(path));
         };
         let change = match (request.verb.as_str(), rest) {
-            ("GET", ["aggregated", kind @ ("instances" | "instanceGroupManagers")]) => {
+            ("GET", ["aggregated", kind]) if LISTED.contains(kind) => {
                 return self.aggregated_list(project, kind, request);
             }
             ("GET", ["zones", zone]) => return Ok(instances::zone(project, zone)),
@@ -113,6 +117,12 @@ impl Google {
             }
             ("PATCH", ["regions", _, "instanceGroupManagers", _]) => {
                 self.patch_group(path, &request.body)
+            }
+            ("POST", ["regions", _, "serviceAttachments"]) => {
+                self.insert_attachment(path, &request.body)
+            }
+            ("PATCH", ["regions", _, "serviceAttachments", _]) => {
+                self.patch_attachment(path, &request.body)
             }
             _ => Err(not_found(path)),
         }?;

@@ -245,3 +245,18 @@ fn throttling_is_a_403() {
     assert_eq!((response.status, response.header("Retry-After")), (403, Some("7")));
     assert_eq!(response.body()["error"]["errors"][0]["reason"], "rateLimitExceeded");
 }
+
+#[test]
+fn an_attachment_takes_a_patch_only_with_its_fingerprint_and_keeps_what_it_omits() {
+    let (sim, path) = (google(), "projects/p/regions/us-east1/serviceAttachments/api");
+    let before = sim.add(path, json!({"enableProxyProtocol": true}));
+    for (fingerprint, status) in
+        [(Json::Null, 412), (json!("stale"), 412), (before["fingerprint"].clone(), 200)]
+    {
+        let body = json!({"description": "new", "fingerprint": fingerprint});
+        assert_eq!(sim.handle(request("PATCH", path).with_body(body)).unwrap().status, status);
+    }
+    let after = sim.object(path);
+    assert_eq!(after["description"], "new");
+    assert_eq!(after["enableProxyProtocol"], true);
+}
