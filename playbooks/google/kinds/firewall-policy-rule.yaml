@@ -31,7 +31,20 @@ identity:
   rule_name: ruleName
 
 readonly: [kind, ruleTupleCount, targetSecureTags.*.state, match.srcSecureTags.*.state]
-guard: ["*"]
+guard:
+  - action
+  - direction
+  - disabled
+  - enableLogging
+  - match
+  - priority
+  - securityProfileGroup
+  - targetForwardingRules
+  - targetResources
+  - targetSecureTags
+  - targetServiceAccounts
+  - targetType
+  - tlsInspect
 
 rules:
   - when: touches("disabled")

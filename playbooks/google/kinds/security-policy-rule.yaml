@@ -33,7 +33,15 @@ identity:
   description: description
 
 readonly: [kind]
-guard: ["*"]
+guard:
+  - action
+  - headerAction
+  - match
+  - networkMatch
+  - preconfiguredWafConfig
+  - priority
+  - rateLimitOptions
+  - redirectOptions
 # Backends often trust a header that the rule adds.
 secret: ["**.headerValue", "**.header_value"]
 

@@ -34,7 +34,16 @@ identity:
   psc_service_attachment_id.low: pscServiceAttachmentId.low
 
 readonly: [fingerprint, connectedEndpoints]
-guard: ["*"]
+guard:
+  - connectionPreference
+  - consumerAcceptLists
+  - consumerRejectLists
+  - domainNames
+  - enableProxyProtocol
+  - natSubnets
+  - propagatedConnectionLimit
+  - reconcileConnections
+  - targetService
 
 rules:
   - when: touches("enableProxyProtocol")
