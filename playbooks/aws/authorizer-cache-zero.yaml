@@ -12,6 +12,10 @@ provider:
   # Seen up to 2.55.0, and right in 3.25.0. The release that fixed it is not known.
   affected: "<3.25.0"
 lasts: true
+checked:
+  date: 2026-12-25
+  against: the API Gateway model in botocore 1.45.8
+  reproduced: 2.30.0
 
 resource: aws_api_gateway_authorizer
 kind: aws/authorizer

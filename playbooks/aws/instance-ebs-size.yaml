@@ -11,6 +11,10 @@ provider:
   source: hashicorp/aws
   affected: ">=1.6.0"
 lasts: true
+checked:
+  date: 2026-12-25
+  against: the EC2 model in botocore 1.45.8
+  reproduced: 6.46.0
 
 resource: aws_instance
 kind: aws/instance-volume

@@ -10,6 +10,10 @@ provider:
   source: hashicorp/aws
   affected: ">=3.63.0"
 lasts: true
+checked:
+  date: 2026-12-25
+  against: the Secrets Manager model in botocore 1.45.8
+  reproduced: 6.46.0
 
 resource: aws_secretsmanager_secret
 kind: aws/secret

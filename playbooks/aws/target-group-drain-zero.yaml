@@ -12,6 +12,10 @@ provider:
   # Seen up to 3.45.0, and right in 6.46.0. The release that fixed it is not known.
   affected: "<6.46.0"
 lasts: true
+checked:
+  date: 2026-12-25
+  against: the Elastic Load Balancing v2 model in botocore 1.45.8
+  reproduced: 2.30.0
 
 resource: [aws_lb_target_group, aws_alb_target_group]
 kind: aws/target-group

@@ -21,7 +21,8 @@ pub struct Gap {
     id: String,
 }
 
-const GAPS: [fn(&str) -> Gap; 4] = [Gap::volume, Gap::secret, Gap::target_group, Gap::authorizer];
+const GAPS: [fn(&str) -> Gap; 5] =
+    [Gap::volume, Gap::secret, Gap::target_group, Gap::authorizer, Gap::scaling_group];
 
 impl Gap {
     /// `body` is that of the resource's block. The provider's region is always [`REGION`].
@@ -82,6 +83,16 @@ impl Gap {
         let body = "name = \"jwt\"\nauthorizer_result_ttl_in_seconds = 0";
         let gap = Self::new("aws_api_gateway_authorizer.jwt", "api/auth", region, body, state);
         gap.aws.add_authorizer(region, "api/auth", json!({"name": "jwt"}));
+        gap
+    }
+
+    fn scaling_group(region: &str) -> Self {
+        let resource = "autoScalingGroup:5300ee38:autoScalingGroupName/workers";
+        let arn = Aws::arn("autoscaling", region, resource);
+        let state = json!({"id": "workers", "arn": arn, "name": "workers"});
+        let body = "name = \"workers\"\ndefault_cooldown = 0";
+        let gap = Self::new("aws_autoscaling_group.workers", "workers", region, body, state);
+        gap.aws.add_scaling_group(&arn, json!({}));
         gap
     }
 
@@ -167,10 +178,29 @@ fn an_authorizer_stops_caching() {
     assert_eq!(gap.aws.object(&gap.id)["authorizerResultTtlInSeconds"], 0);
 }
 
+/// hashicorp/terraform-provider-aws#8412
+#[test]
+fn a_scaling_group_stops_cooling_down() {
+    let gap = Gap::scaling_group(REGION);
+    let plan = gap.project.json("plan").exits(0).counts(&[("repair", 1)]);
+    assert_eq!(plan.changes(gap.address), [r#"DefaultCooldown: "300" -> 0"#]);
+    let before = gap.aws.object(&gap.id);
+    gap.project.json("apply --yes").exits(0).outcomes(&[("repaired", 1)]);
+    assert_eq!(differences(&before, &gap.aws.object(&gap.id)), ["/DefaultCooldown"]);
+    gap.project.json("apply --yes").exits(0).counts(&[("in_sync", 1)]).outcomes(&[]);
+}
+
+#[test]
+fn a_scaling_group_that_is_gone_is_not_called_in_sync() {
+    let gap = Gap::scaling_group(REGION);
+    gap.aws.remove(&gap.id);
+    gap.is_left_alone("unknown", 1);
+}
+
 #[test]
 fn a_value_that_is_omitted_unset_or_outside_the_gap_is_skipped() {
     let ignoring = "volume_size = 20\n}\nlifecycle {\nignore_changes = [ebs_block_device]";
-    let edits: [(&str, &[&str]); 4] = [
+    let edits: [(&str, &[&str]); 5] = [
         ("volume_size = 20", &["", "volume_size = null", "volume_size = 0", ignoring]),
         ("kms_key_id = null", &["", "kms_key_id = \"alias/other\""]),
         (
@@ -178,6 +208,7 @@ fn a_value_that_is_omitted_unset_or_outside_the_gap_is_skipped() {
             &["", "deregistration_delay = \"\"", "deregistration_delay = 5"],
         ),
         ("authorizer_result_ttl_in_seconds = 0", &["", "authorizer_result_ttl_in_seconds = 5"]),
+        ("default_cooldown = 0", &["", "default_cooldown = null", "default_cooldown = 5"]),
     ];
     for (gap, (line, replacements)) in GAPS.into_iter().zip(edits) {
         for replacement in replacements {
@@ -237,8 +268,8 @@ fn a_target_group_that_has_no_drain_time_is_skipped() {
 
 #[test]
 fn a_config_for_another_environment_writes_nothing() {
-    for (gap, name) in GAPS.into_iter().zip(["= \"db\"", "= \"db\"", "= \"web\"", "= \"jwt\""]) {
-        for (from, to) in [(name, "= \"staging\""), (REGION, "eu-west-1")] {
+    for (gap, name) in GAPS.into_iter().zip(["db", "db", "web", "jwt", "workers"]) {
+        for (from, to) in [(&*format!("= {name:?}"), "= \"staging\""), (REGION, "eu-west-1")] {
             let gap = gap(REGION);
             gap.project.replace("main.tf", from, to);
             gap.is_left_alone("unknown", 1).says("but state has");
@@ -292,6 +323,7 @@ fn a_write_that_changes_something_else_has_failed() {
         ("Description", "Another."),
         ("stickiness.enabled", "true"),
         ("type", "TOKEN"),
+        ("HealthCheckType", "ELB"),
     ];
     for (gap, (name, value)) in GAPS.map(|gap| gap(REGION)).into_iter().zip(effects) {
         gap.aws.inject(When::write(), Fault::AlsoChange(json!({name: value})));
@@ -350,19 +382,22 @@ fn the_state_that_the_real_provider_wrote_leads_to_the_right_objects() {
     aws.add_target_group(&group, json!({DRAIN_TIME: "0"}));
     let authorizer = json!({"name": "a", "authorizerResultTtlInSeconds": 0});
     aws.add_authorizer(REGION, "yd4zq4110l/gpmnlvgx7k", authorizer);
+    let scaling = "autoScalingGroup:5300ee38-8b07-4597-8357-edd6c009c3a3:autoScalingGroupName/asg";
+    aws.add_scaling_group(&Aws::arn("autoscaling", REGION, scaling), json!({}));
 
-    project
-        .write("terraform.tfvars", "step = 1")
-        .json("plan")
-        .exits(0)
-        .counts(&[("in_sync", 3), ("skipped", 2)]);
+    project.write("terraform.tfvars", "step = 1").json("plan").exits(0).counts(&[
+        ("repair", 1),
+        ("in_sync", 3),
+        ("skipped", 2),
+    ]);
     let run = project
         .write("terraform.tfvars", "step = 2")
         .json(APPLY)
         .exits(0)
-        .outcomes(&[("repaired", 2)]);
+        .outcomes(&[("repaired", 3)]);
     assert_eq!(run.changes("aws_instance.ebs"), [r#"size: "10" -> 20"#]);
+    assert_eq!(run.changes("aws_autoscaling_group.asg"), [r#"DefaultCooldown: "300" -> 0"#]);
     assert_eq!(run.finding("aws_secretsmanager_secret.kms")["outcome"], "repaired");
     assert_eq!(run.finding("aws_secretsmanager_secret.policy")["status"], "skipped");
-    project.json("plan").exits(0).counts(&[("in_sync", 4), ("skipped", 1)]);
+    project.json("plan").exits(0).counts(&[("in_sync", 5), ("skipped", 1)]);
 }

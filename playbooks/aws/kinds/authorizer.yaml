@@ -6,6 +6,9 @@ api:
   service: apigateway
   service_id: API Gateway
   protocol: rest
+permissions:
+  read: [apigateway:GET]
+  write: [apigateway:PATCH]
 
 id:
   api: "{{ state.rest_api_id }}"

@@ -7,6 +7,9 @@ api:
   service_id: EC2
   protocol: ec2
   version: "2016-11-15"
+permissions:
+  read: [ec2:DescribeVolumes]
+  write: [ec2:ModifyVolume]
 
 # `state` is one of the instance's block devices.
 id: "{{ state.volume_id }}"

@@ -6,6 +6,10 @@ api:
   service: secretsmanager
   service_id: Secrets Manager
   protocol: json1.1
+permissions:
+  read: [secretsmanager:DescribeSecret, secretsmanager:ListSecrets]
+  # Those of KMS are for the key that the secret leaves or, in an undo, returns to.
+  write: [secretsmanager:UpdateSecret, kms:Decrypt, kms:Encrypt, kms:GenerateDataKey]
 
 id: "{{ state.id }}"
 name: "{{ live.Name }}"

@@ -7,6 +7,9 @@ api:
   service_id: Elastic Load Balancing v2
   protocol: query
   version: "2015-12-01"
+permissions:
+  read: [elasticloadbalancing:DescribeTargetGroupAttributes]
+  write: [elasticloadbalancing:ModifyTargetGroupAttributes]
 
 id: "{{ state.id }}"
 

@@ -1,7 +1,8 @@
-//! AWS: STS, EBS volumes, target groups, secrets and API Gateway authorizers.
+//! AWS: STS, EBS volumes, target groups, Auto Scaling groups, secrets and API Gateway authorizers.
 
 mod authorizers;
 mod protocol;
+mod scaling_groups;
 mod secrets;
 mod seed;
 mod sts;
@@ -80,6 +81,7 @@ impl Aws {
             sts::SERVICE => self.sts(&call),
             volumes::SERVICE => self.ec2(&call),
             target_groups::SERVICE => self.load_balancing(&call),
+            scaling_groups::SERVICE => self.auto_scaling(&call),
             secrets::SERVICE => self.secrets_manager(&call),
             authorizers::SERVICE => self.api_gateway(&call),
             _ => Err(call.unknown()),

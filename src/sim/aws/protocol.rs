@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Place, secrets, sts, target_groups, volumes};
+use super::{Place, scaling_groups, secrets, sts, target_groups, volumes};
 use crate::sim::json::set;
 use crate::sim::{Request, Response, Twist};
 
@@ -91,7 +91,7 @@ impl Protocol {
     pub fn of(request: &Request) -> Self {
         match Scope::of(request).map(|scope| scope.service) {
             Some(volumes::SERVICE) => Self::Ec2,
-            Some(sts::SERVICE | target_groups::SERVICE) => Self::Query,
+            Some(sts::SERVICE | scaling_groups::SERVICE | target_groups::SERVICE) => Self::Query,
             Some(secrets::SERVICE) => Self::Json,
             _ => Self::Rest,
         }

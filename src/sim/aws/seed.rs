@@ -4,7 +4,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Aws, Landing, Object, Place, authorizers, secrets, target_groups, volumes};
+use super::{
+    Aws, Landing, Object, Place, authorizers, scaling_groups, secrets, target_groups, volumes,
+};
 use crate::sim::Sim;
 use crate::sim::json::merged;
 
@@ -41,6 +43,21 @@ impl Sim<Aws> {
             "slow_start.duration_seconds": "0",
         });
         self.insert(target_groups::SERVICE, region_of(arn), arn, merged(defaults, &attributes));
+    }
+
+    /// Adds an Auto Scaling group that cools down for 300 seconds. Its id is its name.
+    pub fn add_scaling_group(&self, arn: &str, fields: Json) {
+        let name = arn.rsplit('/').next().unwrap_or_default();
+        let group = json!({
+            "AutoScalingGroupName": name,
+            "AutoScalingGroupARN": arn,
+            "MinSize": 0,
+            "MaxSize": 4,
+            "DesiredCapacity": 2,
+            "DefaultCooldown": 300,
+            "HealthCheckType": "EC2",
+        });
+        self.insert(scaling_groups::SERVICE, region_of(arn), name, merged(group, &fields));
     }
 
     /// Adds a secret under the key that AWS manages.

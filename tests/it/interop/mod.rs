@@ -3,6 +3,7 @@
 //! Tests that need an installed tool are ignored by `cargo test`. `scripts/interop` runs them all.
 
 mod aws_moto;
+mod aws_old_provider;
 mod aws_provider;
 mod azurerm;
 mod databricks_sdk;

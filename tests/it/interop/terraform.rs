@@ -25,6 +25,15 @@ impl Terraform {
         terraform
     }
 
+    /// For a provider whose package holds only the program, and no mirror. It needs no `init`.
+    pub fn with_bare_provider(project: Project, source: &str, provider: &str, proxy: &str) -> Self {
+        let directory = json!(tool::installed(provider).join("bin"));
+        let overrides = format!("dev_overrides {{ {source:?} = {directory} }}");
+        let settings = format!("provider_installation {{\n  {overrides}\n}}\n");
+        project.write(project.home().join(".terraformrc"), settings);
+        Self { project, proxy: proxy.to_owned() }
+    }
+
     /// Runs a subcommand to its end. Arguments are split at spaces.
     pub fn run(&self, arguments: &str) -> Output {
         let mut command = tool::command("terraform", "terraform", &self.project);

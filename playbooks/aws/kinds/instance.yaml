@@ -1,0 +1,86 @@
+format: 1
+kind: aws/instance
+noun: instance
+api:
+  cloud: aws
+  service: ec2
+  service_id: EC2
+  protocol: ec2
+  version: "2016-11-15"
+permissions:
+  read: [ec2:DescribeInstances]
+  write: [ec2:ModifyInstancePlacement, ec2:ModifyNetworkInterfaceAttribute]
+
+id: "{{ state.id }}"
+name: "{{ live.instanceId }}"
+status: "{{ live.instanceState.name }}"
+
+read:
+  action: DescribeInstances
+  body:
+    InstanceId.1: "{{ id }}"
+
+list:
+  action: DescribeInstances
+  body:
+    MaxResults: 500
+  items: reservationSet.*.instancesSet
+  id: "{{ it.instanceId }}"
+
+# A read gives one reservation of one instance. Spelling out a missing public address lets the list
+# settle an instance that has none.
+document: >-
+  {{ {'ipAddress': none} | merge(it if it | at('instanceId') is not none
+  else ((it.reservationSet or []) | first).instancesSet | first) }}
+
+witness: [tags.Name, region]
+guard: [instanceType, privateIpAddress, placement.availabilityZone, placement.tenancy]
+
+busy: live.instanceState.name in ["pending", "stopping"]
+
+rules:
+  - when: live.instanceState.name in ["shutting-down", "terminated"]
+    then: blocked
+    reason: The instance is {{ live.instanceState.name }}. Run terraform apply -refresh-only.
+  - when: touches("placement") and live | at("placement.tenancy") == "host"
+    then: blocked
+    reason: An instance on a Dedicated Host cannot be in a placement group.
+  - when: >-
+      touches("placement.partitionNumber") and after | at("placement.partitionNumber") is not none
+      and not after | at("placement.groupName")
+    then: blocked
+    reason: A partition needs a group. Set placement_group.
+  # The config may or may not state the number that the instance already has.
+  - when: >-
+      touches("placement.groupName") and not touches("placement.partitionNumber")
+      and before | at("placement.partitionNumber") is not none
+      and after | at("placement.groupName") not in [none, ""]
+    then: blocked
+    reason: The instance could lose its partition number in the new group. Move it by hand.
+  - when: touches("placement") and live.instanceState.name == "running"
+    then: held
+    reason: The instance must be stopped first, which erases its instance store.
+  - when: touches("placement")
+    then: note
+    reason: >-
+      Start the instance yourself, before Terraform next runs. The start fails if the group has no
+      room for it.
+
+write:
+  - action: ModifyInstancePlacement
+    covers: [placement.groupName, placement.partitionNumber]
+    body:
+      InstanceId: "{{ id }}"
+      # An empty name takes the instance out of its group, as an undo needs.
+      GroupName: "{{ after | at('placement.groupName') or '' }}"
+      PartitionNumber: >-
+        {{ after | at('placement.partitionNumber') if touches('placement.partitionNumber') else none }}
+  - action: ModifyNetworkInterfaceAttribute
+    covers: [ipAddress]
+    # An address can be released, but never chosen.
+    when: after | at("ipAddress") is none
+    body:
+      # The address is that of the primary interface, which may be anywhere in the list.
+      NetworkInterfaceId: >-
+        {{ (live.networkInterfaceSet | sort(attribute='attachment.deviceIndex') | first).networkInterfaceId }}
+      AssociatePublicIpAddress: "{{ after | at('ipAddress') is not none }}"
