@@ -13,6 +13,7 @@ lasts: true
 checked:
   date: 2026-12-25
   against: azure-mgmt-apimanagement 5.0.0 (ApiManagementServiceUpdateParameters)
+  reproduced: 3.62.1
 
 resource: azurerm_api_management
 kind: azure/api-management
