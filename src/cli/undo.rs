@@ -13,7 +13,7 @@ use crate::env::Env;
 use crate::plan::Recall;
 use crate::problem::Problem;
 use crate::report::{Exit, Subject};
-use crate::run::reclaim_locks;
+use crate::run::{follow_landed, reclaim_locks};
 
 #[derive(Parser)]
 pub struct UndoArgs {
@@ -43,9 +43,15 @@ pub async fn run(undo: &UndoArgs, env: &Env, terminal: &Terminal) -> Result<Exit
             ),
         ));
     }
-    let still_locked =
-        if undo.dry_run { Vec::new() } else { reclaim_locks(&journal, &mut history, &roots).await };
     let recall = Recall::new(&roots, &loaded.catalog, &loaded.clouds, &loaded.options);
+    let mut still_locked = Vec::new();
+    if !undo.dry_run {
+        meter.say("Waiting for the writes that were under way");
+        let follow = follow_landed(&journal, &mut history, &recall, terminal.interrupt());
+        let followed = meter.during(follow).await;
+        still_locked = reclaim_locks(&journal, &mut history, &roots).await;
+        followed?;
+    }
     meter.say(READING_CLOUD);
     let progress = |read, of| meter.count(read, of);
     let plan = meter.during(recall.undo(history.undoing(), &progress));

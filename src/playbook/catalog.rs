@@ -198,11 +198,4 @@ write: [{ post: /x }]
         let problem = Catalog::parse([("a".into(), SOUND), ("b".into(), SOUND)]).unwrap_err();
         assert_eq!(problem.to_string(), "p is defined twice (b). Rename one of them.");
     }
-
-    #[test]
-    fn every_built_in_names_its_report() {
-        let catalog = Catalog::builtin().unwrap();
-        assert!(catalog.entries().count() > 0);
-        assert!(catalog.entries().all(|(playbook, _)| !playbook.references.is_empty()));
-    }
 }

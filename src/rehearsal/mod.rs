@@ -1,5 +1,7 @@
 //! Runs playbooks' cases through the real engine, offline and on a paused clock.
 
+#[cfg(test)]
+mod catalogue_tests;
 mod play;
 mod script;
 #[cfg(test)]

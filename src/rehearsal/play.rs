@@ -48,7 +48,7 @@ pub async fn play(case: &Case, catalog: &Catalog) -> Result<(), Failure> {
     }
 }
 
-fn root(case: &Case, catalog: &Catalog) -> Result<Root, Problem> {
+pub fn root(case: &Case, catalog: &Catalog) -> Result<Root, Problem> {
     let covered: Vec<_> =
         catalog.entries().flat_map(|(playbook, _)| playbook.resources()).collect();
     let resource_type = case.resource.as_ref().or(covered.first().copied());

@@ -1,18 +1,36 @@
 //! Follows a write that an earlier pass sent to its end. Nothing here sends one.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
+use futures::{StreamExt as _, stream};
+use tokio::sync::{mpsc, watch};
+
+use super::begin::Place;
 use super::record::{Excerpts, Record};
 use super::settle::{self, Baseline, InFlight};
+use super::shared::Shared;
 use super::watch::{Unseen, Watcher};
-use super::{Answer, Ending, Outcome, Setback, Write};
+use super::{Answer, Ending, History, Journal, Outcome, Setback, Track, Write};
 use crate::cloud::{Failure, Writer};
-use crate::plan::{Change, Snapshot};
+use crate::plan::{Change, Recall, Reviewed, Snapshot, Written};
 use crate::playbook::Vars;
 use crate::problem::Problem;
 
+/// Following only reads, so it needs no narrow limit.
+const FOLLOWED_AT_ONCE: usize = 256;
+
+/// How far to follow a repair's last write.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    ToItsEnd,
+    /// A write that failed may have been put right since, and an undo need not wait for one that
+    /// it would leave alone.
+    IfItShows,
+}
+
 /// What came of looking at an earlier write.
-pub enum Followed {
+enum Followed {
     /// This pass has no more to do with the object.
     Ended(Ending),
     /// Later steps were never sent. What remains may be written.
@@ -21,10 +39,54 @@ pub enum Followed {
     Absent,
 }
 
-/// A write that is not `open` has failed before. It is followed again only if its changes show,
-/// since what went wrong round them may have been put right.
-pub async fn follow(watcher: Watcher<'_>, write: &Write, is_open: bool) -> Followed {
-    try_follow(watcher, write, is_open).await.unwrap_or_else(|mut ending| {
+/// Before an undo, waits for the open writes that show. A restart may not even have begun, and the
+/// undo would take it for its own.
+pub async fn follow_landed(
+    journal: &Journal,
+    history: &mut History,
+    recall: &Recall<'_>,
+    interrupt: watch::Receiver<bool>,
+) -> Result<(), Problem> {
+    let reach = |track: &Track| track.open().map(|_| Reach::IfItShows);
+    follow_all(journal, history, recall, interrupt, reach).await.map(drop)
+}
+
+/// Journals each ending, and brings `history` up to date. It gives the repairs that have ended.
+pub async fn follow_all(
+    journal: &Journal,
+    history: &mut History,
+    recall: &Recall<'_>,
+    interrupt: watch::Receiver<bool>,
+    reach: impl Fn(&Track) -> Option<Reach>,
+) -> Result<HashSet<usize>, Problem> {
+    let places: Vec<_> = (0..history.tracks.len()).map(Place::numbered).collect();
+    let shared = &Shared::new(journal, &places, mpsc::unbounded_channel().0, interrupt);
+    let follow_one = async |number: usize, write: &Write, reach| {
+        let Reviewed { key, claims, .. } = history.review.repairs[number].clone();
+        let written = Written { key, claims, deed: write.intent.deed.clone(), may_yet_land: false };
+        let followed = match recall.object(&written, &history.id).await {
+            Ok(object) => {
+                follow(Watcher { index: number, object: &object, shared }, write, reach).await
+            }
+            Err(problem) if reach == Reach::ToItsEnd => {
+                Followed::Ended(settle::unconfirmed(&problem))
+            }
+            Err(_) => Followed::Absent,
+        };
+        let (Followed::Ended(ending) | Followed::Partly(ending)) = &followed else { return None };
+        shared.end(number, ending).await;
+        matches!(followed, Followed::Ended(_)).then_some(number)
+    };
+    let tracks = history.tracks.iter().enumerate();
+    let follows =
+        tracks.filter_map(|(number, it)| Some(follow_one(number, it.writes.last()?, reach(it)?)));
+    let ended: Vec<_> = stream::iter(follows).buffer_unordered(FOLLOWED_AT_ONCE).collect().await;
+    *history = journal.history().await?;
+    Ok(ended.into_iter().flatten().collect())
+}
+
+async fn follow(watcher: Watcher<'_>, write: &Write, reach: Reach) -> Followed {
+    try_follow(watcher, write, reach).await.unwrap_or_else(|mut ending| {
         if ending.setback == Some(Setback::SideEffect) {
             let doubt = "Nobody was watching in between, so something else may have caused that.";
             ending.notes.push(doubt.to_owned());
@@ -33,11 +95,7 @@ pub async fn follow(watcher: Watcher<'_>, write: &Write, is_open: bool) -> Follo
     })
 }
 
-async fn try_follow(
-    watcher: Watcher<'_>,
-    write: &Write,
-    is_open: bool,
-) -> Result<Followed, Ending> {
+async fn try_follow(watcher: Watcher<'_>, write: &Write, reach: Reach) -> Result<Followed, Ending> {
     let (object, intent) = (watcher.object, &write.intent);
     let step = object.subject.kind.write.get(intent.step).ok_or_else(|| {
         settle::unconfirmed(&Problem::new("The kind no longer has the step that was sent"))
@@ -47,7 +105,7 @@ async fn try_follow(
     let read = watcher.shared.unless_interrupted(object.read()).await;
     let now = match read {
         Some(Ok(now)) => now,
-        _ if !is_open => return Ok(Followed::Absent),
+        _ if reach == Reach::IfItShows => return Ok(Followed::Absent),
         Some(Err(error)) if error.failure == Failure::NotFound => {
             return Err(Ending::because(Outcome::Stale, "It no longer exists."));
         }
@@ -55,7 +113,7 @@ async fn try_follow(
         None => return Err(settle::pending("Interrupted before the write was read back.")),
     };
     object.conceal_secrets(&now);
-    if !is_open && !settle::shows(&changes, &now).unwrap_or(false) {
+    if reach == Reach::IfItShows && !settle::shows(&changes, &now).unwrap_or(false) {
         return Ok(Followed::Absent);
     }
     if let Answer::Missing(cause) = &write.answer

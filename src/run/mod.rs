@@ -28,6 +28,7 @@ mod waves;
 mod write;
 
 pub use ending::{Ending, Outcome, Setback};
+pub use follow::follow_landed;
 pub use history::{Answer, History, Track, Write};
 pub use journal::{Journal, Store};
 pub use locks::reclaim_locks;

@@ -3,24 +3,17 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use futures::StreamExt as _;
-use futures::stream;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::begin::Place;
-use super::follow::{Followed, follow};
+use super::follow::{Reach, follow_all};
 use super::locks::reclaim_locks;
 use super::record::Record;
-use super::shared::Shared;
-use super::watch::Watcher;
-use super::{Author, Ending, History, Journal, Options, Outcome, Run, RunReport, Track, settle};
-use crate::plan::{Finding, Match, Plan, Recall, Reviewed, Verdict, Written};
+use super::{Author, Ending, History, Journal, Options, Outcome, Run, RunReport, Track};
+use crate::plan::{Finding, Match, Plan, Recall, Reviewed, Verdict};
 use crate::problem::Problem;
 use crate::source::{Root, RootError};
-
-/// Following only reads, so it needs no narrow limit.
-const FOLLOWED_AT_ONCE: usize = 256;
 
 pub struct Resumption {
     journal: Arc<Journal>,
@@ -71,45 +64,17 @@ impl Resumption {
         recall: &Recall<'_>,
         interrupt: watch::Receiver<bool>,
     ) -> Result<(), Problem> {
-        let tracks = &self.history.tracks;
-        let places: Vec<_> = (0..tracks.len()).map(Place::numbered).collect();
-        let shared = Shared::new(&self.journal, &places, mpsc::unbounded_channel().0, interrupt);
-        let unproven =
-            tracks.iter().enumerate().filter(|(_, track)| !has(track, Outcome::Repaired));
-        let follows = unproven.map(|(number, _)| self.follow_one(number, recall, &shared));
-        let follows = stream::iter(follows.collect::<Vec<_>>()).buffer_unordered(FOLLOWED_AT_ONCE);
-        self.ended = follows.collect::<Vec<_>>().await.into_iter().flatten().collect();
-        self.history = self.journal.history().await?;
+        let reach = |track: &Track| match track.open() {
+            Some(_) => Some(Reach::ToItsEnd),
+            None => (!has(track, Outcome::Repaired)).then_some(Reach::IfItShows),
+        };
+        self.ended = follow_all(&self.journal, &mut self.history, recall, interrupt, reach).await?;
         Ok(())
     }
 
     /// Releases the state locks that earlier passes left behind.
     pub async fn reclaim_locks(&mut self, roots: &[Result<Root, RootError>]) -> Vec<RootError> {
         reclaim_locks(&self.journal, &mut self.history, roots).await
-    }
-
-    /// Gives the number back if this pass is done with the repair.
-    async fn follow_one(
-        &self,
-        number: usize,
-        recall: &Recall<'_>,
-        shared: &Shared<'_>,
-    ) -> Option<usize> {
-        let (track, Reviewed { key, claims, .. }) =
-            (&self.history.tracks[number], &self.history.review.repairs[number]);
-        let (write, is_open) = (track.writes.last()?, track.open().is_some());
-        let (key, claims, deed) = (key.clone(), claims.clone(), write.intent.deed.clone());
-        let written = Written { key, claims, deed, may_yet_land: false };
-        let followed = match recall.object(&written, &self.history.id).await {
-            Ok(object) => {
-                follow(Watcher { index: number, object: &object, shared }, write, is_open).await
-            }
-            Err(problem) if is_open => Followed::Ended(settle::unconfirmed(&problem)),
-            Err(_) => Followed::Absent,
-        };
-        let (Followed::Ended(ending) | Followed::Partly(ending)) = &followed else { return None };
-        shared.end(number, ending).await;
-        matches!(followed, Followed::Ended(_)).then_some(number)
     }
 
     /// Cuts a new plan down to what the run reviewed and has yet to do.

@@ -54,9 +54,13 @@ impl Cloud for Databricks {
         false
     }
 
-    /// `url` is the workspace's address, with the object's page as a fragment.
+    /// `url` is the workspace's address, with the object's page as a fragment. Some resources
+    /// have a `url` of their own, such as `s3://bucket`, which says nothing of the workspace.
     fn recorded(&self, state: &Json) -> Recorded {
-        let host = text_at(state, "/url").and_then(|url| url.split('#').next());
+        let is_storage =
+            |url: &&str| url.split_once("://").is_some_and(|it| !it.0.starts_with("http"));
+        let url = text_at(state, "/url").filter(|url| !is_storage(url));
+        let host = url.and_then(|url| url.split('#').next());
         Recorded {
             host: host.filter(|host| !matches!(*host, "" | "/")).map(Into::into),
             account: None,

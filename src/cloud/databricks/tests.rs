@@ -336,3 +336,12 @@ async fn a_cli_that_hangs_is_given_up_on() {
     let error = signs_in(home.provider(json!({ "host": HOST }), &[])).await.unwrap_err();
     assert_says(&error, "no answer in 120s");
 }
+
+#[test]
+fn a_storage_url_in_state_is_not_taken_for_the_workspace() {
+    use crate::cloud::contract::Cloud as _;
+
+    for (url, host) in [("https://h/#job/7", Some("https://h/")), ("s3://bucket/path", None)] {
+        assert_eq!(super::Databricks.recorded(&json!({"url": url})).host.as_deref(), host);
+    }
+}

@@ -127,7 +127,10 @@ impl User {
         let (journal, mut history) = self.reopen().await?;
         let roots = self.roots();
         let recall = Recall::new(&roots, &CATALOG, &self.clouds, &self.options);
+        let interrupt = self.process.interrupt.clone();
+        let followed = run::follow_landed(&journal, &mut history, &recall, interrupt).await;
         let still_locked = run::reclaim_locks(&journal, &mut history, &roots).await;
+        followed?;
         let mut plan = self.unless_interrupted(recall.undo(history.undoing(), &|_, _| {})).await?;
         plan.problems.extend(still_locked);
         self.apply(&plan).await

@@ -5,14 +5,21 @@ use serde_json::{Value as Json, json};
 use super::{Fleet, clusters, group};
 use crate::plan::{Plan, Recall, Status, Verdict};
 use crate::playbook::Risk;
+use crate::run::follow_landed;
 use crate::run::{Outcome, reclaim_locks};
 use crate::sim::{Cloud, Databricks, Fault};
 use crate::testing;
 
 impl<C: Cloud> Fleet<C> {
     async fn plan_undo(&self) -> Plan {
-        let undoing = self.last_run().history().unwrap().undoing();
-        self.recalling(async |recall: &Recall<'_>| recall.undo(undoing, &|_, _| {}).await).await
+        let (journal, mut history) = self.last_run().open().await.unwrap();
+        let plan = async |recall: &Recall<'_>| {
+            follow_landed(&journal, &mut history, recall, self.interrupt.subscribe())
+                .await
+                .unwrap();
+            recall.undo(history.undoing(), &|_, _| {}).await
+        };
+        self.recalling(plan).await
     }
 
     async fn undo(&self) {
@@ -134,4 +141,14 @@ async fn an_undo_inherits_the_lock_that_it_could_not_release() {
     let plan = fleet.recalling(async |recall: &Recall<'_>| recall.undo(undoing, &|_, _| {}).await);
     fleet.decide(&plan.await, Vec::new(), None).await;
     assert_eq!(fleet.last_run().history().unwrap().locks, [("7".into(), "root".into())].into());
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_undo_straight_after_a_crash_waits_for_the_restart_that_was_under_way() {
+    let fleet = clusters(&["RUNNING"]);
+    fleet.crash(&[]).await;
+    fleet.undo().await;
+    assert_eq!(fleet.sim.cluster(&fleet.ids[0])["state"], "RUNNING");
+    let ending = fleet.last_run().history().unwrap().undoes.unwrap().written.remove(0);
+    assert_eq!((ending.may_yet_land, fleet.sim.total_restarts()), (false, 2));
 }

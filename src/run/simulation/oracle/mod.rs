@@ -137,7 +137,13 @@ impl Oracle<'_> {
     /// The facts before this one in the same run, which goes on through every resume.
     fn run(&self, at: usize) -> Range<usize> {
         let begins = |fact: &Fact| matches!(fact, Fact::Began(Command::Apply | Command::Undo));
-        self.facts(0..at).rfind(|(_, fact)| begins(fact)).unwrap().0..at
+        let (start, began) = self.facts(0..at).rfind(|(_, fact)| begins(fact)).unwrap();
+        // Until an undo has a journal, the endings that it finds are those of the run before it.
+        let opens = |(_, it): (_, &Fact)| matches!(it, Fact::Journalled { event: "begin", .. });
+        let is_earlier = matches!(began, Fact::Began(Command::Undo))
+            && matches!(self.ledger.facts[at].1, Fact::Ended { .. })
+            && !self.facts(start..at).any(opens);
+        if is_earlier { self.run(start).start..at } else { start..at }
     }
 
     /// If this fact is part of an undo, the facts of the run that it undoes.
