@@ -8,6 +8,7 @@ mod digest;
 mod env;
 mod file_lock;
 mod hcl;
+mod near;
 mod plan;
 mod playbook;
 mod problem;

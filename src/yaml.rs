@@ -21,9 +21,20 @@ pub fn parse<T: DeserializeOwned>(text: &str, file: &str) -> Result<T, Problem> 
         let line = error.location().and_then(|at| usize::try_from(at.line()).ok());
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        Problem::new(passed_limit(&error).unwrap_or(message))
-            .at(Place { line, ..Place::file(file) })
+        let problem = Problem::new(passed_limit(&error).unwrap_or(message));
+        suggest(problem, &error).at(Place { line, ..Place::file(file) })
     })
+}
+
+fn suggest(problem: Problem, error: &Error) -> Problem {
+    match error {
+        Error::SerdeUnknownField { field: name, expected, .. }
+        | Error::SerdeUnknownVariant { variant: name, expected, .. } => {
+            problem.suggest(name, expected.iter().copied())
+        }
+        Error::AliasError { error, .. } => suggest(problem, error),
+        _ => problem,
+    }
 }
 
 fn passed_limit(error: &Error) -> Option<&'static str> {

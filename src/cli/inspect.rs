@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::external::PlaybookDirs;
 use super::inputs::InputArgs;
 use super::terminal::Terminal;
 use crate::env::Env;
-use crate::playbook::Catalog;
 use crate::problem::Problem;
 use crate::report::{Exit, inspect};
 use crate::source::{Inputs, Root, Selector};
@@ -30,12 +30,14 @@ pub struct InspectArgs {
     #[arg(long)]
     explain: bool,
     #[command(flatten)]
+    external: PlaybookDirs,
+    #[command(flatten)]
     inputs: InputArgs,
 }
 
 pub async fn run(args: InspectArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
     // The playbooks say where state may be wrong, so that references read as they do in a plan.
-    let demand = plan::demand(&Catalog::builtin()?);
+    let demand = plan::demand(&args.external.catalog()?);
     let explain = args.explain || !args.targets.is_empty();
     let inputs = Inputs { explain, ..args.inputs.inputs(env) };
     let mut targets = source::targets(args.root.as_slice(), &inputs)?;

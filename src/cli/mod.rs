@@ -6,6 +6,7 @@ mod apply;
 mod confirm;
 mod demo;
 mod direct;
+mod external;
 mod home;
 mod inputs;
 mod inspect;

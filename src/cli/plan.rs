@@ -8,6 +8,7 @@ use clap::{Args, Parser};
 use tokio::runtime::Handle;
 
 use super::direct::DirectArgs;
+use super::external::PlaybookDirs;
 use super::inputs::InputArgs;
 use super::progress::Meter;
 use super::recorded::{GivenArgs, portable};
@@ -47,6 +48,8 @@ pub struct PlanArgs {
     pub detailed_exitcode: bool,
     #[command(flatten)]
     pub choice: ChoiceArgs,
+    #[command(flatten, next_help_heading = "Choosing")]
+    pub external: PlaybookDirs,
     #[command(flatten)]
     pub inputs: InputArgs,
     /// Accept that this resource's name differs between config and state
@@ -114,9 +117,9 @@ fn at_least_one(text: &str) -> Result<usize, &'static str> {
 impl ActingArgs {
     /// Adds these flags to a command that will be suggested.
     pub fn repeat(&self, line: &mut CommandLine) {
-        self.parallelism.iter().for_each(|number| line.limit("--parallelism", number));
-        self.rate.iter().for_each(|number| line.limit("--rate", number));
-        self.max_failures.iter().for_each(|number| line.limit("--max-failures", number));
+        self.parallelism.iter().for_each(|number| line.lasting("--parallelism", number));
+        self.rate.iter().for_each(|number| line.lasting("--rate", number));
+        self.max_failures.iter().for_each(|number| line.lasting("--max-failures", number));
         line.allow(self.allow.iter().copied());
     }
 }
@@ -134,6 +137,7 @@ impl PlanArgs {
     pub fn given(&self) -> GivenArgs {
         GivenArgs {
             full: self.full,
+            external: self.external.clone(),
             inputs: self.inputs.clone(),
             renamed: self.renamed.clone(),
             acting: self.acting.clone(),
@@ -143,6 +147,7 @@ impl PlanArgs {
     fn in_full(&self) -> CommandLine {
         let mut line = CommandLine::default();
         self.roots.iter().for_each(|root| line.path(root));
+        self.external.repeat(&mut line);
         let choice = &self.choice;
         choice.playbooks.iter().for_each(|id| line.flag("--playbook", id));
         choice.targets.iter().for_each(|address| line.flag("--target", address));
@@ -220,7 +225,7 @@ pub enum Source {
 }
 
 pub async fn load(args: &PlanArgs, env: &Env) -> Result<Loaded, Problem> {
-    let catalog = Catalog::builtin()?.select(&args.choice.playbooks)?;
+    let catalog = args.external.catalog()?.select(&args.choice.playbooks)?;
     let transport = cloud::network()?;
     let clouds = Arc::new(Clouds::new(cloud::Options { rate: args.acting.rate, transport }));
     let remote = Some(Remote::new(clouds.clone(), Handle::current()));

@@ -10,6 +10,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use super::direct::DirectArgs;
+use super::external::PlaybookDirs;
 use super::inputs::{InputArgs, Variables, profile_text, variable_name};
 use super::plan::{ActingArgs, ChoiceArgs, PlanArgs};
 use crate::problem::{Place, Problem};
@@ -25,6 +26,8 @@ pub struct Recorded {
     directory: String,
     roots: Vec<String>,
     playbooks: Vec<String>,
+    /// Only to name one that is left out: no record may load a playbook.
+    playbook_dirs: Vec<String>,
     targets: Vec<String>,
     excludes: Vec<String>,
     root_globs: Vec<String>,
@@ -65,6 +68,8 @@ pub struct GivenArgs {
     #[arg(long)]
     pub full: bool,
     #[command(flatten)]
+    pub external: PlaybookDirs,
+    #[command(flatten)]
     pub inputs: InputArgs,
     /// Accept that this resource's name differs between config and state
     #[arg(long, value_name = "ADDR", help_heading = "Inputs")]
@@ -76,6 +81,7 @@ pub struct GivenArgs {
 impl GivenArgs {
     /// Adds these flags to a command that will be suggested.
     pub fn repeat(&self, line: &mut CommandLine) {
+        self.external.repeat(line);
         self.inputs.repeat(line);
         self.renamed.iter().for_each(|address| line.flag("--renamed", address));
         self.acting.repeat(line);
@@ -98,6 +104,7 @@ impl PlanArgs {
             directory: current_dir().display().to_string(),
             roots: self.roots.iter().map(|root| portable_text(root)).collect(),
             playbooks: choice.playbooks.clone(),
+            playbook_dirs: self.external.dirs.iter().map(|dir| portable_text(dir)).collect(),
             targets: texts(&choice.targets),
             excludes: texts(&choice.excludes),
             root_globs: texts(&choice.chosen_roots),
@@ -121,6 +128,7 @@ impl Recorded {
     /// The arguments to plan again with. A flag that is given replaces what was recorded of it.
     pub fn restore(&self, given: &GivenArgs) -> Result<PlanArgs, Problem> {
         self.check_paths()?;
+        given.external.check_covers(&self.playbook_dirs)?;
         if (self.all || self.ids.is_some()) && given.inputs.reads_config() {
             return Err(Problem::new("It was planned with no config, so no input flag applies")
                 .hint("Leave out all but --profile."));
@@ -136,6 +144,7 @@ impl Recorded {
                 excludes: selectors(&self.excludes),
                 chosen_roots: parse(&self.root_globs)?,
             },
+            external: given.external.clone(),
             inputs: self.inputs(&given.inputs)?,
             renamed: given_or(&given.renamed, selectors(&self.renamed)),
             direct: DirectArgs {

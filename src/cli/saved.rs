@@ -87,6 +87,7 @@ pub fn save(
     terminal.show(&text::saved(path, plan.repairs.len()));
     let mut line = CommandLine::default();
     line.path(path);
+    args.external.repeat(&mut line);
     args.inputs.repeat_unrecorded(&mut line);
     args.acting.repeat(&mut line);
     Ok(line)

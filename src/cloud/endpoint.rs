@@ -75,7 +75,7 @@ pub(super) fn is_loopback(url: &Url) -> bool {
 }
 
 /// Refuses a path that a URL parser or a server would read as another one.
-pub(super) fn check_path(path: &str) -> Result<(), Problem> {
+pub fn check_path(path: &str) -> Result<(), Problem> {
     let decoded = percent_decode_str(path).decode_utf8_lossy();
     let fault = if !path.starts_with('/') {
         "does not start with /"

@@ -37,8 +37,9 @@ mod transport;
 mod whereabouts;
 mod writer;
 
-pub use action::Action;
+pub use action::{Action, check_write_path};
 pub use clouds::{Clouds, Options};
+pub use endpoint::check_path;
 pub use exchange::{
     Account, Api, Call, CloudError, Failure, Operation, Paging, Request, Sent, Verb, Waited,
 };
@@ -46,6 +47,7 @@ pub use network::network;
 pub use offline::Script;
 pub use reader::Reader;
 pub use registry::{check, check_header, scope_setting};
+pub use rest::check_parameter;
 pub use state_lock::{Denied, LockInfo, StoreLock};
 pub use storage::Backend;
 #[cfg(test)]

@@ -68,9 +68,11 @@ pub fn check_header(name: &str) -> Result<(), Problem> {
         return Err(Problem::new(format!("{name:?} is not a header name")).hint("Correct it."));
     };
     let of_clouds = CLOUDS.iter().flat_map(|(_, cloud)| cloud.reserved_headers());
-    if RESERVED_HEADERS.iter().chain(of_clouds).any(|prefix| parsed.as_str().starts_with(prefix)) {
+    // Some servers take an underscore for a hyphen.
+    let plain = parsed.as_str().replace('_', "-");
+    if RESERVED_HEADERS.iter().chain(of_clouds).any(|prefix| plain.starts_with(prefix)) {
         return Err(Problem::new(format!("A request cannot set the header {name}"))
-            .hint("Remove it: the host and credentials come from the provider's settings."));
+            .hint("Remove it: the provider's settings supply the host and credentials, and no header may replace the method."));
     }
     Ok(())
 }

@@ -23,11 +23,7 @@ pub(super) fn encode(endpoint: &Endpoint, request: &Request) -> Result<HttpReque
     let Call::Path(verb, path) = &request.call else {
         return Err(Problem::new("This api has no actions").hint("Give the request a path."));
     };
-    let reserved = |name: &str| RESERVED_PARAMETERS.iter().any(|r| r.eq_ignore_ascii_case(name));
-    if let Some((name, _)) = request.query.iter().find(|(name, _)| reserved(name)) {
-        return Err(Problem::new(format!("A request cannot set the parameter {name}"))
-            .hint("Remove it from the kind."));
-    }
+    request.query.iter().try_for_each(|(name, _)| check_parameter(name))?;
     let url = endpoint.url(path, &request.query)?;
     let mut builder = http::Request::builder().method(method(*verb)).uri(url.as_str());
     for (name, value) in &request.headers {
@@ -47,6 +43,15 @@ pub(super) fn encode(endpoint: &Endpoint, request: &Request) -> Result<HttpReque
         headers.insert(CONTENT_LENGTH, HeaderValue::from(0));
     }
     Ok(encoded)
+}
+
+/// Checks that a kind may set this query parameter.
+pub fn check_parameter(name: &str) -> Result<(), Problem> {
+    if RESERVED_PARAMETERS.iter().any(|reserved| reserved.eq_ignore_ascii_case(name)) {
+        return Err(Problem::new(format!("A request cannot set the parameter {name}"))
+            .hint("Remove it from the kind."));
+    }
+    Ok(())
 }
 
 fn method(verb: Verb) -> Method {

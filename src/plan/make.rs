@@ -14,7 +14,7 @@ use super::survey::{Sighting, not_found, survey};
 use super::wish::Voice;
 use super::{Change, Finding, Live, Options, Pick, Skip, Status, Undoing, Verdict, Want};
 use crate::cloud::{Account, Clouds};
-use crate::playbook::{Catalog, Kind, Risk};
+use crate::playbook::{Catalog, External, Kind, Risk};
 use crate::problem::Problem;
 use crate::source::{Instance, Root, RootError, RootInfo, RootSelector, Selector, Standing};
 
@@ -25,6 +25,8 @@ pub struct Plan {
     pub problems: Vec<RootError>,
     pub findings: Vec<Finding>,
     pub repairs: Vec<Repair>,
+    /// The playbooks in use that are not built in.
+    pub external: Vec<External>,
     /// What the repairs take back, if they are an undo.
     pub undoes: Option<Undoing>,
 }
@@ -76,7 +78,7 @@ pub async fn make(
         // Their claims can still contradict those that are selected.
         planner.add_instances(&root.info.name, root.instances, &covers, |_| false).await;
     }
-    Ok(planner.finish(progress).await)
+    Ok(Plan { external: catalog.external(), ..planner.finish(progress).await })
 }
 
 /// A plan with no config, in which `--want` states everything.
@@ -93,7 +95,7 @@ pub async fn make_for(
     let options = Options { targets: Vec::new(), excludes: Vec::new(), ..options.clone() };
     let mut planner = Planner::new(clouds, &options, false);
     planner.add_root(root, &covers(catalog)).await;
-    Ok(planner.finish(progress).await)
+    Ok(Plan { external: catalog.external(), ..planner.finish(progress).await })
 }
 
 /// An object's account without its scope, its kind and its id.

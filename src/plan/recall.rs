@@ -12,7 +12,7 @@ use super::reversal::Reversal;
 use super::wish::Voice;
 use super::{Claimant, Key, Options, Written};
 use crate::cloud::Clouds;
-use crate::playbook::{Catalog, Kind, Path, scalar_text};
+use crate::playbook::{Catalog, External, Kind, Path, scalar_text};
 use crate::problem::Problem;
 use crate::source::{Instance, Root, RootError, Standing};
 
@@ -21,6 +21,7 @@ pub struct Recall<'a> {
     /// By root and address.
     instances: HashMap<(&'a str, &'a str), &'a Instance>,
     covers: Covers,
+    pub(super) external: Vec<External>,
     clouds: &'a Clouds,
     pub(super) options: &'a Options,
 }
@@ -35,7 +36,8 @@ impl<'a> Recall<'a> {
         let instances = roots.iter().flatten().flat_map(|root| {
             root.instances.iter().map(|it| ((root.info.name.as_str(), it.address.as_str()), it))
         });
-        Self { roots, instances: instances.collect(), covers: covers(catalog), clouds, options }
+        let (covers, external) = (covers(catalog), catalog.external());
+        Self { roots, instances: instances.collect(), covers, external, clouds, options }
     }
 
     /// The object, with a claim from each of its instances to take the deed back.

@@ -73,7 +73,7 @@ impl Recall<'_> {
                 plan.repairs.push(Repair { findings, object, changes, risks });
             }
         }
-        Plan { undoes: Some(undoing), ..plan }
+        Plan { undoes: Some(undoing), external: self.external.clone(), ..plan }
     }
 
     fn unread(&self, written: &Written, claim: &Claimant, run: &str) -> Finding {

@@ -1,15 +1,11 @@
 //! The playbooks of a run, each joined to its kind.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde_json::Value as Json;
-
-use super::files::{self, File};
-use super::{Kind, Playbook};
-use crate::problem::{Place, Problem};
-use crate::text::MIB;
-use crate::{digest, yaml};
+use super::files::File;
+use super::load::{Layer, Loader, no_such};
+use super::{External, Kind, Playbook};
+use crate::problem::Problem;
 
 #[derive(Clone, Debug)]
 pub struct Catalog {
@@ -20,77 +16,56 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    #[cfg(test)]
     pub fn builtin() -> Result<Self, Problem> {
         Self::replacing(&[])
     }
 
     /// The built-ins and these files, whose playbooks and kinds replace those of the same id.
     pub fn replacing(files: &[File]) -> Result<Self, Problem> {
-        Self::of_layers(&[&files::built_in(), files])
+        Self::of(Loader::built_in(), files, Layer::Replacing).map_err(Self::first)
+    }
+
+    /// The built-ins and these files, which may not repeat an id.
+    pub fn extended(files: &[File]) -> Result<Self, Vec<Problem>> {
+        Self::of(Loader::built_in(), files, Layer::Added)
     }
 
     /// Reads files, given as name and text.
     #[cfg(test)]
     pub fn parse<'a>(files: impl IntoIterator<Item = (String, &'a str)>) -> Result<Self, Problem> {
         let files = files.into_iter().map(|(name, text)| File { name, text: text.to_owned() });
-        Self::of_layers(&[&files.collect::<Vec<_>>()])
+        Self::of(Loader::default(), &files.collect::<Vec<_>>(), Layer::BuiltIn).map_err(Self::first)
     }
 
-    fn of_layers(layers: &[&[File]]) -> Result<Self, Problem> {
-        let (mut all_kinds, mut all_playbooks) = (BTreeMap::new(), BTreeMap::new());
-        for files in layers {
-            let mut kinds = BTreeMap::new();
-            let mut playbooks = BTreeMap::new();
-            for File { name, text } in *files {
-                let here = |problem: Problem| problem.at(Place::file(name));
-                if text.len() as u64 > MIB {
-                    return Err(here(
-                        Problem::new("The file passes the limit of 1 MiB").hint("Split it."),
-                    ));
-                }
-                for document in yaml::documents(text) {
-                    let mut outline: Json = yaml::parse(&document, name)?;
-                    outline.sort_all_objects();
-                    if outline.get("api").is_some() {
-                        let kind: Kind = yaml::parse(&document, name)?;
-                        kind.check().map_err(here)?;
-                        define(&mut kinds, kind.name.clone(), (Arc::new(kind), outline))
-                            .map_err(here)?;
-                    } else if !outline.is_null() && outline.get("test").is_none() {
-                        let playbook: Playbook = yaml::parse(&document, name)?;
-                        define(
-                            &mut playbooks,
-                            playbook.id.clone(),
-                            (playbook, outline, name.clone()),
-                        )
-                        .map_err(here)?;
-                    }
-                }
-            }
-            all_kinds.extend(kinds);
-            all_playbooks.extend(playbooks);
-        }
-        let (kinds, playbooks) = (all_kinds, all_playbooks);
-        let join = |(mut playbook, outline, file): (Playbook, Json, String)| {
-            let here = |problem: Problem| problem.at(Place::file(&file));
-            let (kind, kind_outline) = kinds
-                .get(&playbook.kind)
-                .ok_or_else(|| here(no_such("kind", &playbook.kind, kinds.keys())))?;
-            playbook.check(kind).map_err(here)?;
-            playbook.digest = digest::of(format!("[{outline},{kind_outline}]"));
-            Ok((Arc::new(playbook), Arc::clone(kind)))
-        };
-        let entries = playbooks.into_values().map(join).collect::<Result<_, Problem>>()?;
-        Ok(Self { entries, chosen: Vec::new() })
+    fn of(mut loader: Loader, files: &[File], layer: Layer) -> Result<Self, Vec<Problem>> {
+        loader.add(files, layer);
+        Ok(Self { entries: loader.finish()?, chosen: Vec::new() })
+    }
+
+    /// One problem to stand for all that loading found.
+    pub fn first(problems: Vec<Problem>) -> Problem {
+        let mut problems = problems.into_iter();
+        let first = problems.next().unwrap_or_else(|| Problem::new("Cannot load the playbooks"));
+        let more = (problems.len() > 0).then_some("tfmend playbook check lists the other errors.");
+        let hints: Vec<_> = first.hint.as_deref().into_iter().chain(more).collect();
+        Problem { hint: (!hints.is_empty()).then(|| hints.join(" ")), ..first }
     }
 
     /// Only the playbooks with these ids, or all of them if there are none.
     pub fn select(&self, ids: &[String]) -> Result<Self, Problem> {
-        let known = || self.entries().map(|(playbook, _)| &playbook.id);
-        if let Some(id) = ids.iter().find(|id| !known().any(|known| known == *id)) {
-            return Err(no_such("playbook", id, known()));
-        }
+        ids.iter().try_for_each(|id| self.find(id).map(drop))?;
         Ok(Self { chosen: ids.to_vec(), ..self.clone() })
+    }
+
+    pub fn find(&self, id: &str) -> Result<&(Arc<Playbook>, Arc<Kind>), Problem> {
+        let found = self.entries().find(|(playbook, _)| playbook.id == id);
+        found.ok_or_else(|| no_such("playbook", id, self.entries().map(|(it, _)| &it.id)))
+    }
+
+    /// The playbooks in use that are not built in.
+    pub fn external(&self) -> Vec<External> {
+        self.entries().filter_map(|(playbook, kind)| External::new(playbook, kind)).collect()
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &(Arc<Playbook>, Arc<Kind>)> {
@@ -100,19 +75,6 @@ impl Catalog {
     /// Those that [`Self::select`] left out too.
     pub fn all(&self) -> impl Iterator<Item = &(Arc<Playbook>, Arc<Kind>)> {
         self.entries.iter()
-    }
-}
-
-fn define<T>(defined: &mut BTreeMap<String, T>, id: String, value: T) -> Result<(), Problem> {
-    let twice = Problem::new(format!("{id} is defined twice")).hint("Rename one of them.");
-    defined.insert(id, value).map_or(Ok(()), |_| Err(twice))
-}
-
-fn no_such<'a>(what: &str, id: &str, known: impl Iterator<Item = &'a String>) -> Problem {
-    let problem = Problem::new(format!("There is no {what} {id:?}"));
-    match known.min_by_key(|known| strsim::levenshtein(id, known)) {
-        Some(nearest) => problem.hint(format!("The nearest is {nearest}.")),
-        None => problem,
     }
 }
 
@@ -196,6 +158,7 @@ write: [{ post: /x }]
     #[test]
     fn an_id_may_be_defined_once() {
         let problem = Catalog::parse([("a".into(), SOUND), ("b".into(), SOUND)]).unwrap_err();
-        assert_eq!(problem.to_string(), "p is defined twice (b). Rename one of them.");
+        let expected = "p is defined twice: it is also at a:3 (b:3). Rename one of them.";
+        assert!(problem.to_string().starts_with(expected), "{problem}");
     }
 }

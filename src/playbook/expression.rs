@@ -70,6 +70,10 @@ impl Expression {
         Ok(Self { source: source.into(), compiled: Arc::new(compiled) })
     }
 
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
     pub fn eval(&self, vars: &Vars) -> Result<Json, Problem> {
         without_missing_keys(|| to_json(&self.compiled.eval(vars.0.clone())?))
             .map_err(|key| {

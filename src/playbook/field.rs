@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Condition, FieldType, Keyed, Kind, Path, Rule, Selector, Template};
+use super::{Condition, FieldType, Keyed, Path, Rule, Template};
 use crate::problem::Problem;
 
 #[derive(Debug, Deserialize)]
@@ -104,34 +104,6 @@ impl Fields {
             }
         }
         fields
-    }
-
-    /// Checks the `live` paths that need no state to be known.
-    pub(super) fn check(&self, base: &Path, kind: &Kind) -> Result<(), Problem> {
-        for node in self.iter() {
-            match node {
-                Node::Field(field) => {
-                    let Some(live) = field.live.literal() else { continue };
-                    kind.check_field(&base.join(&live.parse()?))?;
-                    field
-                        .also
-                        .iter()
-                        .try_for_each(|(path, _)| kind.check_field(&base.join(path)))?;
-                }
-                Node::Group(group) => {
-                    let Some(live) = group.live.literal() else { continue };
-                    let start = match group.config {
-                        Block::Single(_) => live.parse()?,
-                        Block::Keyed(_) => {
-                            let Keyed { list, key, within } = live.to_owned().try_into()?;
-                            list.entry(&Selector::exact(&key), "any").join(&within)
-                        }
-                    };
-                    group.fields.check(&base.join(&start), kind)?;
-                }
-            }
-        }
-        Ok(())
     }
 }
 

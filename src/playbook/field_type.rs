@@ -1,5 +1,6 @@
 //! A field's type, and Terraform's conversions to it.
 
+use std::fmt;
 use std::str::FromStr;
 
 use bigdecimal::BigDecimal;
@@ -86,6 +87,19 @@ fn exact(number: &BigDecimal) -> Option<Json> {
     (fits && json.to_string().parse::<BigDecimal>().ok()? == *number).then(|| json.into())
 }
 
+impl fmt::Display for FieldType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::String => f.write_str("string"),
+            Self::Number => f.write_str("number"),
+            Self::Bool => f.write_str("bool"),
+            Self::List(of) => write!(f, "list({of})"),
+            Self::Set(of) => write!(f, "set({of})"),
+            Self::Map(of) => write!(f, "map({of})"),
+        }
+    }
+}
+
 impl FromStr for FieldType {
     type Err = Problem;
 
@@ -101,7 +115,8 @@ impl FromStr for FieldType {
             (_, Some(("set", of))) if !of.contains('(') => element(of).map(Self::Set),
             (_, Some(("map", of))) if !of.contains('(') => element(of).map(Self::Map),
             _ => Err(Problem::new(format!("{text:?} is not a type"))
-                .hint("Use string, number or bool, or list(T), set(T) or map(T) of those.")),
+                .hint("Use string, number or bool, or list(T), set(T) or map(T) of those.")
+                .suggest(text, ["string", "number", "bool"])),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Finds the YAML files that hold playbooks, kinds and cases.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
@@ -24,7 +25,7 @@ pub fn built_in() -> Vec<File> {
     let files = BUILT_IN.dirs().flat_map(|cloud| cloud.dirs().chain([cloud])).flat_map(Dir::files);
     let files = files.map(|file| (format!("playbooks/{}", file.path().display()), file));
     files
-        .filter(|(name, _)| !name.ends_with(".test.yaml"))
+        .filter(|(name, _)| !is_of_cases(name))
         .map(|(name, file)| File {
             name,
             text: file.contents_utf8().unwrap_or_default().to_owned(),
@@ -35,11 +36,35 @@ pub fn built_in() -> Vec<File> {
 /// Every YAML file under a directory, hidden ones aside. `NAME.yaml` and `NAME.test.yaml` each
 /// stand for both.
 pub fn under(path: &Path) -> Result<Vec<File>, Problem> {
-    let paths = if path.is_dir() { walk(path)? } else { with_sibling(path) };
+    each_under(path).into_iter().collect()
+}
+
+/// As [`under`], going on past a file that cannot be read.
+pub fn each_under(path: &Path) -> Vec<Result<File, Problem>> {
     let read = |path: PathBuf| {
         Ok(File { name: path.display().to_string(), text: text::read(&path, MIB)? })
     };
-    paths.into_iter().map(read).collect()
+    match if path.is_dir() { walk(path) } else { Ok(with_sibling(path)) } {
+        Ok(paths) => paths.into_iter().map(read).collect(),
+        Err(problem) => vec![Err(problem)],
+    }
+}
+
+/// Whether a file is named for holding cases, which only `check` and `test` read.
+pub fn is_of_cases(name: &str) -> bool {
+    Path::new(name).file_stem().is_some_and(|stem| stem.to_string_lossy().ends_with(".test"))
+}
+
+/// Each file once, however many paths led to it.
+pub fn distinct(mut files: Vec<File>) -> Vec<File> {
+    let mut seen = BTreeSet::new();
+    files.retain(|file| seen.insert(real(Path::new(&file.name))));
+    files
+}
+
+/// The one spelling of a path that exists.
+pub fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 fn walk(dir: &Path) -> Result<Vec<PathBuf>, Problem> {

@@ -11,6 +11,14 @@ use super::{Path, scalar_text};
 
 type Result<T> = std::result::Result<T, Error>;
 
+/// What [`register`] adds, by name.
+pub const FILTERS: &[&str] = &[
+    "at", "first", "int", "join", "last", "length", "list", "lower", "map", "max", "merge", "min",
+    "replace", "select", "sort", "split", "string", "upper",
+];
+pub const TESTS: &[&str] = &["divisibleby", "none"];
+pub const FUNCTIONS: &[&str] = &["range"];
+
 pub fn register(env: &mut Environment<'static>) {
     env.add_filter("at", at);
     env.add_filter("merge", |base: &Value, over: &Value| {

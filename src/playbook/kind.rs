@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use super::request::{RequestTemplate, with_request};
 use super::spec::Format;
 use super::{Condition, Path, Pattern, Rule, Template, Until, Vars};
-use crate::cloud::{self, Api};
+use crate::cloud::Api;
 use crate::problem::Problem;
 
 #[derive(Debug, Deserialize)]
@@ -60,6 +60,9 @@ pub struct Kind {
     pub write: Vec<WriteStep>,
     #[serde(default)]
     pub permissions: Permissions,
+    /// None for a built-in. Loading sets it.
+    #[serde(skip)]
+    pub file: Option<String>,
 }
 
 /// What the credentials need, in the cloud's own words.
@@ -101,26 +104,6 @@ with_request! {
 }
 
 impl Kind {
-    pub(super) fn check(&self) -> Result<(), Problem> {
-        cloud::check(&self.api)?;
-        let reads = [Some(&self.read.request), self.list.as_ref().map(|list| &list.request)];
-        for read in reads.into_iter().flatten() {
-            read.check(&self.api)?;
-            if !read.only_reads() {
-                return Err(Problem::new("`read` and `list` must not be able to change anything")
-                    .hint("Use get, or an action named Describe*, Get* or List*."));
-            }
-        }
-        let awaited = self.write.iter().flat_map(|step| &step.until).flat_map(Until::paths);
-        for path in awaited {
-            if self.secret.iter().any(|secret| secret.overlaps(path)) {
-                return Err(Problem::new(format!("`until` reads {path}, which is secret"))
-                    .hint("The journal keeps what it reads, so wait for another value."));
-            }
-        }
-        self.write.iter().try_for_each(|step| step.request.check(&self.api))
-    }
-
     /// Turns a response, or an item of a list, into the document.
     pub fn document(&self, response: Json) -> Result<Json, Problem> {
         let document = match &self.document {

@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value as Json;
 
 use super::{Template, Vars, scalar_text};
-use crate::cloud::{self, Action, Api, Call, Paging, Request, Verb};
+use crate::cloud::{Action, Call, Paging, Request, Verb};
 use crate::problem::Problem;
 
 /// Everything but the unreserved characters, and `/` since ids are often paths.
@@ -29,20 +29,25 @@ pub enum CallTemplate {
     Action(Action),
 }
 
+impl CallTemplate {
+    /// The key that a kind writes it under.
+    pub fn key(&self) -> &'static str {
+        match self {
+            Self::Path(Verb::Get, _) => "get",
+            Self::Path(Verb::Post, _) => "post",
+            Self::Path(Verb::Put, _) => "put",
+            Self::Path(Verb::Patch, _) => "patch",
+            Self::Action(_) => "action",
+        }
+    }
+}
+
 impl RequestTemplate {
     pub fn only_reads(&self) -> bool {
         match &self.call {
             CallTemplate::Path(verb, _) => *verb == Verb::Get,
             CallTemplate::Action(action) => action.only_reads(),
         }
-    }
-
-    pub fn check(&self, api: &Api) -> Result<(), Problem> {
-        api.check_call(match &self.call {
-            CallTemplate::Path(..) => None,
-            CallTemplate::Action(action) => Some(action),
-        })?;
-        self.headers.keys().try_for_each(|name| cloud::check_header(name))
     }
 
     pub fn render(&self, vars: &Vars) -> Result<Request, Problem> {

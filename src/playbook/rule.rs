@@ -11,9 +11,9 @@ use crate::problem::Problem;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
-    when: Option<Condition>,
+    pub(super) when: Option<Condition>,
     pub then: Consequence,
-    reason: Template,
+    pub(super) reason: Template,
     #[serde(skip)]
     applied: Mark,
 }
@@ -70,17 +70,13 @@ impl TryFrom<String> for Consequence {
     type Error = Problem;
 
     fn try_from(name: String) -> Result<Self, Problem> {
-        match name.as_str() {
-            "blocked" => Ok(Self::Blocked),
-            "held" => Ok(Self::Held),
-            "note" => Ok(Self::Note),
-            _ => Risk::ALL.into_iter().find(|risk| risk.name() == name).map(Self::Risk).ok_or_else(
-                || {
-                    let risks = Risk::ALL.map(Risk::name).join(", ");
-                    Problem::new(format!("`then` cannot be {name:?}"))
-                        .hint(format!("Use blocked, held, note, or a risk: {risks}."))
-                },
-            ),
-        }
+        let all =
+            [Self::Blocked, Self::Held, Self::Note].into_iter().chain(Risk::ALL.map(Self::Risk));
+        all.clone().find(|it| it.name() == name).ok_or_else(|| {
+            let risks = Risk::ALL.map(Risk::name).join(", ");
+            Problem::new(format!("`then` cannot be {name:?}"))
+                .hint(format!("Use blocked, held, note, or a risk: {risks}."))
+                .suggest(&name, all.map(Self::name))
+        })
     }
 }

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::field::Fields;
-use super::{Field, Keyed, Kind, Node, Path, Rule, Template};
+use super::{Field, Keyed, Node, Path, Rule, Template};
 use crate::problem::Problem;
 
 #[derive(Debug, Deserialize)]
@@ -32,6 +32,9 @@ pub struct Playbook {
     /// Of what it and its kind say, however their files are laid out. The catalog sets it.
     #[serde(skip)]
     pub digest: String,
+    /// None for a built-in. Loading sets it.
+    #[serde(skip)]
+    pub file: Option<String>,
 }
 
 /// The `format: 1` that opens every document.
@@ -115,10 +118,6 @@ impl Playbook {
 
     pub fn has_groups(&self) -> bool {
         self.fields.iter().any(|node| matches!(node, Node::Group(_)))
-    }
-
-    pub(super) fn check(&self, kind: &Kind) -> Result<(), Problem> {
-        self.fields.check(&Path::default(), kind)
     }
 }
 

@@ -3,6 +3,8 @@
 //! A string that is exactly one expression keeps the value's type. Bodies are built as JSON,
 //! never as text, and data is never read as a template.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value as Json;
 
@@ -28,6 +30,9 @@ enum Part {
 }
 
 impl Template {
+    /// What stands for each value in a [`Self::shape`].
+    pub(super) const VALUE: &str = "{}";
+
     pub fn render(&self, vars: &Vars) -> Result<Json, Problem> {
         match &self.0 {
             Shape::Constant(json) => Ok(json.clone()),
@@ -77,6 +82,25 @@ impl Template {
         Some(map.iter().map(|(key, _)| key.as_str()).collect())
     }
 
+    /// The text round the expressions, if it is text.
+    pub(super) fn shape(&self) -> Option<String> {
+        let Shape::Text(parts) = &self.0 else { return None };
+        let parts = parts.iter().map(|part| match part {
+            Part::Literal(text) => text,
+            Part::Value(_) => Self::VALUE,
+        });
+        Some(parts.collect())
+    }
+
+    /// The expressions, if it is text.
+    pub(super) fn sources(&self) -> impl Iterator<Item = &str> {
+        let parts = if let Shape::Text(parts) = &self.0 { parts.as_slice() } else { &[] };
+        parts.iter().filter_map(|part| match part {
+            Part::Literal(_) => None,
+            Part::Value(expression) => Some(expression.source()),
+        })
+    }
+
     /// The text, if it holds no expression.
     pub fn literal(&self) -> Option<&str> {
         match &self.0 {
@@ -118,6 +142,16 @@ impl Serialize for Template {
             Shape::Text(parts) => parts.iter().map(source).collect::<String>().serialize(output),
             Shape::List(items) => output.collect_seq(items),
             Shape::Map(map) => output.collect_map(map.iter().map(|(key, value)| (key, value))),
+        }
+    }
+}
+
+/// As the playbook writes it.
+impl fmt::Display for Template {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match serde_json::to_value(self).map_err(|_| fmt::Error)? {
+            Json::String(text) => f.write_str(&text),
+            other => other.fmt(f),
         }
     }
 }

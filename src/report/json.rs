@@ -10,7 +10,7 @@ use super::subject::Subject;
 use super::words;
 use crate::cloud::Account;
 use crate::plan::{Finding, Gap, ShownChange, Skip, Status, Verdict};
-use crate::playbook::Risk;
+use crate::playbook::{External, Risk};
 use crate::problem::{Place, Problem};
 use crate::run::{Ending, Outcome};
 use crate::source::RootInfo;
@@ -26,6 +26,8 @@ struct Document<'a> {
     errors: Vec<Error<'a>>,
     roots: &'a [RootInfo],
     playbooks: BTreeSet<&'a Gap>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    external_playbooks: &'a [External],
     findings: Vec<Entry<'a>>,
 }
 
@@ -37,7 +39,7 @@ struct Run<'a> {
 }
 
 #[derive(Serialize)]
-struct Error<'a> {
+pub(super) struct Error<'a> {
     root: Option<&'a str>,
     message: &'a str,
     place: Option<&'a Place>,
@@ -97,8 +99,20 @@ pub fn render(subject: Subject, failure: Option<&Problem>) -> String {
             .collect(),
         roots: subject.roots,
         playbooks: gaps.map(|gap| &**gap).collect(),
+        external_playbooks: subject.external,
         findings: subject.endings().map(|(finding, ending)| entry(finding, ending)).collect(),
     })
+}
+
+/// An object with `format` before the body's own fields.
+pub(super) fn versioned(body: impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        format: u8,
+        #[serde(flatten)]
+        body: T,
+    }
+    line(&Versioned { format: 1, body })
 }
 
 /// One line of JSON that is safe to print on a terminal.
@@ -135,7 +149,7 @@ pub(super) fn count<K: Ord>(keys: [K; 6], items: impl Iterator<Item = K>) -> BTr
     counts
 }
 
-fn error<'a>(root: Option<&'a str>, problem: &'a Problem) -> Error<'a> {
+pub(super) fn error<'a>(root: Option<&'a str>, problem: &'a Problem) -> Error<'a> {
     let Problem { message, place, hint } = problem;
     Error { root, message, place: place.as_ref(), hint: hint.as_deref() }
 }

@@ -8,7 +8,7 @@ use super::markup::Document;
 use super::next::{self, CommandLine, Step};
 use super::page::Line;
 use super::subject::{Exit, Fate, Subject};
-use super::{header, summary, words};
+use super::{external, header, summary, words};
 use crate::plan::{Finding, Status, Verdict};
 use crate::problem::Problem;
 use crate::run::Outcome;
@@ -50,6 +50,7 @@ pub fn render(subject: Subject, own: &CommandLine, full: bool) -> String {
     Document::fitted(|page| {
         report.opening(page);
         report.problems(page);
+        external::markdown(page, subject.external);
         report.changes(page);
         report.closing(page, own);
         report.roots(page);

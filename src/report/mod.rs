@@ -3,6 +3,7 @@
 mod audit;
 mod diff;
 mod entries;
+mod external;
 mod header;
 pub mod inspect;
 pub mod json;
@@ -10,6 +11,7 @@ pub mod markdown;
 mod markup;
 mod next;
 mod page;
+pub mod playbooks;
 pub mod prompt;
 pub mod rehearsal;
 pub mod runs;

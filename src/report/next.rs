@@ -60,8 +60,8 @@ impl CommandLine {
         self.words.push(format!("{flag}{joint}{}", quote(&value)));
     }
 
-    /// A flag that sets how fast or how far a run goes. No journal holds it.
-    pub fn limit(&mut self, flag: &str, value: impl ToString) {
+    /// A flag that no journal supplies, so that a command on a run needs it again.
+    pub fn lasting(&mut self, flag: &str, value: impl ToString) {
         self.flag(flag, value);
         self.unrecorded.extend(self.words.last().cloned());
     }
@@ -136,7 +136,11 @@ impl CommandLine {
         self.acting(self.in_full("plan"), &BTreeSet::new(), last)
     }
 
-    fn in_full(&self, verb: &str) -> String {
+    pub fn arguments(&self) -> String {
+        self.words.join(" ")
+    }
+
+    pub fn in_full(&self, verb: &str) -> String {
         [&["tfmend".to_owned(), verb.to_owned()][..], &self.words].concat().join(" ")
     }
 

@@ -4,10 +4,11 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::audit::{Audit, Lock, Object, Overview, Pass, State};
+use super::json::versioned;
 use super::markup::Document;
 use super::page::{GAP, Layout, Line, Page, Table, Tone};
 use super::subject::Fate;
-use super::{header, json, words};
+use super::{header, words};
 use crate::run::Outcome;
 use crate::source::RootInfo;
 
@@ -156,16 +157,6 @@ fn objects(page: &mut Document, heading: &str, objects: &[&Object], most: usize)
             ]
         },
     );
-}
-
-fn versioned(body: impl Serialize) -> String {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        format: u8,
-        #[serde(flatten)]
-        body: T,
-    }
-    json::line(&Versioned { format: 1, body })
 }
 
 fn time(at: Timestamp) -> String {

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use super::page::{Line, Tone};
 use crate::plan::{Finding, Plan, Status};
+use crate::playbook::External;
 use crate::run::{Ending, Outcome, RunReport};
 use crate::source::{RootError, RootInfo};
 
@@ -14,6 +15,8 @@ pub struct Subject<'a> {
     pub roots: &'a [RootInfo],
     pub problems: &'a [RootError],
     pub findings: &'a [Finding],
+    /// The playbooks in use that are not built in.
+    pub external: &'a [External],
     pub run: Option<&'a RunView<'a>>,
     /// The run whose changes the findings take back.
     pub undoes: Option<&'a str>,
@@ -123,6 +126,7 @@ impl<'a> Subject<'a> {
             roots: &plan.roots,
             problems: &plan.problems,
             findings: &plan.findings,
+            external: &plan.external,
             run: None,
             undoes: plan.undoes.as_ref().map(|undoing| undoing.run.as_str()),
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::next::{self, CommandLine};
 use super::page::{Layout, Line, Page, Tone};
 use super::subject::{Fate, Subject};
-use super::{diff, entries, header, summary, words};
+use super::{diff, entries, external, header, summary, words};
 use crate::plan::Finding;
 use crate::problem::Problem;
 use crate::run::{Ending, History};
@@ -14,6 +14,7 @@ use crate::run::{Ending, History};
 pub fn findings(subject: Subject, layout: Layout, full: bool) -> String {
     let mut page = Page::new(layout);
     header::write(&mut page, subject);
+    external::write(&mut page, subject.external);
     diff::write(&mut page, subject, full);
     entries::write(&mut page, subject, &entries::of_plan(subject, full), full);
     page.finish()

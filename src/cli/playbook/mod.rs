@@ -1,21 +1,40 @@
 //! `tfmend playbook`: the catalogue, and the tools for writing a playbook.
 
+mod check;
+mod new;
+mod show;
 mod test;
 
 use clap::Subcommand;
 
-use super::terminal::Terminal;
+use super::external::PlaybookDirs;
+use super::terminal::{Format, Terminal};
 use crate::problem::Problem;
 use crate::report::Exit;
 
 #[derive(Subcommand)]
 pub enum PlaybookCommand {
+    /// List the gaps that tfmend knows
+    List(PlaybookDirs),
+    /// Describe one gap, the calls that repair it, and their risks
+    Show(show::ShowArgs),
+    /// Write a commented playbook, its kind and its first cases
+    New(new::NewArgs),
+    /// Find the slips in playbooks, kinds and cases, without running them
+    Check(check::CheckArgs),
     /// Run the cases beside playbooks, offline
     Test(test::TestArgs),
 }
 
 pub async fn run(command: PlaybookCommand, terminal: &Terminal) -> Result<Exit, Problem> {
     match command {
+        PlaybookCommand::List(external) => show::list(&external, terminal),
+        _ if terminal.format() == Format::Markdown => {
+            Err(Problem::new("This command has no Markdown form").hint("Leave out --markdown."))
+        }
+        PlaybookCommand::Show(args) => show::show(&args, terminal),
+        PlaybookCommand::New(args) => new::run(&args, terminal),
+        PlaybookCommand::Check(args) => check::run(&args, terminal),
         PlaybookCommand::Test(args) => test::run(args, terminal).await,
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::cli::terminal::{Format, Terminal};
+use crate::cli::terminal::Terminal;
 use crate::playbook::files;
 use crate::problem::{Place, Problem};
 use crate::rehearsal::rehearse;
@@ -17,11 +17,6 @@ pub struct TestArgs {
 }
 
 pub async fn run(TestArgs { path }: TestArgs, terminal: &Terminal) -> Result<Exit, Problem> {
-    if terminal.format() == Format::Markdown {
-        return Err(
-            Problem::new("playbook test has no Markdown report").hint("Use --json, or neither.")
-        );
-    }
     let files = files::under(&path)?;
     let rehearsing = tokio::task::spawn_blocking(move || rehearse(&files));
     let played = terminal.unless_interrupted(rehearsing).await?;

@@ -1,0 +1,256 @@
+//! Reads files into playbooks and kinds. It goes on past a fault, so as to tell of them all.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use super::files::{self, File};
+use super::lines::{Fault, Lines, Trail};
+use super::{Case, Kind, Playbook, check, lint};
+use crate::problem::{Place, Problem};
+use crate::text::MIB;
+use crate::{digest, yaml};
+
+/// Where files come from, which decides what becomes of an id that a built-in has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layer {
+    BuiltIn,
+    /// Beside the built-ins: the id is refused.
+    Added,
+    /// On trial: it replaces the built-in.
+    Replacing,
+}
+
+/// How many documents of each sort some files hold.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Tally {
+    pub playbooks: usize,
+    pub kinds: usize,
+    pub cases: usize,
+}
+
+#[derive(Default)]
+pub struct Loader {
+    kinds: BTreeMap<String, Definition<Arc<Kind>>>,
+    playbooks: BTreeMap<String, Definition<Playbook>>,
+    cases: Vec<Document>,
+    /// Text that is not even YAML. What it may define is not reported missing as well.
+    unreadable: String,
+    tally: Tally,
+    problems: Vec<Problem>,
+}
+
+struct Definition<T> {
+    document: Document,
+    /// None if it does not parse.
+    value: Option<T>,
+}
+
+struct Document {
+    file: String,
+    layer: Layer,
+    text: String,
+    outline: Json,
+    lines: OnceCell<Lines>,
+}
+
+/// Everything that is wrong with these files, their cases included.
+pub fn review(files: &[File]) -> (Tally, Vec<Problem>) {
+    let mut loader = Loader::built_in();
+    loader.add(files, Layer::Replacing);
+    loader.check_cases();
+    (loader.tally, loader.finish().err().unwrap_or_default())
+}
+
+/// Whether a file holds nothing but comments.
+pub fn is_blank(file: &File) -> bool {
+    let is_null = |text: &String| yaml::parse(text, &file.name) == Ok(Json::Null);
+    yaml::documents(&file.text).iter().all(is_null)
+}
+
+impl Loader {
+    pub fn built_in() -> Self {
+        let mut loader = Self::default();
+        loader.add(&files::built_in(), Layer::BuiltIn);
+        Self { tally: Tally::default(), ..loader }
+    }
+
+    pub fn add(&mut self, files: &[File], layer: Layer) {
+        for File { name, text } in files {
+            if text.len() as u64 > MIB {
+                let problem = Problem::new("The file passes the limit of 1 MiB").hint("Split it.");
+                self.problems.push(problem.at(Place::file(name)));
+                continue;
+            }
+            for text in yaml::documents(text) {
+                match yaml::parse::<Json>(&text, name) {
+                    Ok(Json::Null) => {}
+                    Ok(mut outline) => {
+                        outline.sort_all_objects();
+                        let (file, lines) = (name.clone(), OnceCell::new());
+                        self.sort(Document { file, layer, text, outline, lines });
+                    }
+                    Err(problem) => {
+                        self.unreadable += &text;
+                        self.problems.push(problem);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Each playbook with its kind, in the order of their ids; or else every problem, by place.
+    pub fn finish(mut self) -> Result<Vec<(Arc<Playbook>, Arc<Kind>)>, Vec<Problem>> {
+        let playbooks = std::mem::take(&mut self.playbooks).into_values();
+        let entries = playbooks.filter_map(|playbook| self.join(playbook)).collect();
+        self.problems.sort_by(|a, b| (&a.place, a).cmp(&(&b.place, b)));
+        // An alias repeats the faults of its anchor.
+        self.problems.dedup();
+        if self.problems.is_empty() { Ok(entries) } else { Err(self.problems) }
+    }
+
+    /// Two keys tell each sort, so that a slip in one of them is reported as that.
+    fn sort(&mut self, document: Document) {
+        let has = |keys: [&str; 2]| keys.iter().any(|key| document.outline.get(key).is_some());
+        if has(["test", "expect"]) {
+            self.tally.cases += 1;
+            self.cases.push(document);
+        } else if has(["api", "read"]) {
+            self.tally.kinds += 1;
+            self.add_kind(document);
+        } else if has(["format", "id"]) || has(["resource", "fields"]) {
+            self.tally.playbooks += 1;
+            self.add_playbook(document);
+        } else {
+            let problem = Problem::new("This is not a playbook, a kind or a case")
+                .hint("Keep other YAML files in another directory.");
+            self.problems.push(document.locate(Trail::default().fault(problem)));
+        }
+    }
+
+    fn add_kind(&mut self, document: Document) {
+        let kind: Option<Kind> = self.parse(&document, lint::kind(&document.outline));
+        self.report(&document, kind.iter().flat_map(check::kind));
+        let name = kind.as_ref().map(|kind| kind.name.clone());
+        let value = kind.map(|mut kind| {
+            kind.file = document.external_file();
+            Arc::new(kind)
+        });
+        self.problems.extend(define(&mut self.kinds, "kind", name, Definition { document, value }));
+    }
+
+    fn add_playbook(&mut self, document: Document) {
+        let value: Option<Playbook> = self.parse(&document, lint::playbook(&document.outline));
+        let id = value.as_ref().map(|playbook| playbook.id.clone());
+        self.problems.extend(define(&mut self.playbooks, "id", id, Definition { document, value }));
+    }
+
+    fn parse<T: DeserializeOwned>(&mut self, document: &Document, faults: Vec<Fault>) -> Option<T> {
+        let parsed = yaml::parse::<T>(&document.text, &document.file);
+        // The lint has placed it more exactly.
+        let is_told =
+            |it: &&Problem| faults.iter().any(|f| it.message.contains(&f.problem.message));
+        self.problems.extend(parsed.as_ref().err().filter(|it| !is_told(it)).cloned());
+        self.report(document, faults);
+        parsed.ok()
+    }
+
+    fn join(&mut self, playbook: Definition<Playbook>) -> Option<(Arc<Playbook>, Arc<Kind>)> {
+        let Definition { document, value } = playbook;
+        let name = value.as_ref().map(|it| &*it.kind).or_else(|| document.text_at("kind"))?;
+        let Some(kind) = self.kinds.get(name) else {
+            let missing = self.missing("kind", name, self.kinds.keys());
+            self.report(&document, missing);
+            return None;
+        };
+        let digest = digest::of(format!("[{},{}]", document.outline, kind.document.outline));
+        let (mut playbook, kind) = (value?, kind.value.clone()?);
+        self.report(&document, check::playbook(&playbook, &kind));
+        (playbook.digest, playbook.file) = (digest, document.external_file());
+        Some((Arc::new(playbook), kind))
+    }
+
+    fn check_cases(&mut self) {
+        for document in std::mem::take(&mut self.cases) {
+            let case: Option<Case> = self.parse(&document, Vec::new());
+            let Some(id) = document.text_at("playbook") else { continue };
+            let fault = match self.playbooks.get(id) {
+                Some(playbook) => {
+                    case.zip(playbook.value.as_ref()).and_then(|(case, of)| check::case(&case, of))
+                }
+                None => self.missing("playbook", id, self.playbooks.keys()),
+            };
+            self.report(&document, fault);
+        }
+    }
+
+    fn missing<'a>(
+        &self,
+        key: &str,
+        name: &str,
+        known: impl Iterator<Item = &'a String>,
+    ) -> Option<Fault> {
+        let fault = Trail::default().to(key).fault(no_such(key, name, known));
+        (!self.unreadable.contains(name) || name.is_empty()).then_some(fault)
+    }
+
+    fn report(&mut self, document: &Document, faults: impl IntoIterator<Item = Fault>) {
+        self.problems.extend(faults.into_iter().map(|fault| document.locate(fault)));
+    }
+}
+
+impl Document {
+    fn text_at(&self, key: &str) -> Option<&str> {
+        self.outline.get(key)?.as_str()
+    }
+
+    fn place(&self, trail: &Trail) -> Place {
+        self.lines.get_or_init(|| Lines::of(&self.text)).place(&self.file, trail)
+    }
+
+    fn locate(&self, fault: Fault) -> Problem {
+        fault.problem.at(self.place(&fault.trail))
+    }
+
+    fn external_file(&self) -> Option<String> {
+        (self.layer != Layer::BuiltIn).then(|| self.file.clone())
+    }
+}
+
+/// `key` holds the name. One that does not parse keeps its name, or its users would be at fault too.
+fn define<T>(
+    defined: &mut BTreeMap<String, Definition<T>>,
+    key: &str,
+    name: Option<String>,
+    new: Definition<T>,
+) -> Option<Problem> {
+    let name = name.or_else(|| new.document.text_at(key).map(str::to_owned))?;
+    let trail = Trail::default().to(key);
+    let problem = match defined.get(&name).map(|old| (old.document.layer, new.document.layer, old))
+    {
+        None | Some((Layer::BuiltIn, Layer::Replacing, _)) => {
+            defined.insert(name, new);
+            return None;
+        }
+        Some((Layer::BuiltIn, Layer::Added, _)) => {
+            Problem::new(format!("{name} is defined twice: it is also built in"))
+                .hint("Rename it. No file may stand in for a built-in.")
+        }
+        Some((.., old)) => {
+            let first = old.document.place(&trail);
+            Problem::new(format!("{name} is defined twice: it is also at {first}"))
+                .hint("Rename one of them.")
+        }
+    };
+    Some(new.document.locate(trail.fault(problem)))
+}
+
+pub fn no_such<'a>(what: &str, id: &str, known: impl Iterator<Item = &'a String>) -> Problem {
+    Problem::new(format!("There is no {what} {id:?}"))
+        .hint("See tfmend playbook list, and name any directory that has one of your own.")
+        .suggest(id, known.map(String::as_str))
+}
