@@ -88,7 +88,9 @@ pub fn check_write_path(path: &str) -> Result<(), Problem> {
             })
         })
     };
-    if last.split(['-', '_', '.']).any(is_drastic) {
+    // Starting a migration is how some slow settings are changed.
+    let migrates = last.starts_with("start") && last.ends_with("Migration");
+    if !migrates && last.split(['-', '_', '.']).any(is_drastic) {
         return Err(Problem::new(format!("A call to {last} {FORBIDDEN}"))
             .hint("Leave out `write`, so that its playbooks only report."));
     }

@@ -15,7 +15,7 @@ const KEYWORDS: [&str; 13] = [
 
 /// A quoted text, a number, a name or a sign. That is enough for what is known to compile.
 static TOKEN: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
-    Regex::new(r#"(?sx) "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*' | \w+ | [=!<>]= | \S"#)
+    Regex::new(r#"(?sx) "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*' | [[:word:]]+ | [=!<>]= | \S"#)
 });
 
 /// What is wrong with an expression that compiles, where these variables can be read.

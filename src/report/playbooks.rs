@@ -139,8 +139,8 @@ pub fn created_text(id: &str, dir: &Path, files: &[PathBuf], layout: Layout) -> 
         (plan.in_full("plan"), "try it on a root; nothing is written"),
     ];
     for (command, purpose) in steps {
-        let command = Line::indent(GAP).toned(Tone::Command, command);
-        page.beside(command, Line::new(Tone::Faint, format!("# {purpose}")), 2 * GAP);
+        page.line(Line::indent(GAP).toned(Tone::Faint, format!("# {purpose}")));
+        page.line(Line::indent(GAP).toned(Tone::Command, command));
     }
     page.finish()
 }

@@ -22,6 +22,8 @@ mod limits;
 #[cfg(unix)]
 mod locks;
 mod markdown;
+mod playbook_dir;
+mod playbook_tools;
 mod reports;
 #[cfg(unix)]
 mod resume;
