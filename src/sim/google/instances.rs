@@ -123,6 +123,10 @@ fn tidy(scheduling: &Json) -> Json {
     };
     let stated = entries(scheduling).filter(|(_, value)| !is_unset(value));
     let mut tidy: Json = stated.map(|(key, value)| (key.clone(), value.clone())).collect();
+    // Terraform also puts a null before the real affinities.
+    if let Some(affinities) = tidy.get_mut("nodeAffinities").and_then(Json::as_array_mut) {
+        affinities.retain(|affinity| !affinity.is_null());
+    }
     let is_spot = tidy["provisioningModel"] == "SPOT";
     fill(&mut tidy, "preemptible", is_spot);
     let preemptible = tidy["preemptible"] == true;
