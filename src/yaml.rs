@@ -55,6 +55,8 @@ fn passed_limit(error: &Error) -> Option<&'static str> {
 pub fn documents(text: &str) -> Vec<String> {
     let mut documents = Vec::new();
     let mut current = String::new();
+    // In YAML, a lone CR ends a line too.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     for (index, line) in text.lines().enumerate() {
         if line.starts_with("---") && line.split_whitespace().next() == Some("---") {
             documents.push(std::mem::replace(&mut current, "\n".repeat(index)));

@@ -130,6 +130,7 @@ write: [{ post: /x }]
         let sound = SOUND.replace("about: a", "about: |\n  a\n  b");
         for (text, is_same) in [
             (sound.replace('\n', "\r\n"), true),
+            (sound.replace('\n', "\r"), true),
             (format!("\u{feff}{}", sound.trim_start()), true),
             (sound.replace("id: p\ntitle: t", "title: 't' # why\n\nid: p"), true),
             (sound.replace("type: number", "type: string"), false),

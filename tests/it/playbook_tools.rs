@@ -59,6 +59,7 @@ fn new_overwrites_nothing_and_refuses_an_id_that_is_taken_or_unsafe() {
 
 #[test]
 fn check_points_at_the_line_and_suggests_the_near_miss() {
+    let project = scaffolded();
     for (file, old, new, cause) in [
         (PLAYBOOK, "when: want", "wehn: want", "Did you mean `when`?"),
         (PLAYBOOK, "\napi:", "\napii:", "Did you mean `api`?"),
@@ -79,11 +80,12 @@ fn check_points_at_the_line_and_suggests_the_near_miss() {
         (CASES, "writes:", "wirtes:", "Did you mean `writes`?"),
         (CASES, "alone\nplaybook: gap", "alone\nplaybook: gpa", "Did you mean `gap`?"),
     ] {
-        let project = scaffolded();
+        let sound = project.read(file);
         let run = project.replace(file, old, new).json("playbook check playbooks").exits(1);
         let place = place_of(&project, file, new.trim().lines().last().unwrap());
         assert!(matches!(errors(&run), [only] if only["place"] == place), "{new} {place}: {run}");
         run.says(cause);
+        project.write(file, sound);
     }
 }
 
