@@ -203,6 +203,7 @@ fn a_run_ends_with_what_is_left() {
     let report = mixed_run(&findings);
     let run = view(&report);
     let subject = Subject {
+        external: &[],
         roots: &roots,
         problems: &[],
         findings: &findings,
@@ -289,6 +290,7 @@ fn outside_text_cannot_steer_the_terminal() {
     let report = report([(0, ending(Outcome::Failed, Some(evil)))]);
     let run = view(&report);
     let subject = Subject {
+        external: &[],
         roots: &roots,
         problems: &problems,
         findings: &findings,

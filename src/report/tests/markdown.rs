@@ -97,6 +97,7 @@ fn outside_text_stays_text() {
     let report = report([(0, ending(Outcome::Failed, Some(evil)))]);
     let run = view(&report);
     let subject = Subject {
+        external: &[],
         roots: &roots,
         problems: &problems,
         findings: &findings,
