@@ -7,6 +7,8 @@ mod cloud;
 mod digest;
 mod env;
 mod file_lock;
+#[cfg(test)]
+mod generated;
 mod hcl;
 mod near;
 mod plan;

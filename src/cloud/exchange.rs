@@ -10,20 +10,27 @@ use crate::problem::Problem;
 
 /// The API that a kind belongs to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Api {
+    /// The cloud, which supplies the origin, credentials, paging and long-running operations.
+    #[cfg_attr(test, schemars(extend("enum" = super::registry::names())))]
     pub cloud: String,
+    /// The service, as its host name spells it.
     pub service: Option<String>,
+    /// The API's version.
     pub version: Option<String>,
     /// The path prefix that a custom endpoint replaces.
     pub base: Option<String>,
     /// The name under which the service's endpoint is configured, where that is not `service`.
     pub service_id: Option<String>,
+    /// How an AWS service takes its calls.
     pub protocol: Option<Protocol>,
 }
 
 /// How calls are put on the wire, in a cloud that has several ways.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     Ec2,
@@ -86,6 +93,7 @@ pub enum Verb {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Paging {
     /// The parameter that carries the token.

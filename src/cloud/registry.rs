@@ -33,12 +33,15 @@ const RESERVED_HEADERS: &[&str] = &[
     "x-original-",
 ];
 
+pub(super) fn names() -> Vec<&'static str> {
+    CLOUDS.iter().map(|(name, _)| *name).collect()
+}
+
 /// The cloud that serves an API, if the API is described well enough for it.
 pub(super) fn find(api: &Api) -> Result<&'static dyn Cloud, Problem> {
     let Some((_, cloud)) = CLOUDS.iter().find(|(name, _)| *name == api.cloud) else {
-        let names: Vec<_> = CLOUDS.iter().map(|(name, _)| *name).collect();
         return Err(Problem::new(format!("There is no cloud named {:?}", api.cloud))
-            .hint(format!("Use one of: {}.", names.join(", "))));
+            .hint(format!("Use one of: {}.", names().join(", "))));
     };
     if api.cloud != "aws" && (api.protocol.is_some() || api.service_id.is_some()) {
         return Err(

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
+use super::advice::{Advice, advise};
 use super::claim::{self, Claim, Stated};
 use super::cover::{Cover, Covers, covers};
 use super::footing::Footing;
@@ -27,6 +28,7 @@ pub struct Plan {
     pub repairs: Vec<Repair>,
     /// The playbooks in use that are not built in.
     pub external: Vec<External>,
+    pub advice: Vec<Advice>,
     /// What the repairs take back, if they are an undo.
     pub undoes: Option<Undoing>,
 }
@@ -78,7 +80,9 @@ pub async fn make(
         // Their claims can still contradict those that are selected.
         planner.add_instances(&root.info.name, root.instances, &covers, |_| false).await;
     }
-    Ok(Plan { external: catalog.external(), ..planner.finish(progress).await })
+    let plan = planner.finish(progress).await;
+    let advice = advise(catalog, &plan.roots, &plan.findings);
+    Ok(Plan { external: catalog.external(), advice, ..plan })
 }
 
 /// A plan with no config, in which `--want` states everything.

@@ -4,6 +4,7 @@
 //! document is compared with all the claims on it, and *judged* by the rules. That gives a
 //! finding for each claim, and at most one *edit*.
 
+mod advice;
 mod change;
 mod claim;
 mod compare;
@@ -32,6 +33,7 @@ mod verdict;
 mod want;
 mod wish;
 
+pub use advice::Advice;
 pub use change::Change;
 pub use confine::Match;
 pub use cover::demand;

@@ -13,6 +13,7 @@ use crate::yaml;
 
 /// A test of a playbook, which runs offline.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Case {
     #[serde(rename = "format")]
@@ -32,6 +33,7 @@ pub struct Case {
     pub read: Option<Call>,
     /// The decoded answer to the read.
     pub response: Json,
+    /// The finding that the plan should give, with every risk allowed.
     pub expect: Expect,
     /// Every write that must be sent, in order.
     #[serde(default)]
@@ -40,10 +42,12 @@ pub struct Case {
 
 /// The finding that the plan should give, with every risk allowed.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Expect {
+    /// The finding's status.
     pub status: ExpectedStatus,
-    /// None by default.
+    /// Every risk of the write; none by default.
     #[serde(default)]
     pub risks: BTreeSet<Risk>,
     /// The whole diff, in any order. It is not compared if it is left out.
@@ -53,6 +57,7 @@ pub struct Expect {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "snake_case")]
 pub enum ExpectedStatus {
     InSync,
@@ -65,35 +70,46 @@ pub enum ExpectedStatus {
 
 /// An absent value is left out.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ExpectedChange {
+    /// The path in the document, as a plan shows it.
     pub path: String,
+    /// The value before the write. Leave it out if there is none.
     #[serde(default, skip_serializing_if = "Json::is_null")]
     pub live: Json,
+    /// The value after the write. Leave it out for a removal.
     #[serde(default, skip_serializing_if = "Json::is_null")]
     pub wanted: Json,
 }
 
 /// A request. The text `REQUEST_ID` stands for the idempotency token, and `ETAG` is the read's ETag.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Call {
+    /// The path of a GET, with its ids filled in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub get: Option<String>,
+    /// The path of a POST, with its ids filled in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub post: Option<String>,
+    /// The path of a PUT, with its ids filled in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub put: Option<String>,
+    /// The path of a PATCH, with its ids filled in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub patch: Option<String>,
+    /// The name of an AWS action.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub action: Option<String>,
-    /// Not compared if it is left out.
+    /// The parameters. They are not compared if this is left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub query: Option<BTreeMap<String, Json>>,
-    /// Not compared if it is left out.
+    /// The headers. They are not compared if this is left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub headers: Option<BTreeMap<String, Json>>,
+    /// The whole body.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub body: Option<Json>,
     /// A merge patch that the write makes to `response`; or a list, of which each read shows one more.

@@ -9,10 +9,13 @@ use super::{Condition, FieldType, Keyed, Path, Rule, Template};
 use crate::problem::Problem;
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline, extend("minItems" = 1)))]
 #[serde(try_from = "Vec<Node>")]
 pub struct Fields(Vec<Node>);
 
+/// A field, which has a `type`, or a group, which has `fields` of its own.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Field", with = "Keys"))]
 #[serde(try_from = "Keys")]
 pub enum Node {
     Field(Arc<Field>),
@@ -60,29 +63,48 @@ pub enum Block {
 
 /// The YAML form, which fields and groups share.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline, extend("oneOf" = [{"required": ["type"]}, {"required": ["fields"]}])))]
 #[serde(deny_unknown_fields)]
 struct Keys {
+    /// The path in the config, such as `block.attribute`. On a group, `block[key]` means each
+    /// entry, matched by its key.
     config: String,
+    /// The path in the document, as a template of `state`. The default is `config`.
     live: Option<Template>,
+    /// A template applied to both sides, as `it`, before they are compared. On a keyed group it
+    /// applies to the entry's key.
     normalize: Option<Arc<Template>>,
+    /// What follows when this field or group has a change.
     #[serde(default)]
     rules: Vec<Rule>,
 
+    /// The attribute's type. Terraform's conversions apply.
     #[serde(rename = "type")]
     of_type: Option<FieldType>,
+    /// A condition on `want`, `have` and `live` that limits the field to the gap.
     when: Option<Condition>,
+    /// A template that turns the config's value, `it`, into the API's.
     value: Option<Template>,
+    /// Whether an attribute written as `null` asks for removal. An omitted one never does.
     #[serde(default)]
     removable: bool,
+    /// Whether the API never returns it. It is then not compared, but sent when its group has a
+    /// change.
     #[serde(default)]
     carry: bool,
+    /// More changes that the API needs with this one, as templates by path. Null removes.
     #[serde(default, deserialize_with = "super::path::keyed_by_path")]
+    #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, Template>"))]
     also: Vec<(Path, Template)>,
+    /// Wrong spellings of the attribute. A config that uses one is `unknown`.
     #[serde(default)]
     typos: Vec<Path>,
 
+    /// Makes this a group, whose fields have paths that start at it.
     fields: Option<Fields>,
+    /// On a keyed group, allows new entries. It is a template for what the config leaves out.
     add: Option<Template>,
+    /// On a keyed group, whether the config's entries must come first, in its order.
     #[serde(default)]
     ordered: bool,
 }

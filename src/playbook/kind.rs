@@ -13,51 +13,71 @@ use super::{Condition, Path, Pattern, Rule, Template, Until, Vars};
 use crate::cloud::Api;
 use crate::problem::Problem;
 
+/// How to read one type of API object as a JSON document, and how to write it.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Kind {
     #[serde(rename = "format")]
     _format: Format,
+    /// The name by which playbooks refer to it, such as `CLOUD/OBJECT`.
     #[serde(rename = "kind")]
     pub name: String,
     /// What a report calls such an object.
     #[serde(default = "default_noun")]
     pub noun: Arc<str>,
+    /// The API that serves such objects.
     pub api: Api,
+    /// A template of `state` that names the object: a string, or a map of strings.
     pub id: Template,
     /// Turns an id as a person would paste it, `it`, into the id.
     pasted_id: Option<Template>,
     /// The section of `resources` that holds such objects in a bundle.
     pub bundle: Option<String>,
-    /// The name that people know an object by.
+    /// A template of `live` for the name that people know an object by.
     #[serde(rename = "name")]
     pub object_name: Option<Template>,
-    /// A word for what the object is doing, such as `RUNNING`.
+    /// A template of `live` for what the object is doing, such as `RUNNING`.
     pub status: Option<Template>,
-    /// The cloud's own account of what went wrong with the object.
+    /// A template of `live` for the cloud's own account of what went wrong.
     pub trouble: Option<Template>,
+    /// The request that reads one object: `get`, or an action named Describe*, Get* or List*.
     pub read: Read,
+    /// A request that reads many objects at once. It can only show that an object is in sync.
     pub list: Option<List>,
+    /// A template that turns a response or a list item, `it`, into the document.
     document: Option<Template>,
+    /// Paths that the server owns. They are cut from `before` and `after`, so never sent.
     #[serde(default)]
     readonly: Vec<Pattern>,
+    /// Paths that are masked in all output. `*` is any key or entry, and `**` any depth.
     #[serde(default)]
     pub secret: Vec<Pattern>,
+    /// Paths that a write must leave alone. The default is the objects that hold a changed path.
     pub guard: Option<Vec<Pattern>>,
+    /// Config attributes that must agree with state. The default is `name`.
     #[serde(default = "default_witness")]
     pub witness: Vec<Path>,
-    /// From paths in state to paths in the document.
+    /// From paths in state to paths in the document: values that must agree, such as an immutable
+    /// id.
     #[serde(default, deserialize_with = "super::path::keyed_by_path")]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, Path>"))]
     pub identity: Vec<(Path, Path)>,
+    /// A condition. While it holds, a difference is `held` and a started write waits.
     pub busy: Option<Condition>,
+    /// A template of `id`. Objects with equal values are written in turn. The default is the id.
     pub lock: Option<Template>,
+    /// The longest wait for one step, such as `3h`. The default is `20m`.
     #[serde(default = "default_timeout", deserialize_with = "duration")]
+    #[cfg_attr(test, schemars(with = "String"))]
     pub timeout: Duration,
+    /// What follows from a change to such an object, in an undo too.
     #[serde(default)]
     pub rules: Vec<Rule>,
-    /// With none, every difference is blocked.
+    /// The steps of a write, in order. With none, every difference is blocked.
     #[serde(default)]
     pub write: Vec<WriteStep>,
+    /// What the credentials need, in the cloud's own words.
     #[serde(default)]
     pub permissions: Permissions,
     /// None for a built-in. Loading sets it.
@@ -67,9 +87,12 @@ pub struct Kind {
 
 /// What the credentials need, in the cloud's own words.
 #[derive(Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Permissions {
+    /// What a plan needs.
     pub read: Vec<String>,
+    /// What a repair needs as well.
     pub write: Vec<String>,
 }
 
@@ -81,7 +104,9 @@ with_request! {
 with_request! {
     /// Reads many objects at once. It can only show that an object is in sync.
     pub struct List {
+        /// The path of the list in a page.
         pub items: Pattern,
+        /// A template of an item, `it`, that gives the object's id.
         pub id: Template,
         /// Picks this kind's objects, `it`, from a list that also holds others.
         pub only: Option<Condition>,
@@ -98,7 +123,9 @@ with_request! {
     pub struct WriteStep {
         /// The paths that it can write; all of them by default.
         pub covers: Option<Vec<Path>>,
+        /// A condition. The step runs if it holds and the step covers a change.
         pub when: Option<Condition>,
+        /// A condition to poll for after the request, on `live`, `before` and `after`.
         pub until: Option<Until>,
     }
 }

@@ -42,6 +42,6 @@ pub use pattern::Pattern;
 pub use profile::{CallProfile, External, FieldProfile, Profile, Summary};
 pub use risk::Risk;
 pub use rule::{Consequence, Rule};
-pub use spec::{Checked, Playbook};
+pub use spec::{AffectedProvider, Checked, Playbook};
 pub use template::{Template, scalar_text};
 pub use until::Until;

@@ -106,44 +106,72 @@ macro_rules! with_request {
             $(pub $key: $type,)*
         }
 
-        impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                use crate::cloud::{Action, Paging, Verb};
-                use crate::playbook::request::CallTemplate;
+        const _: () = {
+            use crate::cloud::{Action, Paging, Verb};
+            use crate::playbook::request::CallTemplate;
 
-                #[derive(serde::Deserialize)]
-                #[serde(deny_unknown_fields)]
-                struct Keys {
-                    get: Option<Template>,
-                    post: Option<Template>,
-                    put: Option<Template>,
-                    patch: Option<Template>,
-                    action: Option<Action>,
-                    #[serde(default)]
-                    query: BTreeMap<String, Template>,
-                    #[serde(default)]
-                    headers: BTreeMap<String, Template>,
-                    body: Option<Template>,
-                    page: Option<Paging>,
-                    $($(#[$meta])* $key: $type,)*
+            $(#[$doc])*
+            #[derive(serde::Deserialize)]
+            #[cfg_attr(test, derive(schemars::JsonSchema))]
+            #[serde(deny_unknown_fields)]
+            struct Keys {
+                /// The path to GET, as a template. The host comes from the provider.
+                get: Option<Template>,
+                /// The path to POST to, as a template.
+                post: Option<Template>,
+                /// The path to PUT, as a template.
+                put: Option<Template>,
+                /// The path to PATCH, as a template.
+                patch: Option<Template>,
+                /// In place of a path, the name of an AWS action.
+                action: Option<Action>,
+                /// Parameters, as templates. A list repeats its name, and null is left out.
+                #[serde(default)]
+                query: BTreeMap<String, Template>,
+                /// Headers, as templates. None may name a host or carry a credential.
+                #[serde(default)]
+                headers: BTreeMap<String, Template>,
+                /// A template. A string that is exactly one `{{ }}` keeps its JSON type.
+                body: Option<Template>,
+                /// The page token, where it is not the cloud's usual one.
+                page: Option<Paging>,
+                $($(#[$meta])* $key: $type,)*
+            }
+
+            #[cfg(test)]
+            impl schemars::JsonSchema for $name {
+                fn schema_name() -> std::borrow::Cow<'static, str> {
+                    stringify!($name).into()
                 }
 
-                let Keys { get, post, put, patch, action, query, headers, body, page, $($key,)* } =
-                    Keys::deserialize(input)?;
-                let calls = [(Verb::Get, get), (Verb::Post, post), (Verb::Put, put), (Verb::Patch, patch)];
-                let mut calls = calls
-                    .into_iter()
-                    .filter_map(|(verb, path)| Some(CallTemplate::Path(verb, path?)))
-                    .chain(action.map(CallTemplate::Action));
-                let (Some(call), None) = (calls.next(), calls.next()) else {
-                    return Err(serde::de::Error::custom(
-                        "A request needs exactly one of get, post, put, patch and action",
-                    ));
-                };
-                let request = RequestTemplate { call, query, headers, body, page };
-                Ok(Self { request, $($key,)* })
+                fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                    let calls = ["get", "post", "put", "patch", "action"];
+                    let one_of = calls.map(|call| serde_json::json!({"required": [call]}));
+                    let mut schema = Keys::json_schema(generator);
+                    schema.insert("oneOf".into(), one_of.into());
+                    schema
+                }
             }
-        }
+
+            impl<'de> serde::Deserialize<'de> for $name {
+                fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                    let Keys { get, post, put, patch, action, query, headers, body, page, $($key,)* } =
+                        Keys::deserialize(input)?;
+                    let calls = [(Verb::Get, get), (Verb::Post, post), (Verb::Put, put), (Verb::Patch, patch)];
+                    let mut calls = calls
+                        .into_iter()
+                        .filter_map(|(verb, path)| Some(CallTemplate::Path(verb, path?)))
+                        .chain(action.map(CallTemplate::Action));
+                    let (Some(call), None) = (calls.next(), calls.next()) else {
+                        return Err(serde::de::Error::custom(
+                            "A request needs exactly one of get, post, put, patch and action",
+                        ));
+                    };
+                    let request = RequestTemplate { call, query, headers, body, page };
+                    Ok(Self { request, $($key,)* })
+                }
+            }
+        };
     };
 }
 pub(super) use with_request;

@@ -9,10 +9,15 @@ use super::{Condition, Risk, Template, Vars};
 use crate::problem::Problem;
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
+    /// A condition, without `{{ }}`. With none, the rule always applies.
     pub(super) when: Option<Condition>,
+    /// `blocked` refuses the change, `held` makes it wait, `note` remarks on it, and a risk needs
+    /// consent.
     pub then: Consequence,
+    /// What the user is told, as a template.
     pub(super) reason: Template,
     #[serde(skip)]
     applied: Mark,

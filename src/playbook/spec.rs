@@ -7,26 +7,40 @@ use super::field::Fields;
 use super::{Field, Keyed, Node, Path, Rule, Template};
 use crate::problem::Problem;
 
+/// One gap in one provider: which config attributes stand for which paths in a document.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Playbook {
     #[serde(rename = "format")]
     _format: Format,
+    /// Its name in reports and for `--playbook`.
     pub id: String,
+    /// The symptom, in one line.
     pub title: String,
+    /// What the provider does wrong, and what follows from that.
     pub about: String,
+    /// Links to public reports of the bug.
     #[serde(default)]
     pub references: Vec<String>,
+    /// The provider versions that have the gap. It gives advice, and never changes a status.
     pub provider: Option<AffectedProvider>,
+    /// The Terraform resource type, or a list of them.
     resource: Resources,
+    /// The kind that reads and writes the object behind the resource.
     pub kind: String,
+    /// `true` if a later `terraform apply` keeps the repair, or else what undoes it.
     pub lasts: Option<Lasts>,
+    /// When and how the playbook was checked.
     pub checked: Option<Checked>,
-    /// A keyed block whose entries are separate objects.
+    /// A keyed block whose entries are separate objects, as `block[key]`. Config paths and `state`
+    /// then start at the entry.
     pub each: Option<Keyed>,
-    /// Replaces the kind's `id`.
+    /// A template of `state` that replaces the kind's `id`.
     pub object: Option<Template>,
+    /// The attributes to compare, and groups of them.
     pub fields: Fields,
+    /// What follows when the playbook has a change.
     #[serde(default)]
     pub rules: Vec<Rule>,
     /// Of what it and its kind say, however their files are laid out. The catalog sets it.
@@ -39,18 +53,23 @@ pub struct Playbook {
 
 /// The `format: 1` that opens every document.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline, extend("const" = 1)))]
 #[serde(try_from = "u32")]
 pub struct Format;
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct AffectedProvider {
-    /// `NAMESPACE/TYPE`
+    /// `NAMESPACE/TYPE`, as in `required_providers`.
     pub source: String,
+    /// A range such as `>=1.2.0, <2.0.1`. A bound with `<` names the release that has the fix.
+    #[cfg_attr(test, schemars(with = "String"))]
     pub affected: semver::VersionReq,
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 #[serde(untagged, expecting = "a resource type, or a list of them")]
 enum Resources {
     One(String),
@@ -59,21 +78,30 @@ enum Resources {
 
 /// Whether a later `terraform apply` keeps the repair.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 #[serde(untagged, deny_unknown_fields, expecting = "true, or {undone_by, versions}")]
 pub enum Lasts {
     Kept(bool),
-    Undone { undone_by: String, versions: Option<String> },
+    Undone {
+        /// Completes the sentence "The repair is undone by ...".
+        undone_by: String,
+        /// The provider versions that do so.
+        versions: Option<String>,
+    },
 }
 
 /// How far the playbook has been shown to be right.
 #[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Checked {
-    /// When its sources were last read.
+    /// When its sources were last read, as `YYYY-MM-DD`.
+    #[cfg_attr(test, schemars(with = "String"))]
     pub date: Date,
     /// The API definition or SDK source that its requests were checked with.
     pub against: Option<String>,
     /// The version of the real provider with which the gap and its repair were seen.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub reproduced: Option<semver::Version>,
 }
 
@@ -118,6 +146,17 @@ impl Playbook {
 
     pub fn has_groups(&self) -> bool {
         self.fields.iter().any(|node| matches!(node, Node::Group(_)))
+    }
+}
+
+impl AffectedProvider {
+    /// The release that the range stops short of.
+    pub fn fixed_in(&self) -> Option<semver::Version> {
+        let bounds = self.affected.comparators.iter().filter(|it| it.op == semver::Op::Less);
+        let release = |bound: &semver::Comparator| {
+            semver::Version::new(bound.major, bound.minor.unwrap_or(0), bound.patch.unwrap_or(0))
+        };
+        bounds.map(release).min()
     }
 }
 

@@ -9,7 +9,7 @@ use super::page::is_unsafe;
 use super::subject::Subject;
 use super::words;
 use crate::cloud::Account;
-use crate::plan::{Finding, Gap, ShownChange, Skip, Status, Verdict};
+use crate::plan::{Advice, Finding, Gap, ShownChange, Skip, Status, Verdict};
 use crate::playbook::{External, Risk};
 use crate::problem::{Place, Problem};
 use crate::run::{Ending, Outcome};
@@ -28,6 +28,7 @@ struct Document<'a> {
     playbooks: BTreeSet<&'a Gap>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     external_playbooks: &'a [External],
+    advice: &'a [Advice],
     findings: Vec<Entry<'a>>,
 }
 
@@ -100,6 +101,7 @@ pub fn render(subject: Subject, failure: Option<&Problem>) -> String {
         roots: subject.roots,
         playbooks: gaps.map(|gap| &**gap).collect(),
         external_playbooks: subject.external,
+        advice: subject.advice,
         findings: subject.endings().map(|(finding, ending)| entry(finding, ending)).collect(),
     })
 }

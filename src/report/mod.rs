@@ -1,5 +1,6 @@
 //! Text, JSON and Markdown views of plans and runs: pure functions from findings to strings.
 
+mod advice;
 mod audit;
 mod diff;
 mod entries;

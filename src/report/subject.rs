@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use super::page::{Line, Tone};
-use crate::plan::{Finding, Plan, Status};
+use crate::plan::{Advice, Finding, Plan, Status};
 use crate::playbook::External;
 use crate::run::{Ending, Outcome, RunReport};
 use crate::source::{RootError, RootInfo};
@@ -17,6 +17,7 @@ pub struct Subject<'a> {
     pub findings: &'a [Finding],
     /// The playbooks in use that are not built in.
     pub external: &'a [External],
+    pub advice: &'a [Advice],
     pub run: Option<&'a RunView<'a>>,
     /// The run whose changes the findings take back.
     pub undoes: Option<&'a str>,
@@ -127,6 +128,7 @@ impl<'a> Subject<'a> {
             problems: &plan.problems,
             findings: &plan.findings,
             external: &plan.external,
+            advice: &plan.advice,
             run: None,
             undoes: plan.undoes.as_ref().map(|undoing| undoing.run.as_str()),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::page::{Line, Tone};
 use super::subject::{Exit, Fate, Subject, has_blocked};
-use super::words;
+use super::{advice, words};
 use crate::plan::{Status, Verdict};
 use crate::run::Outcome;
 
@@ -71,7 +71,7 @@ pub fn skips(subject: Subject) -> Vec<Line> {
     counts.map(Line::plain).collect()
 }
 
-/// The notes that the diff has no row for, and what would take a repair back.
+/// The notes that the diff has no row for, what would take a repair back, and what would end a gap.
 pub fn plan_notes(subject: Subject) -> Vec<Line> {
     let (listed, others): (Vec<_>, Vec<_>) = (subject.findings.iter())
         .partition(|finding| matches!(finding.status(), Status::Repair | Status::Held));
@@ -86,7 +86,7 @@ pub fn plan_notes(subject: Subject) -> Vec<Line> {
     let undone = gaps.filter_map(|gap| Some((&gap.id, gap.undone_by.as_ref()?)));
     let undone = (words::distinct(undone).into_iter())
         .map(|(id, undone_by)| note(&format!("The repair of {id} is undone by {undone_by}")));
-    notes.chain(undone).collect()
+    notes.chain(undone).chain(advice::notes(subject)).collect()
 }
 
 /// What the run noticed, beyond the notes that the plan has shown. Names take up to `room` columns.

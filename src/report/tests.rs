@@ -1,5 +1,6 @@
 //! The views, from hand-built findings.
 
+mod advice;
 mod hints;
 mod markdown;
 
@@ -208,7 +209,7 @@ fn a_run_ends_with_what_is_left() {
         problems: &[],
         findings: &findings,
         run: Some(&run),
-        undoes: None,
+        ..Subject::default()
     };
     let text = text::run(subject, layout(80), &CommandLine::default(), false);
     assert_fits(&text, 80);
@@ -295,7 +296,7 @@ fn outside_text_cannot_steer_the_terminal() {
         problems: &problems,
         findings: &findings,
         run: Some(&run),
-        undoes: None,
+        ..Subject::default()
     };
     let prompt = Prompt {
         roots: &[],

@@ -21,31 +21,53 @@ pub const DEFAULT_FILE: &str = "tfmend.yaml";
 const FORMAT: u32 = 1;
 const EACH: &str = "{each}";
 
+/// Many roots, each with the inputs that its deployment uses.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-struct File {
+pub struct File {
+    /// The version of this file's format.
+    #[cfg_attr(test, schemars(with = "u32", extend("const" = FORMAT)))]
     format: Spanned<u32>,
+    /// The roots to plan, in order.
+    #[cfg_attr(test, schemars(length(min = 1)))]
     roots: Vec<Entry>,
 }
 
-/// It has no `Debug`, since `vars` and `env` may hold secrets.
+// It has no `Debug`, since `vars` and `env` may hold secrets.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct Entry {
+    /// A root or a glob, from the fleet file's directory.
+    #[cfg_attr(test, schemars(with = "String"))]
     path: Spanned<String>,
+    /// Repeats the entry for each value, which replaces `{each}` in the other keys.
+    #[cfg_attr(test, schemars(length(min = 1)))]
     each: Option<Vec<String>>,
+    /// The Terraform workspace, as `--workspace`.
     #[serde(default, deserialize_with = "name")]
+    #[cfg_attr(test, schemars(with = "String"))]
     workspace: Option<String>,
+    /// The bundle's target, as `--bundle-target`.
     #[serde(default, deserialize_with = "name")]
+    #[cfg_attr(test, schemars(with = "String"))]
     bundle_target: Option<String>,
+    /// The credentials to use, as `--profile`.
     #[serde(default, deserialize_with = "name")]
+    #[cfg_attr(test, schemars(with = "String"))]
     profile: Option<String>,
+    /// Variable files, from the root's directory.
     #[serde(default)]
     var_files: Vec<String>,
+    /// `KEY=VALUE` settings, or files from the root's directory.
     #[serde(default)]
     backend_config: Vec<String>,
+    /// Variables by name, which win over `var_files`. Quote text that looks like a number.
     #[serde(default)]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, Json>"))]
     vars: BTreeMap<String, Spanned<Json>>,
+    /// Environment variables for this root, its credentials and the programs run for it.
     #[serde(default)]
     env: BTreeMap<String, String>,
 }

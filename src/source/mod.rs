@@ -10,7 +10,7 @@ mod bundle;
 mod checkout;
 mod config;
 mod eval;
-mod fleet;
+pub(crate) mod fleet;
 mod glob;
 mod inputs;
 mod instance;

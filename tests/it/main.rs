@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod advice;
 mod aws;
 mod aws_credentials;
 mod azure;
@@ -32,6 +33,7 @@ mod runs;
 mod safety;
 mod samples;
 mod saved;
+mod schemas;
 mod secrets;
 pub mod support;
 mod terragrunt;

@@ -2,6 +2,7 @@
 
 mod check;
 mod new;
+mod schema;
 mod show;
 mod test;
 
@@ -24,6 +25,8 @@ pub enum PlaybookCommand {
     Check(check::CheckArgs),
     /// Run the cases beside playbooks, offline
     Test(test::TestArgs),
+    /// Print a JSON Schema, with which an editor completes and checks the YAML
+    Schema(schema::SchemaArgs),
 }
 
 pub async fn run(command: PlaybookCommand, terminal: &Terminal) -> Result<Exit, Problem> {
@@ -35,6 +38,7 @@ pub async fn run(command: PlaybookCommand, terminal: &Terminal) -> Result<Exit, 
         PlaybookCommand::Show(args) => show::show(&args, terminal),
         PlaybookCommand::New(args) => new::run(&args, terminal),
         PlaybookCommand::Check(args) => check::run(&args, terminal),
+        PlaybookCommand::Schema(args) => Ok(schema::run(&args, terminal)),
         PlaybookCommand::Test(args) => test::run(args, terminal).await,
     }
 }

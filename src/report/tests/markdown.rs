@@ -102,7 +102,7 @@ fn outside_text_stays_text() {
         problems: &problems,
         findings: &findings,
         run: Some(&run),
-        undoes: None,
+        ..Subject::default()
     };
     for page in [render(subject, &CommandLine::default(), true), error(&Problem::new(evil))] {
         assert!(!page.contains(['\u{1b}', '\u{202e}']) && !page.contains("\n# y"), "{page}");

@@ -13,6 +13,7 @@ mod google_provider;
 mod module_trees;
 mod moto;
 mod s3_backend;
+mod schemas;
 #[cfg(unix)]
 mod state_locks;
 mod terraform;
