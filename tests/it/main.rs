@@ -37,6 +37,7 @@ mod schemas;
 mod secrets;
 pub mod support;
 mod terragrunt;
+mod tutorial;
 mod undo;
 mod usage;
 mod want;
