@@ -41,6 +41,8 @@ fn check_name(
     after: &[&str],
     variables: &[&str],
 ) -> Result<(), Problem> {
+    // After a dot, `is` is only a key.
+    let before = if let [.., ".", "is"] | [.., ".", "is", "not"] = before { &[] } else { before };
     match (before, after) {
         ([.., "|"], _) => known("filter", name, FILTERS).and_then(|()| arguments(name, after)),
         ([.., "."], ["(", ..]) => Err(Problem::new(format!("There is no method `{name}`"))
