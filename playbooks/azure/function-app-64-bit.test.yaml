@@ -38,3 +38,15 @@ config: { name: app, site_config: [{}] }
 state: { name: app, id: /subscriptions/s/resourceGroups/RG/providers/Microsoft.Web/sites/app }
 response: { properties: { use32BitWorkerProcess: true } }
 expect: { status: skipped }
+---
+format: 1
+test: keeps an app always on
+playbook: azure-function-app-64-bit
+config: { name: app, site_config: [{ use_32_bit_worker: false }] }
+state: { name: app, id: /subscriptions/s/resourceGroups/RG/providers/Microsoft.Web/sites/app }
+response: { properties: { use32BitWorkerProcess: true, alwaysOn: true } }
+expect: { status: repair, risks: [restart, traffic] }
+writes:
+  - patch: /subscriptions/s/resourceGroups/RG/providers/Microsoft.Web/sites/app/config/web
+    body: { properties: { use32BitWorkerProcess: false, alwaysOn: true } }
+    then: { properties: { use32BitWorkerProcess: false } }

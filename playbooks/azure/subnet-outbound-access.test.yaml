@@ -25,7 +25,7 @@ response:
 expect:
   status: repair
   risks: [traffic]
-  changes: [{ path: properties.defaultOutboundAccess, wanted: false }]
+  changes: [{ path: properties.defaultOutboundAccess, live: true, wanted: false }]
   reason: deallocated
 writes:
   - put: /subscriptions/s/resourceGroups/RG/providers/Microsoft.Network/virtualNetworks/net/subnets/apps

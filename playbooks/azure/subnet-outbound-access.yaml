@@ -21,7 +21,7 @@ fields:
   - config: default_outbound_access_enabled
     live: properties.defaultOutboundAccess
     type: bool
-    # A subnet that does not show the setting has the access.
+    # Only `false` takes the access away.
     normalize: "{{ it != false }}"
 
 rules:

@@ -25,7 +25,7 @@ state:
 read:
   get: /subscriptions/s/resourceGroups/RG/providers/Microsoft.Web/sites/app/slots/staging/config/web
 response: { properties: { alwaysOn: true, linuxFxVersion: "NODE|20-lts" } }
-expect: { status: repair, risks: [restart] }
+expect: { status: repair, risks: [restart, traffic], reason: unloaded when idle }
 writes:
   - patch: /subscriptions/s/resourceGroups/RG/providers/Microsoft.Web/sites/app/slots/staging/config/web
     body: { properties: { alwaysOn: false } }

@@ -79,7 +79,20 @@ response:
   cluster_name: etl
   state: RUNNING
   autoscale: { min_workers: 1, max_workers: 8 }
-expect: { status: skipped }
+expect: { status: blocked, reason: Run terraform apply }
+---
+format: 1
+test: does not take a range with one end right for in sync
+playbook: databricks-cluster-autoscale
+config: { autoscale: [{ min_workers: 2, max_workers: 4 }] }
+state: { id: c-1 }
+response:
+  cluster_name: etl
+  state: RUNNING
+  autoscale: { min_workers: 2, max_workers: 40 }
+expect:
+  status: blocked
+  changes: [{ path: autoscale.max_workers, live: 40, wanted: 4 }]
 ---
 format: 1
 test: blocks half a range

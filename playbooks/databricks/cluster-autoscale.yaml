@@ -23,17 +23,18 @@ kind: databricks/cluster
 fields:
   - config: autoscale.min_workers
     type: number
-    # A cluster that scales over another range is ordinary drift, which Terraform mends.
-    when: &fixed_or_equal live | at("autoscale") is none or have == want
 
   - config: autoscale.max_workers
     type: number
-    when: *fixed_or_equal
     # A cluster has a range or a count, never both.
     also:
       num_workers: null
 
 rules:
+  # Not a `when` on each field: a range with one end right would then pass for in sync.
+  - when: live | at("autoscale") is not none
+    then: blocked
+    reason: The cluster scales over another range, which the provider can change. Run terraform apply.
   - when: >-
       after | at("autoscale.min_workers") is none or after | at("autoscale.max_workers") is none
       or after.autoscale.min_workers > after.autoscale.max_workers

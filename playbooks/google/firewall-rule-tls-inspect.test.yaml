@@ -12,7 +12,7 @@ response:
   ruleTupleCount: 2
 expect:
   status: repair
-  risks: [traffic]
+  risks: [traffic, access]
   reason: stops decrypting
   changes:
     - { path: tlsInspect, live: true, wanted: false }

@@ -241,3 +241,21 @@ expect:
   changes:
     - { path: scheduling.maxRunDuration.seconds, wanted: "3600" }
     - { path: scheduling.instanceTerminationAction, wanted: STOP }
+---
+format: 1
+test: a new action for the same limit is left to the provider
+playbook: google-instance-max-run-duration
+config:
+  scheduling:
+    - max_run_duration: [{ seconds: 3600 }]
+      instance_termination_action: DELETE
+state: { self_link: https://www.googleapis.com/compute/v1/projects/p/zones/z/instances/vm }
+response:
+  name: vm
+  status: TERMINATED
+  scheduling: { maxRunDuration: { seconds: "3600" }, instanceTerminationAction: STOP }
+expect:
+  status: blocked
+  reason: Run terraform apply
+  changes:
+    - { path: scheduling.instanceTerminationAction, live: STOP, wanted: DELETE }

@@ -35,9 +35,9 @@ fields:
     # The provider treats "" as unset.
     when: want != ""
     rules:
-      - when: after | at("scheduling.maxRunDuration") is none
+      - when: not touches("scheduling.maxRunDuration")
         then: blocked
-        reason: The VM has no run limit, so the provider can change this. Run terraform apply.
+        reason: No run limit changes, so the provider can change this in place. Run terraform apply.
 
 rules:
   - when: after | at("scheduling.instanceTerminationAction") is none

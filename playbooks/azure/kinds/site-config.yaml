@@ -26,15 +26,22 @@ secret:
   - properties.azureStorageAccounts
   - properties.connectionStrings
   - properties.machineKey
+  - properties.publishingPassword
 
 guard: [properties]
 
 rules:
   - then: restart
     reason: A change to its config can restart the app.
+  - when: touches("properties.alwaysOn") and after | at("properties.alwaysOn") != true
+    then: traffic
+    reason: The app is unloaded when idle, which stops its background work and slows the next request.
 
 write:
   # Never a PUT: a read omits settings and connection strings.
   - patch: "{{ id }}/config/web"
     covers: [properties]
-    body: "{{ patch }}"
+    # Azure is reported to take a missing `alwaysOn` for false, so a true one is always sent.
+    body: >-
+      {{ patch | merge({'properties': {'alwaysOn': true}})
+      if after | at('properties.alwaysOn') == true else patch }}

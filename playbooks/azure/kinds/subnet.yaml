@@ -30,6 +30,10 @@ list:
   items: value.*.properties.subnets
   id: "{{ it.id | lower }}"
 
+# A subnet that does not show the setting has the access. Spelling that out makes an undo send
+# `true`, since Azure does not say what a PUT without the setting does.
+document: "{{ {'properties': {'defaultOutboundAccess': true}} | merge(it) }}"
+
 witness: [name, resource_group_name, virtual_network_name]
 
 readonly:

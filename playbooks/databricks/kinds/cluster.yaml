@@ -105,7 +105,7 @@ write:
   - post: /api/2.1/clusters/resize
     when: >-
       live.state == "RUNNING" and patch | merge({'autoscale': 0, 'num_workers': 0}) | length == 2
+    # The call needs a range or a count, even to undo a range on a cluster that showed no count.
     body: >-
-      {{ {'cluster_id': id}
-      | merge({} if after | at('autoscale') is none else {'autoscale': after.autoscale})
-      | merge({} if after | at('num_workers') is none else {'num_workers': after.num_workers}) }}
+      {{ {'cluster_id': id} | merge({'autoscale': after.autoscale} if after | at('autoscale') is not none
+      else {'num_workers': after | at('num_workers') or 0}) }}

@@ -57,6 +57,9 @@ rules:
   - when: touches("tlsInspect")
     then: traffic
     reason: Google {{ "starts" if after | at("tlsInspect") else "stops" }} decrypting the matching traffic to inspect it.
+  - when: touches("tlsInspect") and after | at("tlsInspect") != true
+    then: access
+    reason: Threats inside encrypted connections are no longer seen or blocked.
 
 write:
   # The call takes no fingerprint, and Google does not say which omitted fields it keeps. The whole
