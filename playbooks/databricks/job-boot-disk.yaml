@@ -6,6 +6,10 @@ about: >-
   the size that the API reports. Whether Databricks then honours it is unconfirmed.
 references:
   - https://github.com/databricks/terraform-provider-databricks/issues/4439
+provider:
+  source: databricks/databricks
+  # Neither the first affected version nor a fix is known.
+  affected: "*"
 lasts: true
 checked:
   date: 2026-12-25
