@@ -41,7 +41,7 @@ the provider then agrees. `scripts/interop` runs those tests.
 
 | Column | Meaning |
 |---|---|
-| Known to be gone in | The first provider release without the bug, if one is known. Upgrading is usually the better cure. |
+| Known to be gone in | The earliest provider release that is known not to have the bug. Upgrading is usually the better cure. |
 | Risks | What the rules of the playbook and its kind can raise. A plan names those that apply, and each needs [consent](commands.md#consent). |
 | Lasts | Whether a later `terraform apply` keeps the repair. A playbook that only reports never writes. |
 | Reproduced | The version of the real provider with which the bug and its repair were seen. |"

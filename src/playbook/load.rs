@@ -15,6 +15,9 @@ use crate::problem::{Place, Problem};
 use crate::text::MIB;
 use crate::{digest, yaml};
 
+/// A playbook with its kind.
+type Entry = (Arc<Playbook>, Arc<Kind>);
+
 /// Where files come from, which decides what becomes of an id that a built-in has.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layer {
@@ -104,7 +107,7 @@ impl Loader {
     }
 
     /// Each playbook with its kind, in the order of their ids; or else every problem, by place.
-    pub fn finish(mut self) -> Result<Vec<(Arc<Playbook>, Arc<Kind>)>, Vec<Problem>> {
+    pub fn finish(mut self) -> Result<Vec<Entry>, Vec<Problem>> {
         let playbooks = std::mem::take(&mut self.playbooks).into_values();
         let entries = playbooks.filter_map(|playbook| self.join(playbook)).collect();
         self.problems.sort_by(|a, b| (&a.place, a).cmp(&(&b.place, b)));

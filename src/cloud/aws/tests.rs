@@ -104,7 +104,7 @@ async fn a_read_cannot_carry_another_action() {
     let reader = script.open(&service("ec2"), aws(json!({}), &[]), json!({})).await.unwrap();
     let (read, pair) = (action("GetX", json!({})), |name: &str| vec![(name.into(), "Stop".into())]);
     for request in [
-        action("StopInstances", json!({})),
+        action("ModifyVolume", json!({})),
         action("GetX", json!({ "Action": "Stop" })),
         Request { query: pair("Action"), ..read.clone() },
         Request { headers: pair("X-Amz-Target"), ..read },
