@@ -70,7 +70,8 @@ fn request(request: &RequestTemplate, api: Option<&Api>, trail: &Trail) -> Vec<F
     trail.to(request.call.key()).check(call).into_iter().chain(headers).chain(query).collect()
 }
 
-/// As much as can be told before the values in it are known. It is checked again with them.
+/// As much as can be told before the values in it are known. With them, only its segments are
+/// checked again: an object may well be named `stop`.
 fn check_path(verb: Verb, path: &Template) -> Result<(), Problem> {
     let shape = path.shape().ok_or_else(|| Problem::new("A request's path is not text"))?;
     // A value at the start brings its own slash.
