@@ -128,3 +128,15 @@ async fn a_certificate_is_trusted_only_through_the_certificate_file() {
     assert_eq!(call(&trusting(), "https", server.address).await.unwrap().status(), 200);
     assert_eq!(script.urls().len(), 1);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_connection_that_is_never_made_is_given_up_after_ten_seconds() {
+    // Nothing accepts, so the TLS handshake gets no answer.
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("https://{}/", silent.local_addr().unwrap());
+    let request = http::Request::get(url).body(bytes::Bytes::new()).unwrap();
+    let (network, started) = (crate::cloud::network().unwrap(), tokio::time::Instant::now());
+    let error = network.send(request).await.unwrap_err();
+    assert!(matches!(error, crate::cloud::TransportError::NotSent(_)), "{error:?}");
+    assert_eq!(started.elapsed().as_secs(), 10);
+}
