@@ -12,9 +12,10 @@ use crate::report::CommandLine;
 use crate::source::Inputs;
 
 /// They say how to read a config, so beside `--ids` or `--all` they could only be ignored.
-const CONFIG_FLAGS: [&str; 10] = [
+const CONFIG_FLAGS: [&str; 11] = [
     "roots",
     "chosen_roots",
+    "shard",
     "var",
     "var-file",
     "workspace",

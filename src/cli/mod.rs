@@ -11,6 +11,7 @@ mod home;
 mod inputs;
 mod inspect;
 mod logger;
+mod merge;
 pub(crate) mod offer;
 mod plan;
 mod playbook;
@@ -62,6 +63,8 @@ enum Command {
     Plan(plan::PlanCommand),
     /// Show the differences, ask, then repair them and read each one back
     Apply(apply::ApplyArgs),
+    /// Join the --json reports of a plan's or an apply's shards into one
+    Merge(merge::MergeArgs),
     /// List the runs, or show who changed what in one of them
     Runs(runs::RunsArgs),
     /// Go on with a run that was interrupted, or that left something to do
@@ -85,6 +88,7 @@ impl Command {
             }
             Self::Plan(args) => plan::run(args, env, terminal).await,
             Self::Apply(args) => apply::run(args, env, terminal).await,
+            Self::Merge(args) => merge::run(&args, terminal),
             Self::Runs(args) => runs::run(&args, env, terminal),
             Self::Resume(args) => resume::run(&args, env, terminal).await,
             Self::Undo(args) => undo::run(&args, env, terminal).await,

@@ -16,7 +16,7 @@ use super::saved::{self, Opened};
 use super::terminal::Terminal;
 use crate::cloud::{self, Clouds};
 use crate::env::Env;
-use crate::plan::{self, Pick, Plan};
+use crate::plan::{self, Pick, Plan, Shard, Sharding};
 use crate::playbook::{Catalog, Risk};
 use crate::problem::Problem;
 use crate::report::{CommandLine, Exit, Subject, text};
@@ -79,6 +79,9 @@ pub struct ChoiceArgs {
     /// Check only the roots with a name like this
     #[arg(long = "root", value_name = "GLOB")]
     pub chosen_roots: Vec<RootSelector>,
+    /// Take only part K of N of the roots, counted from 1; tfmend merge joins the reports
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
 }
 
 /// A plan takes these too, so that it shows what `apply` would do with the same flags.
@@ -153,6 +156,7 @@ impl PlanArgs {
         choice.targets.iter().for_each(|address| line.flag("--target", address));
         choice.excludes.iter().for_each(|address| line.flag("--exclude", address));
         choice.chosen_roots.iter().for_each(|glob| line.flag("--root", glob));
+        choice.shard.iter().for_each(|shard| line.flag("--shard", shard));
         self.inputs.repeat(&mut line);
         self.renamed.iter().for_each(|address| line.flag("--renamed", address));
         self.direct.repeat(&mut line);
@@ -165,6 +169,8 @@ impl PlanArgs {
             targets: self.choice.targets.clone(),
             excludes: self.choice.excludes.clone(),
             roots: self.choice.chosen_roots.clone(),
+            sharding: (self.choice.shard)
+                .map(|shard| Sharding { shard, choices: self.record().choices() }),
             renamed: self.renamed.clone(),
             wants: self.direct.wants.clone(),
             allow: self.acting.allow.iter().copied().collect(),
@@ -180,7 +186,8 @@ pub async fn run(command: PlanCommand, env: &Env, terminal: &Terminal) -> Result
             .hint("Name the roots instead."));
     }
     out.map_or(Ok(()), plan::check_destination)?;
-    let plan = make(&args, env, terminal).await?;
+    let mut plan = make(&args, env, terminal).await?;
+    plan.shard.iter_mut().for_each(|share| share.dry_run = true);
     let subject = Subject::of(&plan);
     if terminal.is_text() {
         show(subject, &args, terminal);

@@ -2,12 +2,14 @@
 //!
 //! It holds no flag that acts, and of a value that may be secret only the name.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::Args;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::direct::DirectArgs;
 use super::external::PlaybookDirs;
@@ -31,6 +33,8 @@ pub struct Recorded {
     targets: Vec<String>,
     excludes: Vec<String>,
     root_globs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shard: Option<String>,
     variables: Vec<Variable>,
     workspace: Option<String>,
     state: Option<String>,
@@ -108,6 +112,7 @@ impl PlanArgs {
             targets: texts(&choice.targets),
             excludes: texts(&choice.excludes),
             root_globs: texts(&choice.chosen_roots),
+            shard: choice.shard.map(|shard| shard.to_string()),
             variables: variables.collect(),
             workspace: inputs.workspace.clone(),
             state: inputs.state.as_deref().map(portable_text),
@@ -143,6 +148,7 @@ impl Recorded {
                 targets: selectors(&self.targets),
                 excludes: selectors(&self.excludes),
                 chosen_roots: parse(&self.root_globs)?,
+                shard: parse(self.shard.as_slice())?.pop(),
             },
             external: given.external.clone(),
             inputs: self.inputs(&given.inputs)?,
@@ -156,6 +162,15 @@ impl Recorded {
             acting: given.acting.clone(),
             saved: None,
         })
+    }
+
+    /// What the shards of one plan must agree on, whatever the order of their selectors. The roots
+    /// and playbooks are compared once they have been found.
+    pub fn choices(&self) -> String {
+        let lists = [&self.targets, &self.excludes, &self.wants];
+        let sets = lists.map(BTreeSet::from_iter);
+        let Self { variables, workspace, state, backend_config, bundle_target, .. } = self;
+        json!([sets, variables, workspace, state, backend_config, bundle_target]).to_string()
     }
 
     /// Adds the likely cause to a root's problem, if the plan was made in another directory.
@@ -318,7 +333,7 @@ mod tests {
     fn flags_given_now_fill_in_or_replace_those_on_record() {
         let all = "src --playbook p --target a.b --exclude a.c --root r* --var-file f --state s \
                    --workspace w --backend-config key=k --bundle-target t --profile a=p \
-                   --trust-defaults --renamed a.d --want x=1";
+                   --trust-defaults --renamed a.d --want x=1 --shard 2/3";
         let pick = "--playbook p --want x=1 --all --scope s";
         for (recorded, given, expected) in [
             (all, "", all),

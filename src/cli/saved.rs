@@ -46,6 +46,7 @@ fn check_alone(args: &PlanArgs) -> Result<(), Problem> {
         ("--target", args.choice.targets.len()),
         ("--exclude", args.choice.excludes.len()),
         ("--root", args.choice.chosen_roots.len()),
+        ("--shard", args.choice.shard.iter().len()),
     ];
     // Clap lets no --want through without --playbook, and no --ids or --all beside a path.
     match choosing.into_iter().find(|(_, count)| *count > 0) {
@@ -80,7 +81,8 @@ pub fn save(
     path: &Path,
     terminal: &Terminal,
 ) -> Result<CommandLine, Problem> {
-    if plan.roots.is_empty() {
+    // A shard may have no root, and its plan is still one of a set.
+    if plan.roots.is_empty() && !plan.problems.is_empty() {
         return Err(Problem::new("No root could be read, so no plan was saved"));
     }
     SavedPlan::new(args.record(), Review::of(plan), Timestamp::now()).write(path)?;

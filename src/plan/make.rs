@@ -11,6 +11,7 @@ use super::cover::{Cover, Covers, covers};
 use super::footing::Footing;
 use super::object::{Object, Subject};
 use super::rivals::{self, Unread};
+use super::shard::{Division, Share};
 use super::survey::{Sighting, not_found, survey};
 use super::wish::Voice;
 use super::{Change, Finding, Live, Options, Pick, Skip, Status, Undoing, Verdict, Want};
@@ -31,6 +32,8 @@ pub struct Plan {
     pub advice: Vec<Advice>,
     /// What the repairs take back, if they are an undo.
     pub undoes: Option<Undoing>,
+    /// If this is one part of a plan.
+    pub shard: Option<Share>,
 }
 
 /// One write to one object, ready or held.
@@ -59,10 +62,9 @@ pub async fn make(
         .chain(&options.renamed)
         .try_for_each(Selector::check)?;
     let covers = covers(catalog);
-    let (roots, left_out): (Vec<_>, Vec<_>) = roots.into_iter().partition(|root| {
-        let name = root.as_ref().map_or_else(|error| &error.name, |root| &root.info.name);
-        RootSelector::chooses(&options.roots, name)
-    });
+    let (roots, left_out): (Vec<_>, Vec<_>) =
+        roots.into_iter().partition(|root| RootSelector::chooses(&options.roots, name(root)));
+    let names = roots.iter().map(|root| name(root).to_owned()).collect();
     // What a selector names may be in the part that could not be read, which is an error already.
     if roots.iter().all(|root| root.as_ref().is_ok_and(|root| root.problems.is_empty())) {
         let instances: Vec<&Instance> =
@@ -80,9 +82,21 @@ pub async fn make(
         // Their claims can still contradict those that are selected.
         planner.add_instances(&root.info.name, root.instances, &covers, |_| false).await;
     }
-    let plan = planner.finish(progress).await;
+    let division = options.sharding.as_ref().map(|sharding| {
+        let objects = planner.objects.iter().map(|(_, findings)| findings.as_slice());
+        Division::new(sharding, names, &covers, &planner.plan, objects)
+    });
+    let is_own = |finding| division.as_ref().is_none_or(|division| division.has(finding));
+    let mut plan = planner.finish(is_own, progress).await;
+    if let Some(division) = division {
+        division.cut(&mut plan);
+    }
     let advice = advise(catalog, &plan.roots, &plan.findings);
     Ok(Plan { external: catalog.external(), advice, ..plan })
+}
+
+fn name(root: &Result<Root, RootError>) -> &str {
+    root.as_ref().map_or_else(|error| &error.name, |root| &root.info.name)
 }
 
 /// A plan with no config, in which `--want` states everything.
@@ -99,7 +113,7 @@ pub async fn make_for(
     let options = Options { targets: Vec::new(), excludes: Vec::new(), ..options.clone() };
     let mut planner = Planner::new(clouds, &options, false);
     planner.add_root(root, &covers(catalog)).await;
-    Ok(Plan { external: catalog.external(), ..planner.finish(progress).await })
+    Ok(Plan { external: catalog.external(), ..planner.finish(|_| true, progress).await })
 }
 
 /// An object's account without its scope, its kind and its id.
@@ -299,11 +313,17 @@ impl<'a> Planner<'a> {
         objections
     }
 
-    async fn finish(self, progress: &(dyn Fn(usize, usize) + Sync)) -> Plan {
+    /// Reads and judges each object that has a finding for which `is_own` holds.
+    async fn finish(
+        self,
+        is_own: impl Fn(usize) -> bool,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Plan {
         let objections = self.objections();
         let Self { mut plan, objects, options, voice, .. } = self;
-        let wanted =
-            objects.into_iter().filter(|(_, findings)| findings.iter().any(Option::is_some));
+        let wanted = objects
+            .into_iter()
+            .filter(|(_, findings)| findings.iter().flatten().any(|&at| is_own(at)));
         let (objects, findings): (Vec<_>, Vec<_>) = wanted.unzip();
         let sightings = survey(&objects, progress).await;
         for ((object, findings), sighting) in objects.into_iter().zip(findings).zip(sightings) {

@@ -25,6 +25,7 @@ mod reversal;
 mod review;
 mod rivals;
 mod saved;
+mod shard;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -48,6 +49,7 @@ pub use pick::Pick;
 pub use recall::Recall;
 pub use review::{Claimant, Review, Reviewed};
 pub use saved::{SavedPlan, check_destination};
+pub use shard::{Shard, Sharding, Share, portable_name};
 pub use survey::{Lookout, READS_AT_ONCE};
 pub use undo::{Undoing, Written};
 pub use want::Want;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Want;
 use super::cover::{Cover, Covers};
+use super::{Sharding, Want};
 use crate::playbook::Risk;
 use crate::problem::Problem;
 use crate::source::{Instance, RootSelector, Selector};
@@ -15,6 +15,8 @@ pub struct Options {
     pub excludes: Vec<Selector>,
     /// The other roots are not reported, but their claims can still contradict these.
     pub roots: Vec<RootSelector>,
+    /// Every root is still read, and the selectors are checked against them all.
+    pub sharding: Option<Sharding>,
     /// Instances whose witnesses may differ from state.
     pub renamed: Vec<Selector>,
     pub wants: Vec<Want>,

@@ -9,7 +9,7 @@ use super::page::is_unsafe;
 use super::subject::Subject;
 use super::words;
 use crate::cloud::Account;
-use crate::plan::{Advice, Finding, Gap, ShownChange, Skip, Status, Verdict};
+use crate::plan::{Advice, Finding, Gap, Share, ShownChange, Skip, Status, Verdict};
 use crate::playbook::{External, Risk};
 use crate::problem::{Place, Problem};
 use crate::run::{Ending, Outcome};
@@ -22,6 +22,8 @@ struct Document<'a> {
     run: Option<Run<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     undoes: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shard: Option<&'a Share>,
     summary: BTreeMap<Status, usize>,
     errors: Vec<Error<'a>>,
     roots: &'a [RootInfo],
@@ -94,6 +96,7 @@ pub fn render(subject: Subject, failure: Option<&Problem>) -> String {
             outcomes: count(OUTCOMES, subject.endings().filter_map(|(it, end)| outcome(it, end))),
         }),
         undoes: subject.undoes,
+        shard: subject.shard,
         summary: count(STATUSES, subject.findings.iter().map(Finding::status)),
         errors: unread
             .chain(stopped.into_iter().chain(failure).map(|it| error(None, it)))
@@ -134,7 +137,7 @@ pub fn line(value: &impl Serialize) -> String {
     line + "\n"
 }
 
-const STATUSES: [Status; 6] = {
+pub(super) const STATUSES: [Status; 6] = {
     use Status::{Blocked, Held, InSync, Repair, Skipped, Unknown};
     [InSync, Repair, Held, Blocked, Skipped, Unknown]
 };

@@ -9,7 +9,7 @@ use super::next::{self, CommandLine, Step};
 use super::page::Line;
 use super::subject::{Exit, Fate, Subject};
 use super::{external, header, summary, words};
-use crate::plan::{Finding, Status, Verdict};
+use crate::plan::{Finding, Share, Status, Verdict};
 use crate::problem::Problem;
 use crate::run::Outcome;
 
@@ -100,11 +100,7 @@ impl<'a> Report<'a> {
     }
 
     fn opening(&self, page: &mut Document) {
-        let mark = match self.subject.exit() {
-            Exit::Clean => "✅",
-            Exit::Differences => "⚠️",
-            Exit::Error => "❌",
-        };
+        let mark = mark(self.subject.exit());
         let verdict = page.prose(&self.verdict);
         page.block(format!("## {mark} {verdict}"));
         if !self.counts.is_empty() {
@@ -243,6 +239,14 @@ impl<'a> Report<'a> {
     }
 }
 
+pub(super) fn mark(exit: Exit) -> &'static str {
+    match exit {
+        Exit::Clean => "✅",
+        Exit::Differences => "⚠️",
+        Exit::Error => "❌",
+    }
+}
+
 fn labelled(page: &mut Document, label: &str, lines: &[Line]) {
     page.some(lines, page.room.problems, |page, line| {
         let text = page.prose(line.render(false));
@@ -273,7 +277,10 @@ fn verdict(subject: Subject) -> String {
         (Exit::Error, None) => format!("{differences}, and not everything could be checked"),
         (Exit::Error, Some(_)) => format!("{done}, {}", summary::errors(subject)),
     };
-    format!("{title}: {verdict}")
+    let shard = subject
+        .shard
+        .map(|Share { shard, .. }| format!(", shard {} of {}", shard.index, shard.count));
+    format!("{title}{}: {verdict}", shard.unwrap_or_default())
 }
 
 /// The sentences under the counts.

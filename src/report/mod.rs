@@ -10,6 +10,7 @@ pub mod inspect;
 pub mod json;
 pub mod markdown;
 mod markup;
+pub mod merge;
 mod next;
 mod page;
 pub mod playbooks;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use super::page::{Line, Tone};
-use crate::plan::{Advice, Finding, Plan, Status};
+use crate::plan::{Advice, Finding, Plan, Share, Status};
 use crate::playbook::External;
 use crate::run::{Ending, Outcome, RunReport};
 use crate::source::{RootError, RootInfo};
@@ -21,6 +21,7 @@ pub struct Subject<'a> {
     pub run: Option<&'a RunView<'a>>,
     /// The run whose changes the findings take back.
     pub undoes: Option<&'a str>,
+    pub shard: Option<&'a Share>,
 }
 
 /// A run, seen finding by finding.
@@ -62,7 +63,7 @@ pub(super) enum Fate {
 
 impl Fate {
     /// In the order in which a summary counts them.
-    const ALL: [Self; 12] = [
+    pub const ALL: [Self; 12] = [
         Self::Ended(Outcome::Repaired),
         Self::Ended(Outcome::Failed),
         Self::Ended(Outcome::Pending),
@@ -113,7 +114,7 @@ impl Fate {
         matches!(self, Self::Ended(Outcome::Failed) | Self::Found(Status::Unknown))
     }
 
-    fn is_settled(self) -> bool {
+    pub fn is_settled(self) -> bool {
         matches!(
             self,
             Self::Ended(Outcome::Repaired) | Self::Found(Status::InSync | Status::Skipped)
@@ -131,6 +132,7 @@ impl<'a> Subject<'a> {
             advice: &plan.advice,
             run: None,
             undoes: plan.undoes.as_ref().map(|undoing| undoing.run.as_str()),
+            shard: plan.shard.as_ref(),
         }
     }
 
@@ -184,7 +186,9 @@ impl<'a> Subject<'a> {
     /// A root's name is worth printing only if there is another.
     pub(super) fn names_roots(&self) -> bool {
         let Some(first) = self.roots.first() else { return true };
-        self.roots.len() > 1 || self.problems.iter().any(|error| *error.name != *first.name)
+        self.roots.len() > 1
+            || self.shard.is_some()
+            || self.problems.iter().any(|error| *error.name != *first.name)
     }
 }
 

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use super::page::{Line, Tone};
 use super::subject::{Exit, Fate, Subject, has_blocked};
 use super::{advice, words};
-use crate::plan::{Status, Verdict};
+use crate::plan::{Share, Status, Verdict};
 use crate::run::Outcome;
 
 pub fn nothing_checked(subject: Subject) -> Line {
-    Line::plain(match subject.undoes {
-        Some(run) => format!("Run {run} wrote nothing, so there is nothing to put back."),
-        None => "No playbook covers any selected resource, so none was checked.".to_owned(),
+    Line::plain(match (subject.undoes, subject.shard) {
+        (Some(run), _) => format!("Run {run} wrote nothing, so there is nothing to put back."),
+        (None, Some(share)) => format!("Shard {} has nothing to check.", share.shard),
+        (None, None) => "No playbook covers any selected resource, so none was checked.".to_owned(),
     })
 }
 
@@ -86,7 +87,15 @@ pub fn plan_notes(subject: Subject) -> Vec<Line> {
     let undone = gaps.filter_map(|gap| Some((&gap.id, gap.undone_by.as_ref()?)));
     let undone = (words::distinct(undone).into_iter())
         .map(|(id, undone_by)| note(&format!("The repair of {id} is undone by {undone_by}")));
-    notes.chain(undone).chain(advice::notes(subject)).collect()
+    notes.chain(undone).chain(advice::notes(subject)).chain(subject.shard.map(shard)).collect()
+}
+
+fn shard(Share { shard, roots, .. }: &Share) -> Line {
+    let own = roots.iter().filter(|root| shard.has(root)).count();
+    Line::plain(format!(
+        "Shard {shard} has {own} of {}. The error budget, parallelism and rate limits are per shard.",
+        words::count(roots.len(), "root")
+    ))
 }
 
 /// What the run noticed, beyond the notes that the plan has shown. Names take up to `room` columns.

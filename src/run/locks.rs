@@ -21,7 +21,7 @@ use super::record::Record;
 use super::shared::Shared;
 use super::{Ending, Event, History, Journal, Outcome};
 use crate::cloud::LockInfo;
-use crate::plan::{Plan, Repair};
+use crate::plan::{Plan, Repair, portable_name};
 use crate::problem::Problem;
 use crate::source::{Root, RootError};
 
@@ -63,11 +63,14 @@ impl Locks {
         let finding_roots: Vec<_> = plan.findings.iter().map(|it| Arc::clone(&it.root)).collect();
         let claiming: HashSet<_> =
             plan.repairs.iter().flat_map(|repair| roots_of(repair, &finding_roots)).collect();
-        for root in plan.roots.iter().filter(|root| claiming.contains(&*root.name)) {
+        let mut roots: Vec<_> =
+            plan.roots.iter().filter(|it| claiming.contains(&*it.name)).collect();
+        roots.sort_by_cached_key(|root| portable_name(&root.name));
+        for root in roots {
             // Roots that read one state are alike, and must not keep each other out.
             let state = root.state.as_ref().zip(root.lineage.as_ref()).map(|it| (it, root.serial));
             let at = *by_state.entry(state.ok_or(&root.name)).or_insert_with(|| {
-                slots.push(Slot::new(root, &holder));
+                slots.push(Slot::new(root, &holder, plan.shard.is_some()));
                 slots.len() - 1
             });
             by_root.insert(root.name.clone(), at);
@@ -78,7 +81,7 @@ impl Locks {
 
     /// Locks every root that claims the object, and checks that they still call for the repair.
     ///
-    /// Nothing waits long for a lock while it holds another, so two processes cannot deadlock.
+    /// Every process takes them in the order of the roots' names, so none waits for one that waits for it.
     pub async fn hold(
         &self,
         index: usize,

@@ -42,6 +42,18 @@ pub struct Address {
     pub resource: ResourceName,
 }
 
+/// Sorts the printed addresses of instances as a root lists them.
+pub fn address_order(address: &str) -> impl Ord + use<> {
+    static PARTS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r"^((?:module\.[^.\[]+(?:{KEY_PATTERN})?\.)*)([^\[]*)(.*)$"))
+            .expect("the pattern is valid")
+    });
+    PARTS.captures(address).map(|found| {
+        let (_, [module, resource, key]) = found.extract();
+        (ModulePath::parse(module), resource.to_owned(), Key::parse(key))
+    })
+}
+
 impl ModulePath {
     #[must_use]
     pub fn child(&self, name: Arc<str>, key: Key) -> Self {
@@ -150,6 +162,13 @@ mod tests {
         ] {
             assert_eq!(ModulePath::parse(text).unwrap().to_string(), format!("{text}."));
         }
+    }
+
+    #[test]
+    fn printed_addresses_sort_by_module_and_then_by_number() {
+        let addresses =
+            ["t.a", "t.b[2]", "t.b[10]", "module.m[9].t.a", r#"module.m[10].t.a["[0]"]"#];
+        assert!(addresses.is_sorted_by(|a, b| address_order(a) < address_order(b)));
     }
 
     #[test]

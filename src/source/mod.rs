@@ -32,6 +32,7 @@ mod tests;
 mod variables;
 
 pub use access::{Access, ForceUnlock, Reread, Revision, StateLock};
+pub use address::address_order;
 pub use backend::{Remote, secret_setting};
 pub use bundle::is_root_file as is_bundle_file;
 pub use inputs::{Inputs, VariableInput, parse_profile};

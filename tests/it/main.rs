@@ -35,6 +35,7 @@ mod samples;
 mod saved;
 mod schemas;
 mod secrets;
+mod shards;
 pub mod support;
 mod terragrunt;
 mod tutorial;

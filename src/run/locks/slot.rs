@@ -17,6 +17,8 @@ use crate::source::{Revision, Root, RootInfo, StateLock};
 
 /// Enough to outlast a command that locks only for a moment.
 const WAIT: Duration = Duration::from_secs(3);
+/// The longest that a shard waits for other runs, which hold a root for as long as they write to it.
+const QUEUE: Duration = Duration::from_mins(15);
 const POLL: Duration = Duration::from_secs(1);
 /// How long a refusal stands, and how long a reading of state that has no lock is trusted.
 const MEMORY: Duration = Duration::from_secs(60);
@@ -26,6 +28,8 @@ pub struct Slot {
     root: RootInfo,
     /// It has one id for the whole pass.
     holder: LockInfo,
+    /// Whether to wait for other runs, as shards must where roots share an object.
+    queues: bool,
     tally: std::sync::Mutex<Tally>,
     /// Held while the lock is taken or released.
     gate: Mutex<Gate>,
@@ -62,7 +66,7 @@ enum Grip {
 }
 
 impl Slot {
-    pub fn new(root: &RootInfo, holder: &LockInfo) -> Self {
+    pub fn new(root: &RootInfo, holder: &LockInfo, queues: bool) -> Self {
         let gate = Gate {
             grip: Grip::Free,
             announced: None,
@@ -74,6 +78,7 @@ impl Slot {
         Self {
             root: root.clone(),
             holder: LockInfo { id: Uuid::new_v4().to_string(), ..holder.clone() },
+            queues,
             tally: Default::default(),
             gate: Mutex::new(gate),
         }
@@ -158,11 +163,17 @@ impl Slot {
 
     /// A request is never dropped halfway, or its lock could arrive after the release.
     async fn acquire(&self, lock: &dyn StateLock, shared: &Shared<'_>) -> Result<String, Denied> {
-        let deadline = Instant::now() + WAIT;
+        let (mut deadline, limit) = (Instant::now() + WAIT, Instant::now() + QUEUE);
+        let is_a_run = |holder: &LockInfo| holder.operation == self.holder.operation;
         loop {
             may_go_on(shared).map_err(Denied::Refused)?;
             let info = LockInfo { created: Timestamp::now(), ..self.holder.clone() };
             match lock.acquire(&info).await {
+                Err(Denied::Held(Some(holder)))
+                    if self.queues && is_a_run(&holder) && Instant::now() < limit =>
+                {
+                    deadline = Instant::now() + WAIT;
+                }
                 Err(Denied::Held(_)) if Instant::now() < deadline => {}
                 result => return result,
             }

@@ -8,6 +8,7 @@ use tokio::time::{Instant, sleep};
 
 use super::*;
 use crate::cloud::{Denied, LockInfo};
+use crate::plan::{Shard, Share};
 use crate::problem::Problem;
 use crate::source::{Access, Reread, Revision, Root, RootInfo, Standing, StateLock};
 
@@ -318,4 +319,32 @@ async fn a_root_that_now_names_other_state_is_not_written() {
     fake.get().root.info.workspace = "blue".into();
     assert_eq!(outcomes(&fleet.accept(&plan, None).await), [Outcome::NotStarted]);
     assert!(!fake.is_held());
+}
+
+#[tokio::test(start_paused = true)]
+async fn only_a_shard_queues_for_a_lock_and_only_behind_another_run_and_not_for_ever() {
+    for (is_shard, operation, minutes, expected) in [
+        (true, "tfmend", 14, Outcome::Repaired),
+        (true, "tfmend", 16, Outcome::NotStarted),
+        (true, "OperationTypeApply", 1, Outcome::NotStarted),
+        (false, "tfmend", 1, Outcome::NotStarted),
+    ] {
+        let (fleet, mut plan, fake) = planned(1).await;
+        plan.shard = is_shard.then(|| Share {
+            shard: Shard { index: 1, count: 2 },
+            dry_run: false,
+            roots: Vec::new(),
+            choices: String::new(),
+            view: String::new(),
+        });
+        fake.get().holder = Some(LockInfo { operation: operation.into(), ..LockInfo::default() });
+        let (report, _) = attended(&fleet, &plan, async |decide| {
+            decide.send(Decision::Accept(0)).unwrap();
+            drop(decide);
+            sleep(std::time::Duration::from_mins(minutes)).await;
+            fake.get().holder = None;
+        })
+        .await;
+        assert_eq!(report.endings[&0].outcome, expected, "{operation} for {minutes} min");
+    }
 }

@@ -1,0 +1,34 @@
+//! `tfmend merge`: one report, and one exit code, from those of all the shards.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::terminal::{Format, Terminal};
+use crate::problem::Problem;
+use crate::report::Exit;
+use crate::report::merge::{Merged, Part};
+use crate::text::{self, MIB};
+
+const LIMIT: u64 = 2048 * MIB;
+
+#[derive(Args)]
+pub struct MergeArgs {
+    /// What each shard printed with --json, in any order
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Exit 2 from a plan that finds differences
+    #[arg(long)]
+    detailed_exitcode: bool,
+}
+
+pub fn run(args: &MergeArgs, terminal: &Terminal) -> Result<Exit, Problem> {
+    let read = |file: &PathBuf| Part::parse(&file.display().to_string(), &text::read(file, LIMIT)?);
+    let merged = Merged::of(args.files.iter().map(read).collect::<Result<_, _>>()?)?;
+    match terminal.format() {
+        Format::Text => terminal.show(&merged.text(terminal.layout())),
+        Format::Json => terminal.document(&merged.json()),
+        Format::Markdown => terminal.document(&merged.markdown()),
+    }
+    Ok(merged.exit(args.detailed_exitcode))
+}

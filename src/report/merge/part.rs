@@ -1,0 +1,225 @@
+//! One shard's report as read back, and the proof that a set of them is whole.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value as Json};
+
+use crate::plan::{Share, Status, portable_name};
+use crate::problem::{Place, Problem};
+use crate::report::json::{self, STATUSES};
+use crate::report::subject::Fate;
+use crate::report::words;
+use crate::run::Outcome;
+
+const FORMAT: u64 = 1;
+const MAKE_ONE: &str = "Pass what tfmend plan or apply printed with --shard and --json.";
+const RUN_AGAIN: &str = "Run that shard again.";
+/// The columns that the missing shards may take up.
+const MISSING_ROOM: usize = 200;
+
+pub struct Part {
+    file: String,
+    pub(super) share: Share,
+    pub(super) report: Report,
+}
+
+/// Enough to tell what a file is.
+#[derive(Deserialize)]
+struct Outline {
+    format: u64,
+    shard: Option<Share>,
+    #[serde(default)]
+    errors: Vec<Error>,
+    #[serde(default)]
+    findings: Vec<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Report {
+    pub run: Option<String>,
+    pub journal: Option<String>,
+    summary: BTreeMap<Status, usize>,
+    pub errors: Vec<Error>,
+    pub roots: Vec<Json>,
+    pub playbooks: Vec<Json>,
+    pub advice: Vec<Json>,
+    pub findings: Vec<Entry>,
+    #[serde(flatten)]
+    pub others: Map<String, Json>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Error {
+    pub root: Option<String>,
+    #[serde(flatten)]
+    pub problem: Problem,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub shards: BTreeSet<u32>,
+    #[serde(flatten)]
+    pub others: Map<String, Json>,
+}
+
+/// A finding. It is kept as text, which is small and loses no field.
+#[derive(Deserialize)]
+#[serde(try_from = "Json")]
+pub(super) struct Entry {
+    pub gist: Gist,
+    whole: Box<RawValue>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Gist {
+    pub root: String,
+    pub address: String,
+    pub status: Status,
+    pub outcome: Option<Outcome>,
+    pub reason: Option<String>,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Change {
+    pub path: String,
+    pub wanted: Option<Json>,
+    pub blocked: Option<String>,
+}
+
+impl Part {
+    pub fn parse(file: &str, text: &str) -> Result<Self, Problem> {
+        let (share, report) = read(text).map_err(|problem| problem.at(Place::file(file)))?;
+        Ok(Self { file: file.to_owned(), share, report })
+    }
+
+    fn name(&self) -> String {
+        format!("{} ({})", self.share.shard, self.file)
+    }
+
+    fn roots(&self) -> BTreeSet<String> {
+        self.share.roots.iter().map(|root| portable_name(root)).collect()
+    }
+
+    /// How it shows that the two are not of one command.
+    fn mismatch(&self, other: &Self) -> Option<String> {
+        let (ours, theirs) = (&self.share, &other.share);
+        if ours.shard.count != theirs.shard.count {
+            Some("they count the shards differently".to_owned())
+        } else if ours.dry_run != theirs.dry_run {
+            Some("one planned and the other applied".to_owned())
+        } else if let Some(root) = self.roots().symmetric_difference(&other.roots()).next() {
+            Some(format!("only one has the root {root}"))
+        } else {
+            (ours.choices != theirs.choices).then(|| "their flags or playbooks differ".to_owned())
+        }
+    }
+}
+
+fn read(text: &str) -> Result<(Share, Report), Problem> {
+    if text.trim().is_empty() {
+        return Err(Problem::new("The file is empty, so its shard did not finish").hint(RUN_AGAIN));
+    }
+    let outline: Outline = serde_json::from_str(text).map_err(|error| unreadable(&error))?;
+    if outline.format != FORMAT {
+        let message =
+            format!("This tfmend reads reports of format {FORMAT}, not {}", outline.format);
+        return Err(Problem::new(message).hint("Merge with the tfmend that ran the shards."));
+    }
+    let share = match (outline.shard, outline.errors.first()) {
+        (Some(share), _) if share.shard.is_valid() => share,
+        (None, Some(error)) if outline.findings.is_empty() => {
+            let message = format!("This shard failed: {}", error.problem.message);
+            return Err(Problem::new(message).hint("See its log, then run it again."));
+        }
+        _ => return Err(Problem::new("This is not the report of a shard").hint(MAKE_ONE)),
+    };
+    let mut report: Report = serde_json::from_str(text).map_err(|error| unreadable(&error))?;
+    if report.summary != json::count(STATUSES, report.findings.iter().map(|it| it.gist.status)) {
+        let message =
+            format!("The findings of shard {} are not those that it counted", share.shard);
+        return Err(Problem::new(message).hint("Pass the report as tfmend printed it."));
+    }
+    report.others.retain(|name, _| !["format", "shard", "outcomes", "runs"].contains(&&**name));
+    Ok((share, report))
+}
+
+/// The parser's own message could quote the file.
+fn unreadable(error: &serde_json::Error) -> Problem {
+    if error.is_eof() {
+        return Problem::new("The report is cut short").hint(RUN_AGAIN);
+    }
+    let (line, column) = (error.line(), error.column());
+    Problem::new(format!("This is not a JSON report of tfmend's, at line {line}, column {column}"))
+        .hint(format!("{MAKE_ONE} Keep stderr out of it."))
+}
+
+/// Gives the first of the parts, which are in the order of their shards.
+pub(super) fn check_whole(parts: &[Part]) -> Result<&Part, Problem> {
+    let first = parts.first().ok_or_else(|| Problem::new("There is no report").hint(MAKE_ONE))?;
+    if let Some((part, how)) = parts.iter().find_map(|it| Some((it, first.mismatch(it)?))) {
+        let (first, part) = (first.name(), part.name());
+        return Err(Problem::new(format!(
+            "Shards {first} and {part} are not of one command: {how}"
+        ))
+        .hint("Run every shard with the same roots and flags."));
+    }
+    let mut pairs = parts.iter().zip(parts.iter().skip(1));
+    if let Some((one, other)) = pairs.find(|(one, other)| one.share.shard == other.share.shard) {
+        let message = format!("Shard {} is there again, in {}", one.name(), other.file);
+        return Err(Problem::new(message).hint("Pass only its last report."));
+    }
+    let count = first.share.shard.count;
+    let missing = (1..=count).filter(|&index| parts.iter().all(|it| it.share.shard.index != index));
+    let missing: Vec<_> = missing.map(|index| format!("{index}/{count}")).collect();
+    if !missing.is_empty() {
+        let missing = words::some_of(&Vec::from_iter(missing.iter().map(|it| &**it)), MISSING_ROOM);
+        return Err(Problem::new(format!("There is no report of shard {missing}"))
+            .hint("Pass one for every shard, an empty shard too."));
+    }
+    Ok(first)
+}
+
+/// This is no refusal, since the reports' own errors often give its cause.
+pub(super) fn disagreement(parts: &[Part]) -> Option<Problem> {
+    let first = parts.first()?;
+    let other = parts.iter().find(|part| part.share.view != first.share.view)?;
+    let message = format!(
+        "Shards {} and {} differ on the commit, or on the objects that roots share, so a finding \
+         may be missing or repeated",
+        first.name(),
+        other.name()
+    );
+    Some(Problem::new(message).hint("Run them again, on one commit and with the same credentials."))
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self { root: None, problem, shards: BTreeSet::new(), others: Map::new() }
+    }
+}
+
+impl TryFrom<Json> for Entry {
+    type Error = serde_json::Error;
+
+    fn try_from(json: Json) -> Result<Self, Self::Error> {
+        Ok(Self { gist: Gist::deserialize(&json)?, whole: to_raw_value(&json)? })
+    }
+}
+
+impl Serialize for Entry {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.whole.serialize(serializer)
+    }
+}
+
+impl Gist {
+    pub fn fate(&self) -> Fate {
+        self.outcome.map_or(Fate::Found(self.status), Fate::Ended)
+    }
+
+    /// Whether it is not known to match its config.
+    pub fn is_open(&self) -> bool {
+        !self.fate().is_settled() || self.changes.iter().any(|change| change.blocked.is_some())
+    }
+}
