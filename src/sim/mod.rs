@@ -22,6 +22,7 @@ mod google;
 mod json;
 mod message;
 mod origin;
+mod quota;
 mod server;
 mod state;
 #[cfg(test)]

@@ -1,11 +1,13 @@
 //! One simulated origin: a cloud with its clock, its log and its faults.
 
+use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use tokio::time::{Instant, sleep};
 
 use super::fault::Mishap;
+use super::quota::Quota;
 use super::{Cloud, Exchange, Fault, Request, Response, When};
 
 type Hook<C> = Arc<dyn Fn(&Sim<C>) + Send + Sync>;
@@ -19,6 +21,7 @@ struct State<C> {
     started: Instant,
     started_on: SystemTime,
     latency: Duration,
+    quota: Option<Quota>,
     faults: Vec<(When, Fault)>,
     hooks: Vec<(When, Hook<C>)>,
     log: Vec<Exchange>,
@@ -37,6 +40,7 @@ impl<C: Cloud> Sim<C> {
             started: Instant::now(),
             started_on: SystemTime::now(),
             latency: Duration::ZERO,
+            quota: None,
             faults: Vec::new(),
             hooks: Vec::new(),
             log: Vec::new(),
@@ -68,6 +72,12 @@ impl<C: Cloud> Sim<C> {
     /// Makes every request take this long.
     pub fn set_latency(&self, latency: Duration) {
         self.state().latency = latency;
+    }
+
+    /// Admits `burst` requests at once, and then `per_second`. The rest are throttled as the
+    /// vendor does, have no effect and use up nothing. The whole burst is available from now.
+    pub fn set_quota(&self, per_second: NonZeroU32, burst: u32) {
+        self.state().quota = Some(Quota::new(per_second, burst));
     }
 
     /// Requests are counted from now on.
@@ -127,13 +137,18 @@ impl<C: Cloud> Sim<C> {
 
         let mut state = self.state();
         let mut mishap = Mishap::default();
-        for fault in striking(&mut state.faults, &request, is_write) {
+        let at = state.started.elapsed();
+        let faults = if state.quota.as_mut().is_none_or(|quota| quota.admits(at)) {
+            striking(&mut state.faults, &request, is_write)
+        } else {
+            vec![Fault::Throttle(None)]
+        };
+        for fault in faults {
             mishap.add(&fault, &request, &state.cloud);
         }
         let stall = mishap.stall;
         let response = mishap.play(&request, &mut state.cloud);
         let status = response.as_ref().map(|response| response.status);
-        let at = state.started.elapsed();
         state.log.push(Exchange { request, status, is_write, at });
         (response, stall)
     }

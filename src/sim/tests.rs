@@ -56,6 +56,20 @@ fn a_fault_strikes_before_or_after_the_effect() {
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_quota_admits_a_burst_and_then_its_rate() {
+    let sim = workspace();
+    sim.set_quota(10.try_into().unwrap(), 3);
+    // Refusals use up nothing, and idle time saves up no more than the burst.
+    for (idle_millis, admitted) in [(0, 3), (99, 0), (1, 1), (200, 2), (60_000, 3)] {
+        tokio::time::advance(Duration::from_millis(idle_millis)).await;
+        let statuses: Vec<_> = (0..5).map(|_| sim.handle(read()).unwrap().status).collect();
+        assert_eq!(statuses, [vec![200; admitted], vec![429; 5 - admitted]].concat());
+    }
+    assert_eq!(sim.handle(write()).unwrap().body()["error_code"], "REQUEST_LIMIT_EXCEEDED");
+    assert_eq!(sim.cluster("c-1")["num_workers"], 1);
+}
+
 #[test]
 fn a_matcher_counts_only_the_requests_that_it_matches() {
     for (when, struck) in [

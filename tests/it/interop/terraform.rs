@@ -1,5 +1,7 @@
 //! Real Terraform in a scratch project, with an installed provider and no registry.
 
+use std::process::Command;
+
 use serde_json::json;
 
 use super::tool;
@@ -34,8 +36,13 @@ impl Terraform {
         Self { project, proxy: proxy.to_owned() }
     }
 
-    /// Runs a subcommand to its end. Arguments are split at spaces.
+    /// Runs a subcommand to its end.
     pub fn run(&self, arguments: &str) -> Output {
+        self.command(arguments).output().unwrap().into()
+    }
+
+    /// A subcommand. Arguments are split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = tool::command("terraform", "terraform", &self.project);
         command.envs(self.project.variables());
         command.args(arguments.split(' ')).arg("-no-color").envs([
@@ -44,6 +51,6 @@ impl Terraform {
             ("HTTPS_PROXY", &self.proxy),
             ("NO_PROXY", "127.0.0.1"),
         ]);
-        command.output().unwrap().into()
+        command
     }
 }

@@ -1,4 +1,4 @@
-//! Finding and running the tools that `scripts/interop` installs.
+//! Finding and running the tools that `scripts/with-tools` installs.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -7,8 +7,8 @@ use crate::support::Project;
 
 /// The directory of a tool named in `scripts/install-tools`. A missing tool fails the test.
 pub fn installed(name: &str) -> PathBuf {
-    let tools =
-        std::env::var_os("TFMEND_INTEROP_TOOLS").expect("run this test with scripts/interop");
+    let tools = std::env::var_os("TFMEND_INTEROP_TOOLS")
+        .expect("run this with scripts/interop or scripts/bench");
     let directory = Path::new(&tools).join(name);
     assert!(directory.is_dir(), "{name} is missing: add it to scripts/install-tools");
     directory

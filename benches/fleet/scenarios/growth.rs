@@ -1,0 +1,36 @@
+//! How `plan` grows when the fleet grows ten times.
+
+use crate::bench::{Bench, Row, UNLIMITED, take_requests};
+use crate::report::{Section, Target, grouped};
+use crate::vms::Vms;
+
+pub fn run(bench: &Bench) -> Section {
+    let count = bench.size(10_000);
+    let (small, large) = (plan(bench, count), plan(bench, 10 * count));
+
+    let most = grouped(10 * count);
+    let growth = |what: &str, figure: fn(&Row) -> f64| {
+        let work = format!("{} to {most} VMs: {what}", grouped(count));
+        Target::at_most(&work, figure(&large) / figure(&small), 12.0, "×")
+    };
+    let targets = vec![
+        growth("time", Row::seconds),
+        growth("CPU time", Row::cpu_seconds),
+        growth("memory", Row::mib),
+        Target::at_most(&format!("{most} VMs: memory"), large.mib().ceil(), 1024.0, " MiB"),
+    ];
+    let title = "Ten times the fleet, 2% differing".to_owned();
+    Section { title, rows: vec![small, large], notes: Vec::new(), targets }
+}
+
+/// With no latency and no rate limit, since waiting grows in a straight line and would hide the rest.
+fn plan(bench: &Bench, count: usize) -> Row {
+    let vms = Vms::new(count, count.div_ceil(50));
+    let project = vms.project();
+    let state_mib = project.dir().join("terraform.tfstate").metadata().unwrap().len() >> 20;
+    let label = format!("`tfmend plan`, {} VMs in {state_mib} MiB of state", grouped(count));
+    bench.time(&label, &bench.tfmend(&project, &format!("plan --json {UNLIMITED}")), |output| {
+        vms.check_plan(output);
+        take_requests(&vms.google, 0)
+    })
+}

@@ -1,0 +1,121 @@
+//! Many roots that call one module and keep their VMs in one project.
+
+use std::mem::MaybeUninit;
+use std::path::Path;
+use std::process::Command;
+
+use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+
+use crate::bench::{Bench, UNLIMITED, take_requests};
+use crate::report::{Section, Target, grouped};
+use crate::support::{Output, Project};
+use crate::vms::{self, Vms};
+use crate::{machine, measure};
+
+const VMS_A_ROOT: usize = 10;
+const MODULE: &str = "modules/service";
+/// Beside the VMs, the module has this many files, each with this many firewall rules.
+const FILES: usize = 10;
+const RULES_A_FILE: usize = 10;
+/// More than noise could give.
+const PARALLEL: f64 = 1.2;
+
+pub fn run(bench: &Bench) -> Section {
+    let roots = bench.size(200);
+    let count = roots * VMS_A_ROOT;
+    let vms = Vms::new(count, count.div_ceil(50));
+    let project = Project::default();
+    let lines = write_module(&project);
+    let names: Vec<_> = (0..roots).map(|number| write_root(&project, &vms, number)).collect();
+
+    let plan = bench.tfmend(&project, &format!("plan --json {UNLIMITED} {}", names.join(" ")));
+    let pinned = measure::under("/usr/bin/taskset", &["-c", &machine::first_core()], &plan);
+    let mut pages = 0;
+    let mut check = |output| {
+        vms.check_plan(output);
+        let requests = vms.google.requests();
+        pages = pages.max(requests.iter().filter(|it| it.path.contains("/aggregated/")).count());
+        take_requests(&vms.google, 0)
+    };
+    let all = bench.time(&format!("`tfmend plan`, {} cores", machine::cores()), &plan, &mut check);
+    let one = bench.time("`tfmend plan`, 1 core", &pinned, &mut check);
+    let (opens, output) = count_opens(&project.dir().join(MODULE).join("main.tf"), plan);
+    check(output);
+
+    let work = |what: &str| format!("{roots} roots: {what}");
+    let speed = one.seconds() / all.seconds();
+    let targets = vec![
+        Target::at_least(&work("speed on all cores against one"), speed, PARALLEL, "×"),
+        Target::at_most(&work("opens of the shared module's `main.tf`"), opens as f64, 1.0, ""),
+        Target::at_most(&work("list pages fetched"), pages as f64, vms.pages() as f64, ""),
+    ];
+    let title =
+        format!("{roots} roots, {} VMs, a module of {} lines", grouped(count), grouped(lines));
+    Section { title, rows: vec![all, one], notes: Vec::new(), targets }
+}
+
+/// Returns how many lines it has.
+fn write_module(project: &Project) -> usize {
+    let vms = vms::resource(&VMS_A_ROOT.to_string(), "var.first + count.index");
+    let mut files = vec![("main.tf".to_owned(), format!("variable \"first\" {{}}\n\n{vms}"))];
+    files.extend((0..FILES).map(|file| {
+        let rules = (0..RULES_A_FILE).map(|rule| firewall_rule(&format!("rule_{file}_{rule}")));
+        (format!("firewall_{file}.tf"), rules.collect())
+    }));
+    for (name, text) in &files {
+        project.write(Path::new(MODULE).join(name), text);
+    }
+    files.iter().map(|(_, text)| text.lines().count()).sum()
+}
+
+fn firewall_rule(name: &str) -> String {
+    format!(
+        r#"variable "{name}" {{
+  description = "The ports to open for each protocol, and who may reach them."
+  type        = object({{ ports = map(list(number)), sources = optional(list(string), []) }})
+  default     = null
+}}
+
+resource "google_compute_firewall" "{name}" {{
+  count         = var.{name} == null ? 0 : 1
+  name          = replace("{name}-${{var.first}}", "_", "-")
+  network       = "default"
+  source_ranges = distinct(concat(["10.0.0.0/8"], var.{name}.sources))
+
+  dynamic "allow" {{
+    for_each = var.{name}.ports
+    content {{
+      protocol = allow.key
+      ports    = [for port in allow.value : tostring(port)]
+    }}
+  }}
+}}
+
+"#
+    )
+}
+
+/// Returns its directory.
+fn write_root(project: &Project, vms: &Vms, number: usize) -> String {
+    let (root, first) = (format!("teams/{number}"), number * VMS_A_ROOT);
+    let call = format!("module \"it\" {{\n  source = \"../../{MODULE}\"\n  first  = {first}\n}}\n");
+    project.write(format!("{root}/main.tf"), call);
+    project.write(format!("{root}/provider.tf"), vms.provider());
+    vms::write_state(&project.dir().join(&root), Some("module.it"), first..first + VMS_A_ROOT);
+    root
+}
+
+/// Runs the command, untimed, and counts how often it opens the file.
+fn count_opens(file: &Path, mut command: Command) -> (usize, Output) {
+    let watcher = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).unwrap();
+    // The kernel merges an event into an equal one just before it. The others keep opens apart.
+    inotify::add_watch(&watcher, file, WatchFlags::ALL_EVENTS).unwrap();
+    let output = command.output().unwrap().into();
+
+    let mut buffer = [MaybeUninit::uninit(); 4096];
+    let mut events = inotify::Reader::new(watcher, &mut buffer);
+    let kinds = std::iter::from_fn(|| events.next().ok().map(|event| event.events()));
+    let opens = kinds.filter(|kind| kind.contains(ReadFlags::OPEN)).count();
+    assert!(opens > 0, "inotify saw nothing of {}", file.display());
+    (opens, output)
+}
