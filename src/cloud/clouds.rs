@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde_json::Value as Json;
 use tokio::sync::OnceCell;
@@ -113,6 +114,8 @@ impl Clouds {
             None if cloud.limits_each_scope() => (connection.rate, account.clone()),
             None => (connection.rate, Account { scope: None, ..account.clone() }),
         };
+        // Whoever names a rate means it for every second.
+        let burst = self.rate.map_or(cloud.burst(), |_| Duration::ZERO);
         let channel = Channel {
             cloud,
             api: api.clone(),
@@ -122,7 +125,7 @@ impl Clouds {
             confirmed: connection.confirmed,
             context: self.context.clone(),
             session,
-            limiter: self.limiters.get(limited, || Limiter::new(rate)),
+            limiter: self.limiters.get(limited, || Limiter::new(rate, burst)),
             origin: self.origins.get(origin, Origin::new),
             account: Arc::new(account),
         };

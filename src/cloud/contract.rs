@@ -1,5 +1,7 @@
 //! What a cloud supplies. Pacing, retries, renewal and masking are the same for all of them.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use http::{HeaderMap, StatusCode};
 use serde_json::Value as Json;
@@ -29,6 +31,12 @@ pub(super) trait Cloud: Send + Sync {
     /// Whether each scope at an origin has a rate limit of its own.
     fn limits_each_scope(&self) -> bool {
         true
+    }
+
+    /// How much of its rate an account can save up and spend at once. A cloud that counts by the
+    /// minute, or from a bucket of tokens, allows far more than this.
+    fn burst(&self) -> Duration {
+        Duration::from_secs(1)
     }
 
     /// Where an instance's attributes say that it lives. This runs for every instance.

@@ -21,6 +21,8 @@ pub(super) struct Limiter {
     /// Held through a read's retries, so that the reads queued behind it learn from its fate.
     pub reads: Semaphore,
     ceiling: f64,
+    /// How far ahead of an even pace a request may go.
+    lead: Duration,
     /// Fair, so requests go in order of arrival, and only the first in line sleeps.
     line: tokio::sync::Mutex<()>,
     pace: Mutex<Pace>,
@@ -33,11 +35,12 @@ struct Pace {
 }
 
 impl Limiter {
-    pub(super) fn new(per_second: f64) -> Self {
-        let ceiling = per_second.max(SLOWEST);
+    /// After a rest, `burst`'s worth of requests may go at once.
+    pub(super) fn new(per_second: f64, burst: Duration) -> Self {
+        let (ceiling, lead) = (per_second.max(SLOWEST), burst.max(TOLERANCE));
         let pace = Pace { rate: ceiling, next: Instant::now(), slowed: None };
         let reads = Semaphore::new(READS_UNDER_WAY);
-        Self { reads, ceiling, line: tokio::sync::Mutex::new(()), pace: Mutex::new(pace) }
+        Self { reads, ceiling, lead, line: tokio::sync::Mutex::new(()), pace: Mutex::new(pace) }
     }
 
     pub(super) async fn slot(&self) {
@@ -49,7 +52,7 @@ impl Limiter {
 
     fn take_or_wait(&self) -> Option<Duration> {
         let (mut pace, now) = (lock(&self.pace), Instant::now());
-        let wait = pace.next.saturating_duration_since(now + TOLERANCE);
+        let wait = pace.next.saturating_duration_since(now + self.lead);
         if !wait.is_zero() {
             return Some(wait);
         }
@@ -57,16 +60,15 @@ impl Limiter {
         None
     }
 
-    /// Halves the rate, down to one a second, and holds everyone for as long as the server asks.
+    /// Halves the rate, down to one a second, ends any burst, and holds everyone for as long as
+    /// the server asks.
     pub(super) fn throttled(&self, retry_after: Option<Duration>) {
         let (mut pace, now) = (lock(&self.pace), Instant::now());
         if pace.slowed.is_none_or(|slowed| now >= slowed + ONE_SIGNAL) {
             pace.rate = (pace.rate / 2.0).max(self.ceiling.min(1.0));
             pace.slowed = Some(now);
         }
-        if let Some(wait) = retry_after {
-            pace.next = pace.next.max(now + wait + TOLERANCE);
-        }
+        pace.next = pace.next.max(now + retry_after.unwrap_or_default() + self.lead);
     }
 
     pub(super) fn passed(&self) {

@@ -1,6 +1,7 @@
 //! Reads, with their retries and pages. Nothing here can write.
 
 use std::collections::HashSet;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -56,15 +57,20 @@ impl Reader {
     /// Reads every page and joins them: lists are appended, and elsewhere the first page wins.
     pub async fn get(&self, request: &Request) -> Result<Reply, CloudError> {
         let mut body = Json::Null;
-        let etag = self.walk(request, &mut |page| paging::join(&mut body, page)).await?;
+        let mut join = |page| {
+            paging::join(&mut body, page);
+            ControlFlow::Continue(())
+        };
+        let etag = self.walk(request, &mut join).await?;
         Ok(Reply { body, etag })
     }
 
-    /// Hands over each page as it arrives. After an error, those seen are not the whole list.
+    /// Hands over each page as it arrives, until `each` has had enough. After an error, those seen
+    /// are not the whole list.
     pub async fn pages(
         &self,
         request: &Request,
-        each: &mut (dyn FnMut(Json) + Send),
+        each: &mut (dyn FnMut(Json) -> ControlFlow<()> + Send),
     ) -> Result<(), CloudError> {
         self.walk(request, each).await?;
         Ok(())
@@ -74,7 +80,7 @@ impl Reader {
     async fn walk(
         &self,
         request: &Request,
-        each: &mut (dyn FnMut(Json) + Send),
+        each: &mut (dyn FnMut(Json) -> ControlFlow<()> + Send),
     ) -> Result<Option<String>, Miss> {
         let first = self.page(request).await?;
         let etag = first.response.headers().get(ETAG).and_then(|etag| etag.to_str().ok());
@@ -82,8 +88,9 @@ impl Reader {
         let mut asked = HashSet::new();
         loop {
             let next = self.channel.cloud.next_page(request, &mut page).map_err(Miss::rejected)?;
-            each(page);
-            let Some(next) = next else { return Ok(etag.map(Into::into)) };
+            let (ControlFlow::Continue(()), Some(next)) = (each(page), next) else {
+                return Ok(etag.map(Into::into));
+            };
             if !asked.insert(fingerprint(&next)) {
                 return Err(self.endless("repeated a page token"));
             }

@@ -12,7 +12,7 @@ use super::footing::Footing;
 use super::object::{Object, Subject};
 use super::rivals::{self, Unread};
 use super::shard::{Division, Share};
-use super::survey::{Sighting, not_found, survey};
+use super::survey::{Glimpses, Sighting, not_found, survey};
 use super::wish::Voice;
 use super::{Change, Finding, Live, Options, Pick, Skip, Status, Undoing, Verdict, Want};
 use crate::cloud::{Account, Clouds};
@@ -108,10 +108,10 @@ pub async fn make_for(
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Plan, Problem> {
     Want::check_all(&options.wants, catalog)?;
-    let root = pick.root(catalog, clouds, options).await?;
+    let (root, glimpses) = pick.root_with_glimpses(catalog, clouds, options).await?;
     // The selectors have had their say, on names.
     let options = Options { targets: Vec::new(), excludes: Vec::new(), ..options.clone() };
-    let mut planner = Planner::new(clouds, &options, false);
+    let mut planner = Planner { glimpses, ..Planner::new(clouds, &options, false) };
     planner.add_root(root, &covers(catalog)).await;
     Ok(Plan { external: catalog.external(), ..planner.finish(|_| true, progress).await })
 }
@@ -129,6 +129,7 @@ struct Planner<'a> {
     /// The objects with each key, by scope.
     by_key: HashMap<Key, Vec<(Option<String>, usize)>>,
     unread: Unread,
+    glimpses: Glimpses,
 }
 
 impl<'a> Planner<'a> {
@@ -142,6 +143,7 @@ impl<'a> Planner<'a> {
             objects: Vec::new(),
             by_key: HashMap::new(),
             unread: Unread::default(),
+            glimpses: Glimpses::default(),
         }
     }
 
@@ -320,12 +322,12 @@ impl<'a> Planner<'a> {
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Plan {
         let objections = self.objections();
-        let Self { mut plan, objects, options, voice, .. } = self;
+        let Self { mut plan, objects, options, voice, glimpses, .. } = self;
         let wanted = objects
             .into_iter()
             .filter(|(_, findings)| findings.iter().flatten().any(|&at| is_own(at)));
         let (objects, findings): (Vec<_>, Vec<_>) = wanted.unzip();
-        let sightings = survey(&objects, progress).await;
+        let sightings = survey(&objects, glimpses, progress).await;
         for ((object, findings), sighting) in objects.into_iter().zip(findings).zip(sightings) {
             let mut written = Vec::new();
             for (claim, at) in

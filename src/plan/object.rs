@@ -81,9 +81,13 @@ impl Subject {
     }
 
     pub fn snapshot(&self, response: Json, etag: Option<String>) -> Result<Snapshot, Problem> {
-        let document = Arc::new(self.kind.document(response)?);
+        Ok(self.snapshot_of(self.kind.document(response)?, etag))
+    }
+
+    pub(super) fn snapshot_of(&self, document: Json, etag: Option<String>) -> Snapshot {
+        let document = Arc::new(document);
         let vars = self.vars().with("live", Arc::clone(&document)).with("etag", Json::from(etag));
-        Ok(Snapshot { document, vars })
+        Snapshot { document, vars }
     }
 
     /// Refuses an object that was recreated under the same name, or that is another account's.

@@ -1,6 +1,7 @@
 //! Objects picked with no config at all: those in a file of ids, or all that a kind lists.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use serde_json::{Map, Value as Json, json};
 use super::Options;
 use super::claim::object_id;
 use super::object::{Object, Subject};
-use super::survey::{READS_AT_ONCE, not_found};
+use super::survey::{Glimpses, READS_AT_ONCE, not_found};
 use crate::cloud::{self, Clouds, Failure};
 use crate::env::Env;
 use crate::playbook::{Catalog, Kind, Vars};
@@ -38,6 +39,8 @@ struct Picked {
     name: Option<String>,
     /// The live document, for the entries that it has; or why it could not be read.
     outline: Result<Json, Problem>,
+    /// The document as a list or a read showed it.
+    glimpse: Option<String>,
 }
 
 struct Picker<'a> {
@@ -54,6 +57,15 @@ impl Pick {
         clouds: &Clouds,
         options: &Options,
     ) -> Result<Root, Problem> {
+        Ok(self.root_with_glimpses(catalog, clouds, options).await?.0)
+    }
+
+    pub(super) async fn root_with_glimpses(
+        &self,
+        catalog: &Catalog,
+        clouds: &Clouds,
+        options: &Options,
+    ) -> Result<(Root, Glimpses), Problem> {
         // For each kind, whether a playbook must know which entries its documents have.
         let mut kinds: BTreeMap<&str, (&Arc<Kind>, bool)> = BTreeMap::new();
         for (playbook, kind) in catalog.entries() {
@@ -72,7 +84,7 @@ impl Pick {
 
         let selectors = || options.targets.iter().chain(&options.excludes);
         let mut idle: Vec<&Selector> = selectors().collect();
-        let mut instances = Vec::new();
+        let (mut instances, mut glimpses) = (Vec::new(), Glimpses::default());
         for (kind, has_groups) in kinds.into_values() {
             let picker = Picker { kind, provider: self.provider(kind)?, clouds };
             let mut picked = match &self.ids {
@@ -84,9 +96,12 @@ impl Pick {
                 picked =
                     stream::iter(reads.collect::<Vec<_>>()).buffered(READS_AT_ONCE).collect().await;
             }
-            for picked in picked {
+            for mut picked in picked {
                 idle.retain(|selector| !picked.answers_to(selector));
                 if picked.is_selected(options) {
+                    if let Some(document) = picked.glimpse.take() {
+                        glimpses.keep(&picked.subject, document);
+                    }
                     instances.push(picker.instance(picked)?);
                 }
             }
@@ -101,7 +116,8 @@ impl Pick {
         }
         let name =
             self.ids.as_ref().map_or_else(|| "--all".to_owned(), |file| file.display().to_string());
-        Ok(Root { info: RootInfo { name, ..RootInfo::default() }, instances, problems: Vec::new() })
+        let info = RootInfo { name, ..RootInfo::default() };
+        Ok((Root { info, instances, problems: Vec::new() }, glimpses))
     }
 
     /// What a provider block would say, were there one.
@@ -140,7 +156,7 @@ impl Picked {
 impl Picker<'_> {
     fn picked(&self, id: Json) -> Picked {
         let subject = Subject { kind: Arc::clone(self.kind), id, claims: Vec::new() };
-        Picked { subject, name: None, outline: Ok(json!({})) }
+        Picked { subject, name: None, outline: Ok(json!({})), glimpse: None }
     }
 
     fn named(&self, file: &Path) -> Result<Vec<Picked>, Problem> {
@@ -192,15 +208,19 @@ impl Picker<'_> {
             }
             for item in list.items(page).filter(|item| list.is_of_kind(item)) {
                 let mut picked = self.picked(object_id(list.id.apply(item))?);
-                let snapshot = picked.subject.snapshot(item.clone(), None);
-                picked.name =
-                    snapshot.ok().and_then(|snapshot| picked.subject.live(&snapshot).name);
+                if let Ok(snapshot) = picked.subject.snapshot(item.clone(), None) {
+                    picked.name = picked.subject.live(&snapshot).name;
+                    picked.glimpse = Some(snapshot.document.to_string());
+                }
                 by_label.insert(picked.subject.label(), picked);
             }
             Ok(())
         };
         let mut taken = Ok(());
-        let mut each_page = |page: Json| taken = taken.clone().and_then(|()| take(&page));
+        let mut each_page = |page: Json| {
+            taken = take(&page);
+            if taken.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
         reader.pages(&request, &mut each_page).await.map_err(|error| error.problem)?;
         taken.map(|()| by_label.into_values().collect())
     }
@@ -209,7 +229,7 @@ impl Picker<'_> {
         let state = state(&picked.subject);
         let reader = match self.clouds.reader(&self.kind.api, &self.provider, &state).await {
             Ok(reader) => reader,
-            Err(problem) => return Picked { outline: Err(problem), ..picked },
+            Err(problem) => return Picked { outline: Err(problem), glimpse: None, ..picked },
         };
         let object = Object { subject: picked.subject, reader };
         let (name, outline) = match object.read().await {
@@ -221,7 +241,8 @@ impl Picker<'_> {
             }
             Err(error) => (picked.name, Err(error.problem)),
         };
-        Picked { subject: object.subject, name, outline }
+        let glimpse = outline.as_ref().ok().map(Json::to_string);
+        Picked { subject: object.subject, name, outline, glimpse }
     }
 
     fn instance(&self, picked: Picked) -> Result<Instance, Problem> {

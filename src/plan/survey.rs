@@ -4,6 +4,7 @@
 //! sync. Everything else gets a read of its own.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -14,7 +15,7 @@ use serde_json::Value as Json;
 use super::Live;
 use super::claim::object_id;
 use super::judge::Judgement;
-use super::object::{Object, Snapshot};
+use super::object::{Object, Snapshot, Subject};
 use crate::cloud::{Account, CloudError, Failure, Request};
 use crate::playbook::{List, Vars};
 use crate::problem::Problem;
@@ -28,6 +29,22 @@ pub enum Sighting {
     Judged(Box<Judgement>, Live),
     Missing,
     Unknown(Problem),
+}
+
+/// By kind and id, the documents that were seen while the objects were picked. They count as
+/// a list's would, and stay text to keep a large account small.
+#[derive(Default)]
+pub struct Glimpses(HashMap<(String, Json), String>);
+
+impl Glimpses {
+    pub fn keep(&mut self, subject: &Subject, document: String) {
+        self.0.insert((subject.kind.name.clone(), subject.id.clone()), document);
+    }
+
+    fn take(&mut self, subject: &Subject) -> Option<Snapshot> {
+        let text = self.0.remove(&(subject.kind.name.clone(), subject.id.clone()))?;
+        Some(subject.snapshot_of(serde_json::from_str(&text).ok()?, None))
+    }
 }
 
 /// Lists the same objects again and again, for as long as that is cheaper than reading each.
@@ -45,7 +62,7 @@ impl Lookout {
         needs_no_read: &(dyn Fn(usize, &Snapshot) -> bool + Sync),
     ) -> HashSet<usize> {
         let mut ruled_out = HashSet::new();
-        for listing in listings(objects.to_vec()) {
+        for listing in listings(objects.iter().copied().enumerate()) {
             let Object { reader, subject } = listing.first;
             let key = (Arc::clone(reader.account()), subject.kind.name.clone());
             let pages = self.pages.entry(key).or_default();
@@ -61,15 +78,26 @@ impl Lookout {
 }
 
 /// One sighting for each object, in the same order.
-pub async fn survey(objects: &[Object], progress: &(dyn Fn(usize, usize) + Sync)) -> Vec<Sighting> {
+pub async fn survey(
+    objects: &[Object],
+    mut glimpses: Glimpses,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> Vec<Sighting> {
     let done = AtomicUsize::new(0);
     let advance = |by| progress(done.fetch_add(by, Ordering::Relaxed) + by, objects.len());
-    advance(0);
+    let (mut settled, mut unseen) = (HashMap::new(), Vec::new());
+    for (at, object) in objects.iter().enumerate() {
+        match glimpses.take(&object.subject) {
+            Some(glimpse) => settled.extend(in_sync(object, &glimpse).map(|it| (at, it))),
+            None => unseen.push((at, object)),
+        }
+    }
+    advance(settled.len());
 
-    let lists = listings(objects).into_iter().map(|listing| listing.settle(&advance));
+    let lists = listings(unseen).into_iter().map(|listing| listing.settle(&advance));
     let lists: Vec<_> = lists.collect();
-    let settled: Vec<_> = stream::iter(lists).buffer_unordered(READS_AT_ONCE).collect().await;
-    let mut settled: HashMap<usize, Sighting> = settled.into_iter().flatten().collect();
+    let listed: Vec<_> = stream::iter(lists).buffer_unordered(READS_AT_ONCE).collect().await;
+    settled.extend(listed.into_iter().flatten());
 
     let unsettled: Vec<usize> = (0..objects.len()).filter(|at| !settled.contains_key(at)).collect();
     let mut reads = stream::iter(unsettled)
@@ -114,9 +142,9 @@ struct Listing<'a> {
     by_id: HashMap<&'a Json, (usize, &'a Object)>,
 }
 
-fn listings<'a>(objects: impl IntoIterator<Item = &'a Object>) -> Vec<Listing<'a>> {
+fn listings<'a>(objects: impl IntoIterator<Item = (usize, &'a Object)>) -> Vec<Listing<'a>> {
     let mut listings: HashMap<(&Arc<Account>, &str), Listing<'_>> = HashMap::new();
-    for (at, object) in objects.into_iter().enumerate() {
+    for (at, object) in objects {
         let (kind, account) = (&object.subject.kind, object.reader.account());
         let Some(list) = &kind.list else { continue };
         if !listings.contains_key(&(account, kind.name.as_str())) {
@@ -137,8 +165,7 @@ impl Listing<'_> {
     async fn settle(self, advance: &(dyn Fn(usize) + Sync)) -> HashMap<usize, Sighting> {
         let mut settled = HashMap::new();
         let mut each = |at, object: &Object, item: &Snapshot| {
-            let sighting = judge(object, item);
-            if matches!(&sighting, Sighting::Judged(judgement, _) if proves_in_sync(judgement)) {
+            if let Some(sighting) = in_sync(object, item) {
                 settled.insert(at, sighting);
                 advance(1);
             }
@@ -148,10 +175,13 @@ impl Listing<'_> {
     }
 
     /// Shows each of the objects that the list holds once, and counts the pages.
+    ///
+    /// Nobody knows beforehand how long a list is. It is given up once it has wasted as many pages
+    /// as there are objects left to read, so it costs at most twice the better of the two ways.
     async fn scan(mut self, each: &mut (dyn FnMut(usize, &Object, &Snapshot) + Send)) -> usize {
-        let mut pages = 0;
+        let (mut pages, mut wasted) = (0, 0);
         let mut each_page = |page: Json| {
-            pages += 1;
+            let sought = self.by_id.len();
             for item in self.list.items(&page) {
                 let id = object_id(self.list.id.apply(item));
                 if let Some((at, object)) = id.ok().and_then(|id| self.by_id.remove(&id))
@@ -159,6 +189,13 @@ impl Listing<'_> {
                 {
                     each(at, object, &snapshot);
                 }
+            }
+            pages += 1;
+            wasted += usize::from(self.by_id.len() == sought);
+            if wasted < self.by_id.len() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
             }
         };
         if let Err(error) = self.first.reader.pages(&self.request, &mut each_page).await {
@@ -168,8 +205,12 @@ impl Listing<'_> {
     }
 }
 
-fn proves_in_sync(judgement: &Judgement) -> bool {
-    judgement.complete
-        && !judgement.lines.is_empty()
-        && judgement.lines.iter().all(|line| line.expectation.met)
+/// The sighting, if this document alone proves the object in sync.
+fn in_sync(object: &Object, item: &Snapshot) -> Option<Sighting> {
+    let proves = |judgement: &Judgement| {
+        judgement.complete
+            && !judgement.lines.is_empty()
+            && judgement.lines.iter().all(|line| line.expectation.met)
+    };
+    Some(judge(object, item)).filter(|it| matches!(it, Sighting::Judged(it, _) if proves(it)))
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::deed::Deed;
 use super::reversal::gap;
-use super::survey::{Sighting, survey};
+use super::survey::{Glimpses, Sighting, survey};
 use super::{Claimant, Finding, Key, Live, Plan, Recall, Repair, Skip, Verdict};
 use crate::problem::Problem;
 
@@ -61,7 +61,7 @@ impl Recall<'_> {
             }
         }
 
-        let sightings = survey(&objects, progress).await;
+        let sightings = survey(&objects, Glimpses::default(), progress).await;
         for ((object, findings), sighting) in objects.into_iter().zip(findings).zip(sightings) {
             let own = &mut plan.findings[findings.clone()];
             own.iter_mut().enumerate().for_each(|(claim, it)| self.tell(&sighting, claim, it));

@@ -18,6 +18,8 @@ use crate::hcl;
 use crate::problem::Problem;
 
 const INSTANCE_LIMIT: usize = 1_000_000;
+/// Most roots wait for remote state or a program, so even a small machine reads this many at once.
+const FEWEST_THREADS: usize = 8;
 
 /// One result for each target, in order. `flags` are the inputs that they all share. It blocks.
 pub fn load(targets: &[Target], flags: &Inputs, demand: &Demand) -> Vec<Result<Root, RootError>> {
@@ -145,8 +147,9 @@ fn on_threads(
             result.get_or_init(|| load(target));
         }
     };
+    let threads = thread::available_parallelism().map_or(1, NonZero::get).max(FEWEST_THREADS);
     thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().map_or(1, NonZero::get).min(targets.len()) {
+        for _ in 0..threads.min(targets.len()) {
             if let Err(error) =
                 thread::Builder::new().stack_size(hcl::STACK_SIZE).spawn_scoped(scope, work)
             {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::config::{ProviderName, Tree, parse_hcl, without_host};
+use super::config::{ProviderName, Shelf, Tree, parse_hcl, without_host};
 use super::eval::Context;
 use super::layout::{Layout, shown};
 use super::root::Purpose;
@@ -17,6 +17,7 @@ use crate::problem::Problem;
 pub struct Terraform<'a> {
     purpose: Purpose<'a>,
     repositories: Repositories,
+    shelf: Shelf,
     turns: &'a Turns,
     declared: Mutex<Declared>,
 }
@@ -30,7 +31,8 @@ struct Declared {
 
 impl<'a> Terraform<'a> {
     pub fn new(purpose: Purpose<'a>, turns: &'a Turns) -> Self {
-        Self { purpose, repositories: Repositories::default(), turns, declared: Mutex::default() }
+        let (repositories, shelf, declared) = Default::default();
+        Self { purpose, repositories, shelf, turns, declared }
     }
 
     /// Adds the user's own files and directories to `config`.
@@ -63,7 +65,7 @@ impl<'a> Terraform<'a> {
     ) -> Result<Root, Problem> {
         let Target { name, path, inputs, .. } = target;
         let layout = Layout::find(path, inputs)?;
-        let tree = Tree::load(&layout)?;
+        let tree = Tree::load(&layout, &self.shelf)?;
         self.note_declarations(&tree);
         let dirs: BTreeSet<_> = tree.all().iter().map(|tree| path.join(&tree.dir)).collect();
         modules.extend(dirs.into_iter().filter(|dir| !dir.starts_with(&layout.data_dir)));

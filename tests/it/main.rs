@@ -33,6 +33,7 @@ mod runs;
 mod safety;
 mod samples;
 mod saved;
+mod scale;
 mod schemas;
 mod secrets;
 mod shards;

@@ -15,6 +15,8 @@ mod profiles;
 mod tests;
 mod workspace;
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use http::HeaderMap;
 use serde_json::Value as Json;
@@ -52,6 +54,11 @@ impl Cloud for Databricks {
     /// Only some roots know their workspace's id, and they must share a limit with the rest.
     fn limits_each_scope(&self) -> bool {
         false
+    }
+
+    /// Its limits are by the second.
+    fn burst(&self) -> Duration {
+        Duration::ZERO
     }
 
     /// `url` is the workspace's address, with the object's page as a fragment. Some resources

@@ -3,6 +3,8 @@
 use crate::cloud::exchange::Reply;
 use futures::future::join_all;
 
+use std::ops::ControlFlow;
+
 use super::*;
 
 async fn read(script: &Arc<Script>, request: &Request) -> Result<Reply, CloudError> {
@@ -40,7 +42,11 @@ async fn a_request_may_name_its_own_page_token() {
     let request =
         Request { page: Some(Paging { send: "at".into(), from: "to".into() }), ..get("/a") };
     let mut pages = Vec::new();
-    script.reader(&databricks()).await.pages(&request, &mut |page| pages.push(page)).await.unwrap();
+    let mut keep = |page| {
+        pages.push(page);
+        ControlFlow::Continue(())
+    };
+    script.reader(&databricks()).await.pages(&request, &mut keep).await.unwrap();
     assert_eq!(pages, [json!({ "n": 1 }), json!({ "n": 2 })]);
     assert_eq!(script.urls()[1], format!("{HOST}/a?at=20"));
 }
@@ -167,10 +173,27 @@ async fn retry_after_holds_every_call_and_halves_the_rate() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_second_s_worth_goes_at_once_only_where_the_cloud_saves_up_its_rate() {
+    for (api, rate, at_once, last) in [
+        (compute(), None, 21, 950),
+        (compute(), Some(20.0), 1, 1945),
+        (databricks(), None, 1, 2595),
+    ] {
+        let script = Script::fine();
+        let provider = Arc::new(with_token());
+        let reader = script.clouds(rate).reader(&api, &provider, &json!({})).await.unwrap();
+        read_many(&reader, 40).await;
+        let times = script.times();
+        assert_eq!(times.iter().filter(|millis| **millis == 0).count(), at_once);
+        assert!(times[39].abs_diff(last) <= 1, "{times:?}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn providers_share_an_account_s_rate() {
     // Two projects have a quota each, unless --rate limits their origin.
     for (rate, projects, seconds) in
-        [(None, ["a", "a"], 9), (None, ["a", "b"], 4), (Some(10.0), ["a", "b"], 19)]
+        [(None, ["a", "a"], 8), (None, ["a", "b"], 3), (Some(10.0), ["a", "b"], 19)]
     {
         let script = Script::fine();
         let clouds = script.clouds(rate);

@@ -2,7 +2,7 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::declarations::arguments;
 use super::tool::Tool;
@@ -51,7 +51,7 @@ fn parse(path: &Path) -> Result<Body, Problem> {
 }
 
 /// The files that count, in the order that they apply.
-fn config_files(dir: &Path, tool: &Tool<'_>) -> Result<Vec<String>, Problem> {
+pub fn of(dir: &Path, tool: &Tool<'_>) -> Result<Vec<PathBuf>, Problem> {
     let mut names = file_names(dir)?;
     let mut unread = BTreeSet::new();
     for (name, (terraform, tofu)) in names.iter().flat_map(|name| ENDINGS.map(|it| (name, it))) {
@@ -62,24 +62,23 @@ fn config_files(dir: &Path, tool: &Tool<'_>) -> Result<Vec<String>, Problem> {
     }
     names.retain(|name| is_config(name) && !unread.contains(name));
     names.sort_by_key(|name| is_override(name));
-    Ok(names)
-}
-
-pub fn read(dir: &Path, tool: &Tool<'_>) -> Result<Contents, Problem> {
-    let names = config_files(dir, tool)?;
     if names.is_empty() {
         return Err(Problem::new("The directory has no Terraform files")
             .at(Place::file(shown(dir)))
             .hint("Name a directory that holds .tf files."));
     }
+    Ok(names.iter().map(|name| dir.join(name)).collect())
+}
+
+pub fn read(files: &[PathBuf]) -> Result<Contents, Problem> {
     let mut contents = Contents::default();
-    for name in &names {
-        let body = parse(&dir.join(name))?;
+    for file in files {
+        let (body, name) = (parse(file)?, file.file_name().unwrap_or_default().to_string_lossy());
         if let Some(stray) = body.attributes.first() {
             return Err(invalid("An attribute stands outside any block", &stray.place));
         }
         for block in body.blocks {
-            contents.add(block, is_override(name))?;
+            contents.add(block, is_override(&name))?;
         }
     }
     Ok(contents)

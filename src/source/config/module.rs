@@ -1,11 +1,10 @@
 //! Everything that one directory declares.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::declarations::take;
-use super::tool::Tool;
 use super::{Call, Move, Output, ProviderName, Repetition, Resource, Variable, files};
 use crate::hcl::{Access, Attribute, Block, Expr};
 use crate::problem::Problem;
@@ -33,8 +32,8 @@ pub struct Module {
 }
 
 impl Module {
-    pub(super) fn read(dir: &Path, tool: &Tool<'_>) -> Result<Self, Problem> {
-        let contents = files::read(dir, tool)?;
+    pub(super) fn read(files: &[PathBuf]) -> Result<Self, Problem> {
+        let contents = files::read(files)?;
         let mut module = Self { locals: contents.locals, ..Self::default() };
         for block in contents.named.into_values().chain(contents.others) {
             module.declare(block)?;

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
+use super::shelf::Shelf;
 use super::tool::Tool;
-use super::{Call, Module};
+use super::{Call, Module, files};
 use crate::problem::Problem;
 use crate::source::layout::{Layout, clean, shown};
 use crate::source::manifest::Manifest;
@@ -16,7 +16,7 @@ const DEPTH_LIMIT: usize = 64;
 const CALL_LIMIT: usize = 1_000_000;
 
 pub struct Tree {
-    pub module: Rc<Module>,
+    pub module: Arc<Module>,
     /// From the root, as `path.module` gives it.
     pub dir: PathBuf,
     /// By call. A module that cannot be read costs only itself.
@@ -26,8 +26,9 @@ pub struct Tree {
 struct Loader<'a> {
     root: &'a Path,
     tool: Tool<'a>,
+    shelf: &'a Shelf,
     manifest: Result<Manifest, Problem>,
-    parsed: HashMap<PathBuf, Result<Rc<Module>, Problem>>,
+    parsed: HashMap<PathBuf, Result<Arc<Module>, Problem>>,
     calls: usize,
 }
 
@@ -35,10 +36,10 @@ struct Loader<'a> {
 type Ancestor = (Arc<str>, PathBuf);
 
 impl Tree {
-    pub fn load(layout: &Layout) -> Result<Self, Problem> {
+    pub fn load(layout: &Layout, shelf: &Shelf) -> Result<Self, Problem> {
         let manifest = Manifest::read(layout);
         let (root, tool) = (&layout.root, Tool::of(layout));
-        let mut loader = Loader { root, tool, manifest, parsed: HashMap::new(), calls: 0 };
+        let mut loader = Loader { root, tool, shelf, manifest, parsed: HashMap::new(), calls: 0 };
         loader.tree(PathBuf::from("."), &mut Vec::new())
     }
 
@@ -51,7 +52,16 @@ impl Tree {
 
 impl Loader<'_> {
     fn tree(&mut self, dir: PathBuf, ancestors: &mut Vec<Ancestor>) -> Result<Tree, Problem> {
-        let read = || Module::read(&self.root.join(&dir), &self.tool).map(Rc::new);
+        let read = || {
+            let path = self.root.join(&dir);
+            let files = files::of(&path, &self.tool)?;
+            // What lies inside a root, as `terraform init` puts it there, is a copy of its own.
+            if dir.starts_with("..") || dir.is_absolute() {
+                self.shelf.module(&files)
+            } else {
+                Module::read(&files).map(Arc::new)
+            }
+        };
         let module = self.parsed.entry(dir.clone()).or_insert_with(read).clone()?;
         let mut children = BTreeMap::new();
         for (name, call) in &module.calls {

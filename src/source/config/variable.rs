@@ -1,6 +1,5 @@
 //! A `variable` block, and what it makes of the values that it is given.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::declarations::{arguments, flag};
@@ -18,10 +17,12 @@ pub struct Variable {
     nullable: bool,
     sensitive: bool,
     pub place: Place,
-    /// The last collection given and what it became. A module with `for_each` often gives every
-    /// instance the same big one.
-    last: RefCell<Option<(Kind, Value)>>,
 }
+
+/// The last collection that a variable was given, and what it became. A module with `for_each`
+/// often gives every instance the same big one.
+#[derive(Default)]
+pub struct Conversion(Option<(Kind, Value)>);
 
 impl Variable {
     pub fn read(name: &str, block: &Block) -> Result<Self, Problem> {
@@ -34,11 +35,11 @@ impl Variable {
             sensitive: flag(body, "sensitive")? == Some(true)
                 || flag(body, "ephemeral")? == Some(true),
             place: block.place.clone(),
-            last: RefCell::default(),
         };
         if let Some(default) = arguments(body).find(|argument| argument.name == "default") {
             let value = variable.constant(&default.expr, &Via::Default(variable.label.clone()));
-            variable.default = Some(variable.convert(&value, &default.place));
+            variable.default =
+                Some(variable.convert(&value, &default.place, &mut Conversion::default()));
         }
         Ok(variable)
     }
@@ -56,16 +57,21 @@ impl Variable {
 
     /// The variable's value when it is given `value` at `place`.
     pub fn accept(&self, value: &Value, place: &Place) -> Value {
+        self.accept_after(&mut Conversion::default(), value, place)
+    }
+
+    /// As [`Self::accept`], for a variable that is given a value many times.
+    pub fn accept_after(&self, last: &mut Conversion, value: &Value, place: &Place) -> Value {
         match &self.default {
-            _ if self.nullable || !value.is_null() => self.convert(value, place),
+            _ if self.nullable || !value.is_null() => self.convert(value, place, last),
             Some(default) => default.clone().marked(&value.marks),
             None => Value::unknown(invalid(&format!("{} may not be null", self.label), place)),
         }
     }
 
-    fn convert(&self, value: &Value, place: &Place) -> Value {
+    fn convert(&self, value: &Value, place: &Place, last: &mut Conversion) -> Value {
         let converted =
-            self.constraint.as_ref().map_or(Ok(value.clone()), |to| self.apply(to, value));
+            self.constraint.as_ref().map_or(Ok(value.clone()), |to| last.apply(to, value));
         let mut value = converted.unwrap_or_else(|failure| {
             let failure = failure.during(&format!("{} has the wrong type", self.label));
             Value::unknown(Problem::from(failure.at(place)))
@@ -73,14 +79,15 @@ impl Variable {
         value.marks.sensitive |= self.sensitive;
         value
     }
+}
 
-    fn apply(&self, constraint: &Constraint, value: &Value) -> Result<Value, Failure> {
-        let mut last = self.last.borrow_mut();
-        let converted = match &*last {
+impl Conversion {
+    fn apply(&mut self, constraint: &Constraint, value: &Value) -> Result<Value, Failure> {
+        let converted = match &self.0 {
             Some((given, converted)) if is_shared(given, &value.kind) => converted.clone(),
             _ => constraint.apply(&Value::new(value.kind.clone()))?,
         };
-        *last = Some((value.kind.clone(), converted.clone()));
+        self.0 = Some((value.kind.clone(), converted.clone()));
         Ok(value.pass_on(converted))
     }
 }

@@ -13,8 +13,8 @@ mod resources;
 mod scope;
 mod trace;
 
-use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -25,7 +25,7 @@ pub use scope::ModuleScope;
 
 use super::Inputs;
 use super::address::{Key, ModulePath, ResourceName};
-use super::config::{Call, ProviderName, Tree};
+use super::config::{Call, Conversion, ProviderName, Tree, Variable};
 use super::layout::Layout;
 use super::root::Purpose;
 use super::state::State;
@@ -51,6 +51,7 @@ pub struct Evaluator<'a> {
     root: Rc<Frame<'a>>,
     /// Kept here because a frame owns its caller, and so cannot own its children too.
     children: Memo<(ModulePath, &'a str), Expanded<Rc<Frame<'a>>>>,
+    conversions: RefCell<HashMap<*const Variable, Conversion>>,
     module_instances: Cell<usize>,
     resource_instances: Cell<usize>,
 }
@@ -101,6 +102,7 @@ impl<'a> Evaluator<'a> {
             home: context.inputs.env.home(),
             root: Rc::new(Frame::new(ModulePath::default(), tree, None)),
             children: Memo::default(),
+            conversions: RefCell::default(),
             module_instances: Cell::new(0),
             resource_instances: Cell::new(0),
         }

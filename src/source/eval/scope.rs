@@ -69,7 +69,10 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
         let given = |scope: Self| match caller.call.arguments.get(name) {
             Some(expr) => {
                 let value = scope.enter(&caller.frame).with(&caller.iteration).value(expr, budget);
-                variable.accept(&scope.trace().assigned(value, expr.place()), expr.place())
+                let value = scope.trace().assigned(value, expr.place());
+                let mut conversions = self.evaluator.conversions.borrow_mut();
+                let last = conversions.entry(std::ptr::from_ref(variable)).or_default();
+                variable.accept_after(last, &value, expr.place())
             }
             None => default_of(variable, &caller.call.place),
         };
