@@ -46,7 +46,8 @@ fn a_list_is_left_once_it_has_shown_all_or_costs_more_than_single_reads() {
         settle(&fleet, &fleet.ids);
         fleet.workspace.with(|it| it.page_limit = 2);
         let mut as_listed = Vec::from_iter(0..60);
-        as_listed.sort_by_key(|&at| &fleet.ids[at]);
+        // The API lists them by name.
+        as_listed.sort_by_key(usize::to_string);
         let wanted = as_listed[first..first + 5].iter();
         let targets = wanted.map(|&at| format!(" --target '{}'", Clusters::address(at)));
         let plan = fleet.project.json(&format!("plan{}", targets.collect::<String>()));
