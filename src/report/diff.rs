@@ -40,11 +40,17 @@ pub struct Row {
     pub live: String,
 }
 
+/// Whether the diff has this finding's changes.
+pub fn shows(finding: &Finding) -> bool {
+    matches!(finding.status(), Status::Repair | Status::Held)
+        && finding.stale.is_none()
+        && finding.verdict != Verdict::Unreviewed
+}
+
 pub fn sections(subject: Subject<'_>) -> Vec<Section<'_>> {
     let members = subject
         .fates()
-        .filter(|(finding, _)| matches!(finding.status(), Status::Repair | Status::Held))
-        .filter(|(finding, _)| finding.stale.is_none() && finding.verdict != Verdict::Unreviewed)
+        .filter(|(finding, _)| shows(finding))
         .flat_map(|(finding, fate)| finding.changes.iter().map(move |it| (finding, fate, it)))
         .filter(|(_, _, change)| change.blocked.is_none());
     let mut playbooks = words::grouped(members.map(|member| (member.2.playbook.as_str(), member)));
@@ -128,7 +134,7 @@ fn each(page: &mut Page, subject: Subject, group: &Group) {
 fn rows(page: &mut Page, subject: Subject, group: &Group, full: bool) {
     let (rows, members) = (group.rows(), group.findings());
     let roots = words::distinct(members.iter().map(|finding| &*finding.root));
-    let table = (subject.names_roots())
+    let table = (subject.names_roots() && roots.len() * GAP < page.width())
         .then(|| table(&rows, Some(&roots)))
         .filter(|table| TABLE_INDENT + table.width() <= page.width())
         .unwrap_or_else(|| table(&rows, None));
@@ -182,7 +188,7 @@ fn table(rows: &BTreeMap<Row, Vec<&Finding>>, roots: Option<&[&str]>) -> Table {
     Table::new(table, 2)
 }
 
-/// The object's state, and what a repair would mean for it.
+/// The object's state, and what stands in a repair's way. Notes are left to the summary.
 fn remark(finding: &Finding) -> Line {
     let state = finding.live.state.iter().map(|state| Line::plain(words::sentence(state)));
     let wait = match &finding.verdict {
@@ -193,6 +199,5 @@ fn remark(finding: &Finding) -> Line {
     };
     let cautions = wait.into_iter().chain(finding.hazards.iter().map(words::hazard));
     let cautions = cautions.map(|text| Line::new(Tone::Caution, text));
-    let notes = finding.notes.iter().map(|note| Line::plain(words::sentence(note)));
-    Line::joined(state.chain(cautions).chain(notes), " ")
+    Line::joined(state.chain(cautions), " ")
 }

@@ -8,6 +8,8 @@ use crate::run::Outcome;
 
 /// Surprising skips are listed up to this many for each reason, and only counted beyond it.
 const FEW_SKIPS: usize = 5;
+/// Without `--full`, this many resources are listed for each fate, and the rest are counted.
+const MOST_LISTED: usize = 100;
 /// Longer root names push their own address aside, and no other.
 const WIDEST_ROOT: usize = 16;
 
@@ -132,25 +134,71 @@ fn gather<'a>(fate: Fate, members: impl Iterator<Item = (Details, &'a Finding)>)
 pub fn write(page: &mut Page, subject: Subject, entries: &[Entry], full: bool) {
     let indent = entries.iter().map(|entry| entry.fate.word().len() + GAP).max().unwrap_or(0);
     let addresses = Addresses::new(subject, entries.iter().flat_map(|it| &it.findings).copied());
-    for entry in entries {
-        let label = entry.fate.label().pad(indent);
-        if entry.is_routine() && entry.findings.len() > 1 && !full {
-            let roots = subject.names_roots().then(|| words::by_root(&entry.findings));
+    let list = List { subject, addresses, indent, full };
+    for of_one_fate in entries.chunk_by(|one, other| one.fate == other.fate) {
+        list.fate(page, of_one_fate);
+    }
+    page.blank();
+}
+
+struct List<'a> {
+    subject: Subject<'a>,
+    addresses: Addresses,
+    indent: usize,
+    full: bool,
+}
+
+impl List<'_> {
+    /// In a long list every reason gets an equal share, so that a common one hides no rare one.
+    fn fate(&self, page: &mut Page, entries: &[Entry]) {
+        let total: usize = entries.iter().map(|entry| entry.findings.len()).sum();
+        if self.full || total <= MOST_LISTED {
+            return entries.iter().for_each(|entry| self.entry(page, entry, total));
+        }
+        let (told, untold) = entries.split_at(entries.len().min(MOST_LISTED));
+        told.iter().for_each(|entry| self.entry(page, entry, MOST_LISTED / told.len()));
+        if let Some(first) = untold.first() {
+            let rest: Vec<_> = untold.iter().flat_map(|entry| &entry.findings).copied().collect();
+            self.rest(page, first.fate, &rest, ", for other reasons");
+        }
+    }
+
+    fn entry(&self, page: &mut Page, entry: &Entry, most: usize) {
+        let label = entry.fate.label().pad(self.indent);
+        if entry.is_routine() && entry.findings.len() > 1 && !self.full {
+            let roots = self.subject.names_roots().then(|| words::by_root(&entry.findings));
             let count = [words::counted(&entry.findings)].into_iter().chain(roots);
             page.wrap(label, Line::joined(count.map(Line::plain), ": "));
         } else {
-            for finding in &entry.findings {
+            let (listed, rest) = entry.findings.split_at(entry.findings.len().min(most));
+            for finding in listed {
                 // After a write, the id is what finds the object in the cloud's console.
                 let id = finding.id.as_deref().filter(|_| matches!(entry.fate, Fate::Ended(_)));
                 let id = Line::new(Tone::Faint, id.unwrap_or_default());
-                page.beside(label.clone().then(addresses.line(finding)), id, indent);
+                page.beside(label.clone().then(self.addresses.line(finding)), id, self.indent);
+            }
+            if !rest.is_empty() {
+                self.rest(page, entry.fate, rest, "");
             }
         }
         for detail in entry.details.changes.iter().chain(&entry.details.reasons) {
-            page.wrap(Line::indent(indent), detail.clone());
+            page.wrap(Line::indent(self.indent), detail.clone());
         }
     }
-    page.blank();
+
+    /// Counts the findings that are not listed, and says what lists them.
+    fn rest(&self, page: &mut Page, fate: Fate, rest: &[&Finding], why: &str) {
+        let count =
+            words::count(rest.len(), &format!("more {}", words::noun(rest.iter().copied())));
+        let lister = match (self.subject.run, fate) {
+            (Some(run), Fate::Ended(_)) if rest.iter().all(|it| it.stale.is_none()) => {
+                format!("tfmend runs {}", run.report.id)
+            }
+            _ => "--full".to_owned(),
+        };
+        let text = format!("and {count}{why} ({lister} lists all)");
+        page.wrap(fate.label().pad(self.indent), Line::plain(text));
+    }
 }
 
 impl Entry<'_> {

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use super::page::{Line, Tone};
 use super::subject::{Exit, Fate, Subject, has_blocked};
-use super::{advice, words};
-use crate::plan::{Share, Status, Verdict};
+use super::{advice, diff, words};
+use crate::plan::{Finding, Share, Status, Verdict};
 use crate::run::Outcome;
+
+/// The columns that the names beside a note's count may take up.
+const NAMES_ROOM: usize = 30;
 
 pub fn nothing_checked(subject: Subject) -> Line {
     Line::plain(match (subject.undoes, subject.shard) {
@@ -72,13 +75,14 @@ pub fn skips(subject: Subject) -> Vec<Line> {
     counts.map(Line::plain).collect()
 }
 
-/// The notes that the diff has no row for, what would take a repair back, and what would end a gap.
+/// Each note once, what would take a repair back, and what would end a gap.
 pub fn plan_notes(subject: Subject) -> Vec<Line> {
     let (listed, others): (Vec<_>, Vec<_>) = (subject.findings.iter())
         .partition(|finding| matches!(finding.status(), Status::Repair | Status::Held));
-    let notes = others.into_iter().flat_map(|it| it.notes.iter().map(move |note| (note, it)));
+    let told = listed.iter().copied().filter(|it| diff::shows(it)).chain(others);
+    let notes = told.flat_map(|it| it.notes.iter().map(move |note| (note, it)));
     let notes = (words::grouped(notes).into_iter())
-        .map(|(text, findings)| note(&format!("{}: {text}", words::counted(&findings))));
+        .map(|(text, findings)| note(&format!("{}: {text}", named(&findings))));
     let gaps = listed.into_iter().flat_map(|finding| {
         let changes = |id: &str| finding.changes.iter().any(|change| change.playbook == id);
         finding.playbooks.iter().filter(move |gap| changes(&gap.id))
@@ -109,6 +113,12 @@ pub fn run_notes(subject: Subject, room: usize) -> Vec<Line> {
         note(&format!("{}: {text}", words::some_of(&names, room)))
     };
     words::grouped(notes).into_iter().map(line).collect()
+}
+
+/// Such as `52 clusters (etl, bi, +50)`.
+fn named(findings: &[&Finding]) -> String {
+    let names: Vec<_> = findings.iter().copied().map(words::name).collect();
+    format!("{} ({})", words::counted(findings), words::some_of(&names, NAMES_ROOM))
 }
 
 fn note(text: &str) -> Line {

@@ -3,6 +3,7 @@
 mod advice;
 mod hints;
 mod markdown;
+mod scale;
 
 use std::sync::Arc;
 use std::time::Duration;
