@@ -1,6 +1,6 @@
 //! Asks for consent: once for the whole plan, or write by write.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::time::Duration;
 
 use super::offer::{self, Offer, Timing};
@@ -37,7 +37,7 @@ impl Choice {
 }
 
 /// What two writes must share for one answer to cover both.
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 struct Likeness {
     /// The path, the live and wanted values, and whether the change is blocked.
     changes: BTreeSet<(String, [Option<String>; 2], bool)>,
@@ -54,6 +54,49 @@ impl Likeness {
         });
         let risks = offer.findings.iter().flat_map(|finding| finding.risks());
         Self { changes: changes.collect(), risks: risks.collect(), timing: offer.timing }
+    }
+}
+
+/// The offers still to be asked about, in order, each with the index of its sort.
+struct Undecided<'a> {
+    /// The sort of each offer. One that has been emptied is passed over.
+    order: VecDeque<usize>,
+    /// Offers that are alike.
+    sorts: Vec<VecDeque<&'a Offer<'a>>>,
+    count: usize,
+}
+
+impl<'a> Undecided<'a> {
+    fn new(offers: &'a [Offer<'a>]) -> Self {
+        let (mut order, mut sorts, mut known) = (VecDeque::new(), Vec::new(), HashMap::new());
+        for offer in offers {
+            let sort = *known.entry(Likeness::of(offer)).or_insert_with(|| {
+                sorts.push(VecDeque::new());
+                sorts.len() - 1
+            });
+            sorts[sort].push_back(offer);
+            order.push_back(sort);
+        }
+        Self { order, sorts, count: offers.len() }
+    }
+
+    fn take_all(&mut self, sort: usize) -> VecDeque<&'a Offer<'a>> {
+        self.count -= self.sorts[sort].len();
+        std::mem::take(&mut self.sorts[sort])
+    }
+}
+
+impl<'a> Iterator for Undecided<'a> {
+    type Item = (&'a Offer<'a>, usize);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let sort = self.order.pop_front()?;
+            if let Some(offer) = self.sorts[sort].pop_front() {
+                self.count -= 1;
+                return Some((offer, sort));
+            }
+        }
     }
 }
 
@@ -76,12 +119,11 @@ pub async fn each(
     so_far: impl Fn() -> String,
     terminal: &Terminal,
 ) {
-    let mut undecided: VecDeque<_> = offers.iter().map(|it| (it, Likeness::of(it))).collect();
-    while let Some((offer, likeness)) = undecided.pop_front() {
-        let alike = undecided.iter().filter(|(_, other)| *other == likeness).map(|(it, _)| *it);
-        let alike: Vec<&Offer> = alike.collect();
+    let mut undecided = Undecided::new(offers);
+    while let Some((offer, sort)) = undecided.next() {
+        let alike = &undecided.sorts[sort];
         let prompt = Prompt {
-            position: offers.len() - undecided.len(),
+            position: offers.len() - undecided.count,
             total: offers.len(),
             findings: &offer.findings,
             roots: &offer.roots,
@@ -102,10 +144,9 @@ pub async fn each(
         decide(decision(offer));
         match choice {
             Some(Choice::AllAlike | Choice::SkipAlike) => {
-                alike.iter().for_each(|other| decide(decision(other)));
-                undecided.retain(|(_, other)| *other != likeness);
+                undecided.take_all(sort).into_iter().for_each(|other| decide(decision(other)));
             }
-            None => undecided.drain(..).for_each(|(it, _)| decide(Decision::Decline(it.repair))),
+            None => undecided.by_ref().for_each(|(it, _)| decide(Decision::Decline(it.repair))),
             Some(_) => {}
         }
     }

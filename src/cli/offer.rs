@@ -15,7 +15,7 @@ pub struct Offer<'a> {
     pub timing: Timing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Timing {
     Now,
     /// Once its object is ready.

@@ -216,7 +216,6 @@ pub async fn make(args: &PlanArgs, env: &Env, terminal: &Terminal) -> Result<Pla
 }
 
 /// All that a plan is made from, but for the live objects.
-#[derive(Clone)]
 pub struct Loaded {
     pub catalog: Catalog,
     pub clouds: Arc<Clouds>,
@@ -225,7 +224,6 @@ pub struct Loaded {
 }
 
 /// Where the objects to check come from.
-#[derive(Clone)]
 pub enum Source {
     Roots(Vec<Result<Root, RootError>>),
     Pick(Pick),

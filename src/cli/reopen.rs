@@ -8,6 +8,7 @@ use super::plan::{self, Loaded, PlanArgs, Source};
 use super::recorded::{GivenArgs, Recorded};
 use super::terminal::Terminal;
 use crate::env::Env;
+use crate::plan::Recall;
 use crate::problem::Problem;
 use crate::report::{CommandLine, text};
 use crate::run::{History, Journal};
@@ -27,8 +28,37 @@ pub struct Reopened {
     pub history: History,
     pub args: PlanArgs,
     pub own: CommandLine,
+    pub reread: Reread,
+}
+
+/// A run's roots and playbooks, as they are now.
+pub struct Reread {
     pub loaded: Loaded,
-    pub roots: Vec<Result<Root, RootError>>,
+    /// Stands in for the roots of a run whose objects were picked by id.
+    picked: Vec<Result<Root, RootError>>,
+}
+
+impl Reread {
+    async fn new(loaded: Loaded) -> Result<Self, Problem> {
+        let picked = match &loaded.source {
+            Source::Roots(_) => Vec::new(),
+            Source::Pick(pick) => {
+                vec![Ok(pick.root(&loaded.catalog, &loaded.clouds, &loaded.options).await?)]
+            }
+        };
+        Ok(Self { loaded, picked })
+    }
+
+    pub fn roots(&self) -> &[Result<Root, RootError>] {
+        match &self.loaded.source {
+            Source::Roots(roots) => roots,
+            Source::Pick(_) => &self.picked,
+        }
+    }
+
+    pub fn recall(&self) -> Recall<'_> {
+        Recall::new(self.roots(), &self.loaded.catalog, &self.loaded.clouds, &self.loaded.options)
+    }
 }
 
 impl ReopenArgs {
@@ -51,17 +81,11 @@ impl ReopenArgs {
             Problem::new("The journal's inputs are damaged").hint("Restore it from a copy.")
         })?;
         let args = recorded.restore(&self.given)?;
-        let loaded = plan::load(&args, env).await?;
-        let roots = match &loaded.source {
-            Source::Roots(roots) => roots.clone(),
-            Source::Pick(pick) => {
-                vec![Ok(pick.root(&loaded.catalog, &loaded.clouds, &loaded.options).await?)]
-            }
-        };
-        if let [Err(error)] = roots.as_slice() {
+        let reread = Reread::new(plan::load(&args, env).await?).await?;
+        if let [Err(error)] = reread.roots() {
             return Err(recorded.explain(error.problem.clone()));
         }
-        let infos: Vec<_> = roots.iter().flatten().map(|root| root.info.clone()).collect();
+        let infos: Vec<_> = reread.roots().iter().flatten().map(|root| root.info.clone()).collect();
         history.review.check_lineage(&infos).map_err(|problem| recorded.explain(problem))?;
 
         let mut given = CommandLine::default();
@@ -70,6 +94,6 @@ impl ReopenArgs {
         if !runs.find(&history.id).is_ok_and(|found| found.0 == dir.0) {
             own.name_run(&history.id, &self.run);
         }
-        Ok(Reopened { journal, history, args, own, loaded, roots })
+        Ok(Reopened { journal, history, args, own, reread })
     }
 }

@@ -9,7 +9,6 @@ use super::progress::Meter;
 use super::reopen::{ReopenArgs, Reopened};
 use super::terminal::Terminal;
 use crate::env::Env;
-use crate::plan::Recall;
 use crate::problem::Problem;
 use crate::report::{Exit, RunView, Subject};
 use crate::run::Resumption;
@@ -26,26 +25,24 @@ pub async fn run(resume: &ResumeArgs, env: &Env, terminal: &Terminal) -> Result<
     resume.consent.check("resume", terminal)?;
     let meter = Meter::start(terminal, READING_ROOTS);
     let reopen = meter.during(resume.reopen.open("Resuming", env, terminal));
-    let Reopened { journal, history, args, own, loaded, roots } =
+    let Reopened { journal, history, args, own, reread } =
         terminal.unless_interrupted(reopen).await??;
-    let recall = Recall::new(&roots, &loaded.catalog, &loaded.clouds, &loaded.options);
-    let mut resumption = Resumption::begin(journal, history, author(env), &roots).await?;
+    let mut resumption = Resumption::begin(journal, history, author(env), reread.roots()).await?;
     terminal.resume_with(own.resume(&resumption.history().id));
     meter.say("Waiting for the writes that were under way; one with no reply gets 5 minutes");
-    let followed = meter.during(resumption.follow(&recall, terminal.interrupt())).await;
-    let still_locked = resumption.reclaim_locks(&roots).await;
-    followed?;
+    meter.during(resumption.clear(&reread.recall(), terminal.interrupt())).await?;
 
     meter.say(READING_CLOUD);
     let plan_again = async {
         match resumption.history().undoes.clone() {
-            Some(undoing) => Ok(recall.undo(undoing, &|read, of| meter.count(read, of)).await),
-            None => loaded.clone().plan(&meter).await,
+            Some(undoing) => {
+                Ok(reread.recall().undo(undoing, &|read, of| meter.count(read, of)).await)
+            }
+            None => reread.loaded.plan(&meter).await,
         }
     };
     let mut plan = terminal.unless_interrupted(meter.during(plan_again)).await??;
     drop(meter);
-    plan.problems.extend(still_locked);
     runs(env)?.hold_unsettled(&mut plan);
     resumption.take_up(&mut plan)?;
     let so_far = resumption.report(None);

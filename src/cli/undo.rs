@@ -10,10 +10,9 @@ use super::progress::Meter;
 use super::reopen::{ReopenArgs, Reopened};
 use super::terminal::Terminal;
 use crate::env::Env;
-use crate::plan::Recall;
 use crate::problem::Problem;
 use crate::report::{Exit, Subject};
-use crate::run::{follow_landed, reclaim_locks};
+use crate::run::clear_for_undo;
 
 #[derive(Parser)]
 pub struct UndoArgs {
@@ -32,7 +31,7 @@ pub async fn run(undo: &UndoArgs, env: &Env, terminal: &Terminal) -> Result<Exit
     }
     let meter = Meter::start(terminal, READING_ROOTS);
     let reopen = meter.during(undo.reopen.open("Undoing", env, terminal));
-    let Reopened { journal, mut history, args, own, loaded, roots } =
+    let Reopened { journal, mut history, args, own, reread } =
         terminal.unless_interrupted(reopen).await??;
     // A job that is retried must not make the repair again.
     if let Some(undone) = history.undoes.as_ref().filter(|_| undo.reopen.is_last()) {
@@ -43,14 +42,12 @@ pub async fn run(undo: &UndoArgs, env: &Env, terminal: &Terminal) -> Result<Exit
             ),
         ));
     }
-    let recall = Recall::new(&roots, &loaded.catalog, &loaded.clouds, &loaded.options);
+    let recall = reread.recall();
     let mut still_locked = Vec::new();
     if !undo.dry_run {
         meter.say("Waiting for the writes that were under way");
-        let follow = follow_landed(&journal, &mut history, &recall, terminal.interrupt());
-        let followed = meter.during(follow).await;
-        still_locked = reclaim_locks(&journal, &mut history, &roots).await;
-        followed?;
+        let clear = clear_for_undo(&journal, &mut history, &recall, terminal.interrupt());
+        still_locked = meter.during(clear).await?;
     }
     meter.say(READING_CLOUD);
     let progress = |read, of| meter.count(read, of);

@@ -69,6 +69,10 @@ impl Channel {
     /// All the waiting that a request needs. The ticket comes last, as it could expire in line.
     pub(super) async fn admit(&self) -> Result<Arc<Ticket>, Miss> {
         self.limiter.slot().await;
+        self.ticket().await
+    }
+
+    pub(super) async fn ticket(&self) -> Result<Arc<Ticket>, Miss> {
         self.session.ticket().await.map_err(|problem| Miss::new(Cause::Unauthenticated, problem))
     }
 

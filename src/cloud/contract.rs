@@ -75,6 +75,11 @@ pub(super) trait Cloud: Send + Sync {
         Ok(Progress::Untracked)
     }
 
+    /// A request that changes nothing, and that the cloud answers as the operation ends.
+    fn long_poll(&self, _operation: &Operation) -> Option<Request> {
+        None
+    }
+
     fn poll(&self, operation: &Operation) -> Request {
         rest::get(&operation.link)
     }

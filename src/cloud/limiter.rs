@@ -34,6 +34,12 @@ struct Pace {
     slowed: Option<Instant>,
 }
 
+impl Pace {
+    fn spend(&mut self, now: Instant) {
+        self.next = self.next.max(now) + Duration::from_secs_f64(self.rate.recip());
+    }
+}
+
 impl Limiter {
     /// After a rest, `burst`'s worth of requests may go at once.
     pub(super) fn new(per_second: f64, burst: Duration) -> Self {
@@ -50,13 +56,18 @@ impl Limiter {
         }
     }
 
+    /// Counts a request that cannot wait. Those after it wait that much longer.
+    pub(super) fn charge(&self) {
+        lock(&self.pace).spend(Instant::now());
+    }
+
     fn take_or_wait(&self) -> Option<Duration> {
         let (mut pace, now) = (lock(&self.pace), Instant::now());
         let wait = pace.next.saturating_duration_since(now + self.lead);
         if !wait.is_zero() {
             return Some(wait);
         }
-        pace.next = pace.next.max(now) + Duration::from_secs_f64(pace.rate.recip());
+        pace.spend(now);
         None
     }
 

@@ -17,6 +17,8 @@ use crate::problem::Problem;
 
 const FIRST_POLL: Duration = Duration::from_millis(200);
 const SLOWEST_POLL: Duration = Duration::from_secs(10);
+/// Within the limit on any request. From here on, a slow poll is late by a fifth at most.
+const LONG_POLL_FOR: Duration = Duration::from_secs(50);
 
 #[derive(Clone)]
 pub struct Writer {
@@ -27,7 +29,7 @@ pub struct Writer {
     first_pauses: Arc<Mutex<HashMap<String, Duration>>>,
 }
 
-/// Leave to send one write at once: a slot under the rate limit, and valid credentials.
+/// Leave to send one write at once, with valid credentials.
 pub struct Permit {
     session: Arc<Session>,
     ticket: Arc<Ticket>,
@@ -38,9 +40,10 @@ impl Writer {
         Self { reader, stillborn: Arc::default(), first_pauses: Arc::default() }
     }
 
-    /// Does all the waiting, so that the caller can read afresh and then send with no delay.
+    /// Signs in, so that the caller can read afresh and then send with no delay. That read waits
+    /// for the rate limit on behalf of both.
     pub async fn ready(&self) -> Result<Permit, CloudError> {
-        let ticket = self.channel().admit().await?;
+        let ticket = self.channel().ticket().await?;
         Ok(Permit { session: self.channel().session.clone(), ticket })
     }
 
@@ -58,6 +61,7 @@ impl Writer {
         }
         // The caller's read may have renewed the token.
         let ticket = channel.session.at_hand().unwrap_or(permit.ticket);
+        channel.limiter.charge();
         let answer = channel.attempt(Access::Write, &ticket, request).await;
         let asked = answer.as_ref().ok().and_then(|answer| retry_after(&answer.response));
         match answer.and_then(|answer| self.progress(answer)) {
@@ -85,6 +89,11 @@ impl Writer {
     async fn follow(&self, operation: &Operation) -> Waited {
         let (cloud, mut operation) = (self.channel().cloud, operation.clone());
         let (mut pause, mut asked) = (FIRST_POLL, lock(&self.first_pauses).remove(&operation.link));
+        if asked.is_none()
+            && let Some(end) = self.long_poll(&operation).await
+        {
+            return end;
+        }
         loop {
             sleep(pause.max(asked.unwrap_or_default())).await;
             pause = (pause * 2).min(SLOWEST_POLL);
@@ -109,6 +118,21 @@ impl Writer {
                     _ => return Waited::Lost(miss.into()),
                 },
             }
+        }
+    }
+
+    /// Sees the end with one request and no delay, where the cloud offers that. Whatever else comes
+    /// of it is left to ordinary polls. It takes no place among the reads, which it would starve.
+    async fn long_poll(&self, operation: &Operation) -> Option<Waited> {
+        let channel = self.channel();
+        let request = channel.cloud.long_poll(operation)?;
+        let ticket = channel.admit().await.ok()?;
+        let attempt = channel.attempt(Access::Read, &ticket, &request);
+        let answer = tokio::time::timeout(LONG_POLL_FOR, attempt).await.ok()?.ok()?;
+        match self.polled(operation, answer).ok()? {
+            Progress::Done => Some(Waited::Done),
+            Progress::Failed(_, why) => Some(Waited::Failed(self.failed(&why))),
+            Progress::Running(_) | Progress::Untracked => None,
         }
     }
 

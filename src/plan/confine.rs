@@ -45,7 +45,9 @@ impl Plan {
             }
         }
         let gone: BTreeSet<usize> = unseen.into_values().collect();
-        self.account_for(gone.into_iter().map(|index| &review.repairs[index]), how);
+        if !gone.is_empty() {
+            self.account_for(gone.into_iter().map(|index| &review.repairs[index]), how);
+        }
         Ok(kept)
     }
 

@@ -1,5 +1,6 @@
 //! What a claim rests on in its root, so that a new state need not void it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
@@ -9,7 +10,7 @@ use super::claim::{self, Claim, Stated};
 use super::object::Subject;
 use super::wish::{Voice, Wish};
 use crate::digest;
-use crate::source::{Instance, Root, Standing};
+use crate::source::{Instance, Standing};
 
 /// Digests, since the values may be large or secret.
 pub struct Footing {
@@ -54,10 +55,14 @@ impl Subject {
     }
 
     /// Why a later reading of a root no longer bears out the claims that name it, as a sentence.
-    pub fn undercut_by(&self, root: &Root, is_named: impl Fn(&str) -> bool) -> Option<String> {
+    pub fn undercut_by(
+        &self,
+        by_address: &HashMap<String, Instance>,
+        is_named: impl Fn(&str) -> bool,
+    ) -> Option<String> {
         let mut own = self.claims.iter().filter(|claim| is_named(&claim.root));
         own.find_map(|claim| {
-            let instance = root.instances.iter().find(|it| it.address == claim.address);
+            let instance = by_address.get(&claim.address);
             let fault = self.check(claim, claim.footing.as_ref()?, instance).err()?;
             Some(format!("{} {fault}.", claim.address))
         })

@@ -17,7 +17,7 @@ use crate::problem::Problem;
 use crate::source::{Instance, Root, RootError, Standing};
 
 pub struct Recall<'a> {
-    pub(super) roots: &'a [Result<Root, RootError>],
+    pub roots: &'a [Result<Root, RootError>],
     /// By root and address.
     instances: HashMap<(&'a str, &'a str), &'a Instance>,
     covers: Covers,

@@ -61,7 +61,7 @@ impl Run {
             journal,
             locks,
             places,
-            repairs: plan.repairs.clone(),
+            repairs: plan.repairs.iter().cloned().map(Arc::new).collect(),
             profiles: Profile::all(plan),
             options,
         }

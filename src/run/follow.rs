@@ -7,6 +7,7 @@ use futures::{StreamExt as _, stream};
 use tokio::sync::{mpsc, watch};
 
 use super::begin::Place;
+use super::locks::reclaim_locks;
 use super::record::{Excerpts, Record};
 use super::settle::{self, Baseline, InFlight};
 use super::shared::Shared;
@@ -16,6 +17,7 @@ use crate::cloud::{Failure, Writer};
 use crate::plan::{Change, Recall, Reviewed, Snapshot, Written};
 use crate::playbook::Vars;
 use crate::problem::Problem;
+use crate::source::RootError;
 
 /// Following only reads, so it needs no narrow limit.
 const FOLLOWED_AT_ONCE: usize = 256;
@@ -39,20 +41,41 @@ enum Followed {
     Absent,
 }
 
+/// What earlier passes had left open, once it has been seen to.
+#[derive(Default)]
+pub struct Cleared {
+    /// The repairs that have been followed to an ending.
+    pub ended: HashSet<usize>,
+    pub still_locked: Vec<RootError>,
+}
+
 /// Before an undo, waits for the open writes that show. A restart may not even have begun, and the
-/// undo would take it for its own.
-pub async fn follow_landed(
+/// undo would take it for its own. It gives the roots whose state the run still has locked.
+pub async fn clear_for_undo(
     journal: &Journal,
     history: &mut History,
     recall: &Recall<'_>,
     interrupt: watch::Receiver<bool>,
-) -> Result<(), Problem> {
+) -> Result<Vec<RootError>, Problem> {
     let reach = |track: &Track| track.open().map(|_| Reach::IfItShows);
-    follow_all(journal, history, recall, interrupt, reach).await.map(drop)
+    Ok(clear(journal, history, recall, interrupt, reach).await?.still_locked)
+}
+
+/// Follows the writes, and then releases the state locks that guarded them, even after an error.
+pub async fn clear(
+    journal: &Journal,
+    history: &mut History,
+    recall: &Recall<'_>,
+    interrupt: watch::Receiver<bool>,
+    reach: impl Fn(&Track) -> Option<Reach>,
+) -> Result<Cleared, Problem> {
+    let ended = follow_all(journal, history, recall, interrupt, reach).await;
+    let still_locked = reclaim_locks(journal, history, recall.roots).await;
+    Ok(Cleared { ended: ended?, still_locked })
 }
 
 /// Journals each ending, and brings `history` up to date. It gives the repairs that have ended.
-pub async fn follow_all(
+async fn follow_all(
     journal: &Journal,
     history: &mut History,
     recall: &Recall<'_>,
@@ -74,7 +97,7 @@ pub async fn follow_all(
             Err(_) => Followed::Absent,
         };
         let (Followed::Ended(ending) | Followed::Partly(ending)) = &followed else { return None };
-        shared.end(number, ending).await;
+        shared.end(&[(number, ending.clone())]).await;
         matches!(followed, Followed::Ended(_)).then_some(number)
     };
     let tracks = history.tracks.iter().enumerate();

@@ -1,6 +1,6 @@
 //! What a journal says has happened.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use super::record::{Author, FORMAT, Intent, Line, Record};
 use super::settle::READ_BACK_FOR;
 use super::{Ending, Outcome};
 use crate::cloud::Operation;
-use crate::plan::{Deed, Review, Undoing, Written};
+use crate::plan::{Deed, Key, Review, Undoing, Written};
 use crate::problem::{Place, Problem};
 use crate::source::RootInfo;
 
@@ -105,10 +105,16 @@ impl History {
                 key: repair.key.clone(),
                 claims: repair.claims.clone(),
                 deed: track.deed()?,
-                may_yet_land: track.open().is_some_and(Write::may_yet_land),
+                may_yet_land: track.may_yet_land(),
             })
         });
         Undoing { run: self.id.clone(), written: written.collect(), locks: self.locks.clone() }
+    }
+
+    /// The objects that one of its writes may still change.
+    pub(super) fn unsettled(&self) -> HashSet<Key> {
+        let repairs = self.review.repairs.iter().zip(&self.tracks);
+        repairs.filter(|(_, track)| track.may_yet_land()).map(|(it, _)| it.key.clone()).collect()
     }
 
     fn take(&mut self, text: &[u8]) -> Result<(), Problem> {
@@ -169,6 +175,10 @@ impl Track {
         let mut deed = first.intent.deed.clone();
         later.iter().for_each(|write| deed.absorb(&write.intent.deed));
         Some(deed)
+    }
+
+    fn may_yet_land(&self) -> bool {
+        self.open().is_some_and(Write::may_yet_land)
     }
 
     fn intend(&mut self, at: Timestamp, intent: Intent) {

@@ -74,7 +74,11 @@ impl Journal {
     }
 
     pub async fn record(&self, record: &Record) -> Result<(), Problem> {
-        let number = self.enqueue(record).await.map_err(|error| self.unwritable(&error))?;
+        self.record_all(std::slice::from_ref(record)).await
+    }
+
+    pub async fn record_all(&self, records: &[Record]) -> Result<(), Problem> {
+        let number = self.enqueue(records).await.map_err(|error| self.unwritable(&error))?;
         let mut synced = self.synced.lock().await;
         if synced.clone()? < number {
             let mut queue = self.queue.lock().await;
@@ -88,11 +92,14 @@ impl Journal {
         synced.clone().map(drop)
     }
 
-    async fn enqueue(&self, record: &Record) -> io::Result<u64> {
+    /// Gives the number of the last line.
+    async fn enqueue(&self, records: &[Record]) -> io::Result<u64> {
         let mut queue = self.queue.lock().await;
-        let line = serde_json::to_vec(&Line { n: queue.last + 1, at: now(), record })?;
-        queue.bytes.extend(line.into_iter().chain([b'\n']));
-        queue.last += 1;
+        for record in records {
+            let line = serde_json::to_vec(&Line { n: queue.last + 1, at: now(), record })?;
+            queue.bytes.extend(line.into_iter().chain([b'\n']));
+            queue.last += 1;
+        }
         Ok(queue.last)
     }
 

@@ -101,7 +101,7 @@ impl Locks {
                 Ending::because(Outcome::NotStarted, format!("Not changed. {why}"))
             })?;
             let is_named = |root: &str| self.by_root.get(root) == Some(&at);
-            if let Some(why) = fresh.and_then(|root| subject.undercut_by(&root, is_named)) {
+            if let Some(why) = fresh.and_then(|fresh| subject.undercut_by(&fresh, is_named)) {
                 let why = format!("Not changed. The state changed after the plan, and {why}");
                 return Err(Ending::because(Outcome::Stale, why));
             }

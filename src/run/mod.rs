@@ -28,10 +28,9 @@ mod waves;
 mod write;
 
 pub use ending::{Ending, Outcome, Setback};
-pub use follow::follow_landed;
+pub use follow::clear_for_undo;
 pub use history::{Answer, History, Track, Write};
 pub use journal::{Journal, Store};
-pub use locks::reclaim_locks;
 pub use outcome::{Decision, Event, Options, RunReport, Wait};
 pub use record::Author;
 pub use resume::Resumption;

@@ -1,14 +1,13 @@
 //! Goes on with a run: first it sees the open writes to their end, then it takes up what is left.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::begin::Place;
-use super::follow::{Reach, follow_all};
-use super::locks::reclaim_locks;
+use super::follow::{Cleared, Reach, clear};
 use super::record::Record;
 use super::{Author, Ending, History, Journal, Options, Outcome, Run, RunReport, Track};
 use crate::plan::{Finding, Match, Plan, Recall, Reviewed, Verdict};
@@ -20,8 +19,8 @@ pub struct Resumption {
     history: History,
     by: Author,
     started: Instant,
-    /// The repairs that this pass has followed to an ending, and so must not send again.
-    ended: HashSet<usize>,
+    /// A repair that this pass has followed to an ending must not be sent again.
+    cleared: Cleared,
     /// For each repair of the new plan, its number in the journal.
     numbers: Vec<usize>,
     /// By finding, what the journal says of those that this pass does not take up.
@@ -48,7 +47,7 @@ impl Resumption {
             history,
             by,
             started: Instant::now(),
-            ended: HashSet::new(),
+            cleared: Cleared::default(),
             numbers: Vec::new(),
             earlier: BTreeMap::new(),
         })
@@ -58,8 +57,9 @@ impl Resumption {
         &self.history
     }
 
-    /// Waits for every write whose end the journal lacks. It sends nothing.
-    pub async fn follow(
+    /// Waits for every write whose end the journal lacks, and releases the state locks that earlier
+    /// passes left behind. It sends no write.
+    pub async fn clear(
         &mut self,
         recall: &Recall<'_>,
         interrupt: watch::Receiver<bool>,
@@ -68,22 +68,18 @@ impl Resumption {
             Some(_) => Some(Reach::ToItsEnd),
             None => (!has(track, Outcome::Repaired)).then_some(Reach::IfItShows),
         };
-        self.ended = follow_all(&self.journal, &mut self.history, recall, interrupt, reach).await?;
+        self.cleared = clear(&self.journal, &mut self.history, recall, interrupt, reach).await?;
         Ok(())
-    }
-
-    /// Releases the state locks that earlier passes left behind.
-    pub async fn reclaim_locks(&mut self, roots: &[Result<Root, RootError>]) -> Vec<RootError> {
-        reclaim_locks(&self.journal, &mut self.history, roots).await
     }
 
     /// Cuts a new plan down to what the run reviewed and has yet to do.
     pub fn take_up(&mut self, plan: &mut Plan) -> Result<(), Problem> {
+        plan.problems.append(&mut self.cleared.still_locked);
         let History { review, tracks, .. } = &self.history;
         let numbers = plan.confine(review, Match::Remaining)?;
         let is_over = |number: usize| {
             let track = &tracks[number];
-            self.ended.contains(&number)
+            self.cleared.ended.contains(&number)
                 || track.open().is_some()
                 || has(track, Outcome::Repaired)
                 || has(track, Outcome::Declined)

@@ -155,7 +155,11 @@ impl<'a> Rollout<'a> {
             risks: risks.clone(),
         };
         self.waves.enrol(index, traits);
-        self.accepted.insert(index, Arc::new(Repair { risks, ..shown.clone() }));
+        let mut accepted = Arc::clone(shown);
+        if risks != shown.risks {
+            Arc::make_mut(&mut accepted).risks = risks;
+        }
+        self.accepted.insert(index, accepted);
     }
 
     fn queue(&mut self, index: usize) {

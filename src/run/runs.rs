@@ -13,11 +13,13 @@ use serde::Deserialize;
 
 use super::History;
 use super::journal::{FILE, Journal, Store, unreadable, unwritable};
-use crate::plan::Plan;
+use crate::plan::{Key, Plan};
 use crate::problem::{Place, Problem};
 use crate::text::MIB;
 
 const LOCK: &str = "lock";
+/// Holds the journal's stamp from when it was found to have no write that could still land.
+const SETTLED: &str = "settled";
 /// A write that was accepted longer ago than this is taken to have ended.
 const LONGEST_WRITE: Duration = Duration::from_hours(24);
 const LIMIT: u64 = 2048 * MIB;
@@ -50,6 +52,11 @@ impl Runs {
 
     /// Newest first.
     pub fn all(&self) -> Result<Vec<RunDir>, Problem> {
+        self.matching(|_| true)
+    }
+
+    /// Newest first. Only the journals of those that pass are opened.
+    fn matching(&self, test: impl Fn(&RunDir) -> bool) -> Result<Vec<RunDir>, Problem> {
         let listed = match fs::read_dir(&self.0) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             listed => listed.and_then(Iterator::collect::<io::Result<Vec<_>>>),
@@ -60,7 +67,7 @@ impl Runs {
                 .hint("Check TFMEND_HOME and its permissions.")
         })?;
         let dirs = entries.into_iter().map(|entry| entry.path()).filter(|path| path.is_dir());
-        let mut runs: Vec<_> = dirs.map(RunDir).collect();
+        let mut runs: Vec<_> = dirs.map(RunDir).filter(test).collect();
         runs.sort_by_cached_key(|run| std::cmp::Reverse(run.began()));
         Ok(runs)
     }
@@ -89,13 +96,11 @@ impl Runs {
             return;
         }
         let undone = plan.undoes.as_ref().map(|undoing| undoing.run.clone());
-        let runs = self.all().unwrap_or_default().into_iter();
-        let histories =
-            runs.filter(|run| run.is_recent() && !run.is_active()).flat_map(|run| run.history());
-        for history in histories.filter(|history| Some(&history.id) != undone.as_ref()) {
-            let written = history.undoing().written.into_iter();
-            let keys: HashSet<_> = written.filter(|it| it.may_yet_land).map(|it| it.key).collect();
-            let id = history.id;
+        let runs =
+            self.matching(|run| run.is_recent() && !run.is_known_settled() && !run.is_active());
+        let runs = runs.unwrap_or_default();
+        let unsettled = runs.iter().filter_map(RunDir::unsettled);
+        for (id, keys) in unsettled.filter(|(id, _)| Some(id) != undone.as_ref()) {
             plan.hold(
                 &keys,
                 &format!("A write of run {id} may still land. Run tfmend resume {id} first."),
@@ -142,6 +147,33 @@ impl RunDir {
         let file = File::options().append(true).open(self.0.join(FILE)).map_err(cannot_write)?;
         let disk = Disk { dir: self.clone(), file: Arc::new(file), _lock: lock };
         Journal::reopen(self.0.clone(), disk).await
+    }
+
+    /// The run's id, and the objects that its writes may still change, if there are any. That there
+    /// are none holds until the journal grows, so it is noted for the next to ask.
+    fn unsettled(&self) -> Option<(String, HashSet<Key>)> {
+        let stamp = self.stamp();
+        let history = self.history().ok()?;
+        let keys = history.unsettled();
+        if !keys.is_empty() {
+            return Some((history.id, keys));
+        }
+        // Without the note, the journal is only read again.
+        let note =
+            private_file().create(true).write(true).truncate(true).open(self.0.join(SETTLED));
+        note.ok()?.write_all(stamp?.as_bytes()).ok();
+        None
+    }
+
+    fn is_known_settled(&self) -> bool {
+        let noted = fs::read(self.0.join(SETTLED));
+        noted.is_ok_and(|noted| self.stamp().is_some_and(|stamp| stamp.as_bytes() == noted))
+    }
+
+    /// The journal's length and time, which any append changes.
+    fn stamp(&self) -> Option<String> {
+        let file = self.0.join(FILE).metadata().ok()?;
+        Some(format!("{} {}\n", file.len(), Timestamp::try_from(file.modified().ok()?).ok()?))
     }
 
     fn is_recent(&self) -> bool {

@@ -24,7 +24,7 @@ pub struct Run {
     pub(super) journal: Arc<Journal>,
     pub(super) places: Vec<Place>,
     pub(super) locks: Locks,
-    pub(super) repairs: Vec<Repair>,
+    pub(super) repairs: Vec<Arc<Repair>>,
     /// One for each repair.
     pub(super) profiles: Vec<Profile>,
     pub(super) options: Options,
@@ -73,12 +73,16 @@ impl Run {
                 let turn = self.turn(index, &mut turns);
                 running.push(self.carry_out(index, repair, turn, shared));
             }
-            for (index, ending) in rollout.take_ended() {
-                journalling.push(self.end(index, ending, shared));
+            let ended = rollout.take_ended();
+            if !ended.is_empty() {
+                journalling.push(async move {
+                    shared.end(&ended).await;
+                    ended
+                });
             }
             tokio::select! {
                 biased;
-                Some((index, ending)) = journalling.next() => drop(endings.insert(index, ending)),
+                Some(ended) = journalling.next() => endings.extend(ended),
                 Some((index, ending)) = running.next() => rollout.finish(index, ending),
                 decision = decisions.recv(), if deciding => match decision {
                     Some(decision) => rollout.decide(decision),
@@ -112,11 +116,6 @@ impl Run {
                 Ending::because(Outcome::Failed, format!("Nothing was sent. {problem}"))
             }
         };
-        (index, ending)
-    }
-
-    async fn end(&self, index: usize, ending: Ending, shared: &Shared<'_>) -> (usize, Ending) {
-        shared.end(index, &ending).await;
         (index, ending)
     }
 

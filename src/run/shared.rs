@@ -64,9 +64,17 @@ impl<'a> Shared<'a> {
         self.record(&record(self.places[index].number)).await;
     }
 
-    pub async fn end(&self, index: usize, ending: &Ending) {
-        self.note(index, |repair| Record::End { repair, ending: ending.clone() }).await;
-        self.tell(Event::Ended(index, ending.clone()));
+    /// Journals the endings of these repairs in one append, and then tells of them.
+    pub async fn end(&self, endings: &[(usize, Ending)]) {
+        let record = |(index, ending): &(usize, Ending)| Record::End {
+            repair: self.places[*index].number,
+            ending: ending.clone(),
+        };
+        let records: Vec<_> = endings.iter().map(record).collect();
+        if let Err(problem) = self.journal.record_all(&records).await {
+            self.halt(problem);
+        }
+        endings.iter().for_each(|(index, ending)| self.tell(Event::Ended(*index, ending.clone())));
     }
 
     pub fn lapsed_token(&self, index: usize) -> Option<Token> {

@@ -3,8 +3,10 @@
 mod azure;
 mod deadlines;
 mod locks;
+mod pace;
 mod resume;
 mod rollout;
+mod scale;
 mod undo;
 
 use std::time::Duration;
@@ -13,10 +15,11 @@ use serde_json::{Value as Json, json};
 use tokio::sync::{mpsc, watch};
 
 use super::*;
+use crate::cloud::{self, Clouds};
 use crate::plan::{self, Plan, Status};
 use crate::playbook::Catalog;
 use crate::sim::{Cloud, Databricks, Fault, Google, Response, Sim, When};
-use crate::source::Instance;
+use crate::source::{Instance, Root, RootInfo};
 use crate::testing::{self, HOST};
 
 const GROUP: &str = "projects/p/regions/us-east1/instanceGroupManagers/g";
@@ -70,6 +73,15 @@ impl<C: Cloud> Fleet<C> {
         let catalog = Catalog::builtin().unwrap();
         testing::plan(self.sim.clone(), &catalog, self.instances.clone(), &plan::Options::default())
             .await
+    }
+
+    async fn plan_at_rate(&self, rate: f64) -> Plan {
+        let info = RootInfo { name: "root".to_owned(), ..RootInfo::default() };
+        let root = Root { info, instances: self.instances.clone(), problems: Vec::new() };
+        let transport = std::sync::Arc::new(self.sim.clone());
+        let clouds = Clouds::new(cloud::Options { rate: Some(rate), transport });
+        let (catalog, options) = (Catalog::builtin().unwrap(), plan::Options::default());
+        plan::make(vec![Ok(root)], &catalog, &clouds, &options, &|_, _| {}).await.unwrap()
     }
 
     async fn begin(&self, plan: &Plan, options: Options) -> Run {

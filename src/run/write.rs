@@ -121,7 +121,7 @@ impl<'a> Job<'a> {
     async fn attempt(&mut self, position: usize) -> Result<Attempt<'a>, Ending> {
         let Watcher { index, object, shared } = self.watcher;
         let kind = &object.subject.kind;
-        // All queueing comes before the read, so that nothing stands between it and the write.
+        // All waiting ends with the read, so that nothing stands between it and the write.
         let permit =
             self.patiently(self.writer.ready()).await?.map_err(|error| self.refused(&error))?;
         let snapshot = self.read().await?;

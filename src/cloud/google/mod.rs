@@ -20,7 +20,7 @@ pub(super) use self::storage::Gcs;
 use super::block;
 use super::contract::{Access, Cloud, Connection, Progress, Recorded};
 use super::endpoint::{self, Endpoint};
-use super::exchange::{Api, Request};
+use super::exchange::{Api, Operation, Request};
 use super::paging;
 use super::refusal::Refusal;
 use super::rest::text_at;
@@ -100,6 +100,10 @@ impl Cloud for Google {
 
     fn progress(&self, _response: &HttpResponse, body: Json) -> Result<Progress, Problem> {
         operation::progress(body)
+    }
+
+    fn long_poll(&self, operation: &Operation) -> Option<Request> {
+        operation::wait(operation)
     }
 }
 

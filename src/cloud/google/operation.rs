@@ -6,8 +6,8 @@ use serde_json::Value as Json;
 use super::from_projects;
 use crate::cloud::contract::Progress;
 use crate::cloud::endpoint::check_path;
-use crate::cloud::exchange::Operation;
-use crate::cloud::rest::text_at;
+use crate::cloud::exchange::{Call, Operation, Request, Verb};
+use crate::cloud::rest::{self, text_at};
 use crate::problem::Problem;
 
 pub(super) fn progress(body: Json) -> Result<Progress, Problem> {
@@ -26,11 +26,21 @@ pub(super) fn progress(body: Json) -> Result<Progress, Problem> {
     }
 }
 
+/// It is a POST, and the link may come from a journal, so it goes to nothing but an operation.
+pub(super) fn wait(Operation { link }: &Operation) -> Option<Request> {
+    let call = Call::Path(Verb::Post, format!("{link}/wait"));
+    is_operation(link).then(|| Request { call, ..rest::get(link) })
+}
+
+fn is_operation(link: &str) -> bool {
+    link.rsplit('/').nth(1) == Some("operations") && check_path(link).is_ok()
+}
+
 /// Links name www.googleapis.com whichever host was called, so only their path is kept.
 fn handle(operation: &model::Operation) -> Result<Operation, Problem> {
     let path = operation.self_link.as_deref().and_then(from_projects);
     path.map(|path| format!("/{path}"))
-        .filter(|link| link.rsplit('/').nth(1) == Some("operations") && check_path(link).is_ok())
+        .filter(|link| is_operation(link))
         .map(|link| Operation { link })
         .ok_or_else(|| Problem::new("its operation has no link that can be polled"))
 }

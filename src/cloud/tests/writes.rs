@@ -97,7 +97,8 @@ async fn a_write_follows_its_fresh_read_with_no_wait() {
     let permit = writer.ready().await.unwrap();
     reader.get(&get("/a")).await.unwrap();
     writer.send(permit, &post("/b")).await;
-    assert_eq!(script.times(), [0, 0]);
+    reader.get(&get("/a")).await.unwrap();
+    assert_eq!(script.times(), [0, 0, 1995], "the next request waits for the write's slot too");
     let write = &script.requests()[1];
     assert_eq!((write.method().as_str(), &write.body()[..]), ("POST", &br#"{"n":0}"#[..]));
     assert_eq!(header(write, "content-type"), "application/json");
@@ -115,10 +116,33 @@ async fn a_permit_is_no_good_for_another_account() {
 #[tokio::test(start_paused = true)]
 async fn an_operation_is_polled_on_our_origin_ever_more_slowly() {
     let done = operation("DONE", json!({}));
-    let script = Script::new(move |number, _| if number < 8 { running() } else { done.clone() });
+    let script = Script::new(move |number, _| if number < 9 { running() } else { done.clone() });
     assert!(matches!(write_and_wait(&script, HOUR).await, Waited::Done));
-    assert_eq!(script.times(), [0, 200, 600, 1400, 3000, 6200, 12_600, 22_600, 32_600]);
-    assert_eq!(script.urls()[8], format!("https://compute.googleapis.com/compute/v1{LINK}"));
+    assert_eq!(script.times(), [0, 0, 200, 600, 1400, 3000, 6200, 12_600, 22_600, 32_600]);
+    assert_eq!(script.urls()[9], format!("https://compute.googleapis.com/compute/v1{LINK}"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_long_poll_comes_first_and_one_that_is_refused_gives_way_to_ordinary_polls() {
+    let (done, url) =
+        (operation("DONE", json!({})), format!("https://compute.googleapis.com/compute/v1{LINK}"));
+    let (wait, refused) = (format!("{url}/wait"), google_error(404, "notFound"));
+    for (outcomes, polls) in [
+        (vec![running(), done.clone()], vec![wait.clone()]),
+        (vec![running(), refused, done], vec![wait, url]),
+    ] {
+        let script = Script::of(outcomes);
+        assert!(matches!(write_and_wait(&script, HOUR).await, Waited::Done));
+        assert_eq!(script.urls()[1..], polls);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_journalled_link_to_anything_but_an_operation_gets_no_post() {
+    let script = Script::fine();
+    let writer = Writer::new(script.reader(&compute()).await);
+    writer.wait(&Operation { link: "/projects/p/zones/z/instances/vm".into() }, HOUR).await;
+    assert!(script.requests().iter().all(|request| request.method() == "GET"));
 }
 
 #[tokio::test(start_paused = true)]

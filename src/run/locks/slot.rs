@@ -1,5 +1,6 @@
 //! One root's state lock, and what is known of that state.
 
+use std::collections::HashMap;
 use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use crate::problem::Problem;
 use crate::run::Event;
 use crate::run::record::Record;
 use crate::run::shared::Shared;
-use crate::source::{Revision, Root, RootInfo, StateLock};
+use crate::source::{Instance, Revision, RootInfo, StateLock};
 
 /// Enough to outlast a command that locks only for a moment.
 const WAIT: Duration = Duration::from_secs(3);
@@ -23,6 +24,9 @@ const POLL: Duration = Duration::from_secs(1);
 /// How long a refusal stands, and how long a reading of state that has no lock is trusted.
 const MEMORY: Duration = Duration::from_secs(60);
 const LONGEST_DETAIL: usize = 100;
+
+/// A later reading of a root's instances, by address.
+type Fresh = Arc<HashMap<String, Instance>>;
 
 pub struct Slot {
     root: RootInfo,
@@ -53,7 +57,7 @@ struct Gate {
     revision: Revision,
     read_at: Instant,
     /// The last reading, unless that is the plan's.
-    fresh: Option<Arc<Root>>,
+    fresh: Option<Fresh>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,7 +114,7 @@ impl Slot {
         &self,
         shared: &Shared<'_>,
         waiting: &impl Fn(String),
-    ) -> Result<Option<Arc<Root>>, Problem> {
+    ) -> Result<Option<Fresh>, Problem> {
         let mut gate = self.gate.lock().await;
         may_go_on(shared)?;
         if let Some((_, why)) = gate.refused.as_ref().filter(|(at, _)| at.elapsed() < MEMORY) {
@@ -202,7 +206,8 @@ impl Slot {
         gate.read_at = Instant::now();
         if root.info.revision() != gate.revision {
             gate.revision = root.info.revision();
-            gate.fresh = Some(Arc::new(root));
+            let instances = root.instances.into_iter().map(|it| (it.address.clone(), it));
+            gate.fresh = Some(Arc::new(instances.collect()));
         }
         Ok(())
     }

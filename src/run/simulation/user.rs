@@ -109,14 +109,11 @@ impl User {
         let roots = self.roots();
         let recall = Recall::new(&roots, &CATALOG, &self.clouds, &self.options);
         let mut resumption = Resumption::begin(journal, history, author(), &roots).await?;
-        let followed = resumption.follow(&recall, self.process.interrupt.clone()).await;
-        let still_locked = resumption.reclaim_locks(&roots).await;
-        followed?;
+        resumption.clear(&recall, self.process.interrupt.clone()).await?;
         let mut plan = match resumption.history().undoes.clone() {
             Some(undoing) => self.unless_interrupted(recall.undo(undoing, &|_, _| {})).await?,
             None => self.plan().await?,
         };
-        plan.problems.extend(still_locked);
         resumption.take_up(&mut plan)?;
         self.look_at(&plan);
         let pass = self.act(&plan, async |options| Ok(resumption.run(&plan, options))).await?;
@@ -128,9 +125,7 @@ impl User {
         let roots = self.roots();
         let recall = Recall::new(&roots, &CATALOG, &self.clouds, &self.options);
         let interrupt = self.process.interrupt.clone();
-        let followed = run::follow_landed(&journal, &mut history, &recall, interrupt).await;
-        let still_locked = run::reclaim_locks(&journal, &mut history, &roots).await;
-        followed?;
+        let still_locked = run::clear_for_undo(&journal, &mut history, &recall, interrupt).await?;
         let mut plan = self.unless_interrupted(recall.undo(history.undoing(), &|_, _| {})).await?;
         plan.problems.extend(still_locked);
         self.apply(&plan).await

@@ -62,7 +62,7 @@ impl<C: Cloud> Fleet<C> {
         let by = Author::new("tester".into());
         let mut resumption = Resumption::begin(journal, history, by, &[]).await.unwrap();
         let follow =
-            async |recall: &Recall<'_>| resumption.follow(recall, self.interrupt.subscribe()).await;
+            async |recall: &Recall<'_>| resumption.clear(recall, self.interrupt.subscribe()).await;
         self.recalling(follow).await.unwrap();
         let mut plan = self.plan().await;
         resumption.take_up(&mut plan).unwrap();

@@ -5,8 +5,8 @@ use serde_json::{Value as Json, json};
 use super::{Fleet, clusters, group};
 use crate::plan::{Plan, Recall, Status, Verdict};
 use crate::playbook::Risk;
-use crate::run::follow_landed;
-use crate::run::{Outcome, reclaim_locks};
+use crate::run::locks::reclaim_locks;
+use crate::run::{Outcome, clear_for_undo};
 use crate::sim::{Cloud, Databricks, Fault};
 use crate::testing;
 
@@ -14,7 +14,7 @@ impl<C: Cloud> Fleet<C> {
     async fn plan_undo(&self) -> Plan {
         let (journal, mut history) = self.last_run().open().await.unwrap();
         let plan = async |recall: &Recall<'_>| {
-            follow_landed(&journal, &mut history, recall, self.interrupt.subscribe())
+            clear_for_undo(&journal, &mut history, recall, self.interrupt.subscribe())
                 .await
                 .unwrap();
             recall.undo(history.undoing(), &|_, _| {}).await
