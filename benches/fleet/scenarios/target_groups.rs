@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use crate::bench::{Bench, UNLIMITED};
 use crate::moto::Moto;
 use crate::report::Section;
-use crate::support::{Project, State};
+use crate::support::{Output, Project, State};
 use crate::tool;
 
 const POLICY: &str = include_str!("../peers/custodian.yaml");
@@ -27,6 +27,11 @@ pub fn run(bench: &Bench) -> Section {
     let mut groups = Groups::new(count);
     let project = groups.project();
     let mut rows = Vec::new();
+
+    // moto loads each service on first use, which no timed run should pay for.
+    Output::from(custodian(&project, " --dryrun").output().unwrap()).exits(0);
+    fs::remove_dir_all(project.dir().join("out")).unwrap();
+    groups.take_requests();
 
     for (flag, left) in [(" --dryrun", STUCK), ("", WANTED)] {
         let command = custodian(&project, flag);

@@ -13,6 +13,8 @@ pub fn run(bench: &Bench) -> Section {
     let vms = Vms::new(count, count.div_ceil(50));
     vms.add_disks();
     let terraform = Terraform::init(vms.project(), "google-6.7.0", vms.google.url());
+    // A long command runs only once, and must not pay for reading the provider from disk.
+    terraform.run("validate").exits(0);
     vms.google.set_latency(LATENCY);
 
     let plan = bench.tfmend(&terraform.project, "plan --json");
