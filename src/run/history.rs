@@ -184,6 +184,8 @@ impl Track {
     fn intend(&mut self, at: Timestamp, intent: Intent) {
         let answer = Answer::Missing("The run ended before an answer came.".to_owned());
         let replaced = self.ending.take();
+        // Most repairs have one write, and a first push would make room for four.
+        self.writes.reserve_exact(1);
         self.writes.push(Write { at, intent, answer, is_settled: false, replaced });
     }
 
