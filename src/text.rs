@@ -1,5 +1,6 @@
 //! Reads the text files that users hand us.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -11,26 +12,39 @@ pub const MIB: u64 = 1 << 20;
 
 /// Reads a file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<String, Problem> {
+    read_with(path, limit, str::to_owned)
+}
+
+/// Lends `take` the text of a file that is too large to copy.
+pub fn read_with<T>(path: &Path, limit: u64, take: impl FnOnce(&str) -> T) -> Result<T, Problem> {
     let read = |file: &File| {
         // A file that states its size is refused without being read.
         check_size(file.metadata().map_err(unreadable)?.len(), limit)?;
-        read_from(file, limit)
+        bytes(file, limit)
     };
-    file_lock::reading(path, read)
-        .map_err(unreadable)
-        .flatten()
+    let bytes = file_lock::reading(path, read).map_err(unreadable).flatten();
+    bytes
+        .and_then(|bytes| Ok(take(&decode(&bytes)?)))
         .map_err(|problem| problem.at(Place::file(path.display())))
 }
 
-/// Reads UTF-8, or the UTF-16 with a byte order mark that PowerShell writes.
 pub fn read_from(reader: impl Read, limit: u64) -> Result<String, Problem> {
+    Ok(decode(&bytes(reader, limit)?)?.into_owned())
+}
+
+/// UTF-8, or the UTF-16 with a byte order mark that PowerShell writes.
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        _ => Err(Problem::new("The file is not valid UTF-8").hint("Save it as UTF-8.")),
+    }
+}
+
+fn bytes(reader: impl Read, limit: u64) -> Result<Vec<u8>, Problem> {
     let mut bytes = Vec::new();
     reader.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     check_size(bytes.len() as u64, limit)?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Problem::new("The file is not valid UTF-8").hint("Save it as UTF-8.")),
-    }
+    Ok(bytes)
 }
 
 fn check_size(bytes: u64, limit: u64) -> Result<(), Problem> {

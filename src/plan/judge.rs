@@ -117,6 +117,9 @@ impl Subject {
                 Some(refusal) => judge.withdraw(&refusal),
                 None => {
                     judgement.notes.extend(compared.notes.iter().cloned());
+                    // A plan keeps one for each object, and most have a single line.
+                    judge.lines.shrink_to_fit();
+                    judgement.edit.changes.shrink_to_fit();
                     let (lines, Judgement { skips, complete, moved, doubt, .. }) =
                         (judge.lines, compared);
                     return Ok(Judgement { lines, skips, complete, moved, doubt, ..judgement });

@@ -209,7 +209,7 @@ impl<'a> Planner<'a> {
             // Until the object has been read, nothing is known.
             let mut finding = blank(&kind, Verdict::Unknown(Problem::new("It was not read")));
             finding.playbooks = requests.iter().map(|(cover, _)| Arc::clone(&cover.gap)).collect();
-            let subject = Subject { kind, id, claims: Vec::new() };
+            let subject = Subject { kind, id, claims: Vec::with_capacity(1) };
             finding.id = Some(subject.label());
             let reader = self.clouds.reader(&subject.kind.api, &instance.provider, &state).await;
             let opened = reader.and_then(|reader| {

@@ -32,6 +32,7 @@ impl Judgement {
         let telling = if differing.is_empty() { &lines } else { &differing };
         finding.playbooks = telling.iter().map(|line| Arc::clone(&line.gap)).collect();
         finding.playbooks.dedup();
+        finding.changes.reserve_exact(differing.len());
         for change in differing.into_iter().map(shown) {
             if !finding
                 .changes

@@ -108,6 +108,7 @@ impl Listener<'_> {
         if wishes.iter().all(|wish| matches!(wish, Wish::Carried(..))) {
             wishes.clear();
         }
+        wishes.shrink_to_fit();
         Ok(wishes)
     }
 

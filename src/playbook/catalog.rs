@@ -101,6 +101,19 @@ write: [{ post: /x }]
 ";
 
     #[test]
+    fn the_built_ins_are_what_their_files_say_and_those_pass_every_check() {
+        let dir = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("playbooks");
+        let files = crate::playbook::files::under(&dir).unwrap();
+        assert_eq!(crate::playbook::review(&files).1, []);
+        let read = Catalog::parse(files.iter().map(|it| (it.name.clone(), &*it.text))).unwrap();
+        let built_in = Catalog::builtin().unwrap();
+        assert_eq!(built_in.entries.len(), read.entries.len());
+        for (built_in, read) in built_in.entries.iter().zip(&read.entries) {
+            assert_eq!(format!("{built_in:?}"), format!("{read:?}"));
+        }
+    }
+
+    #[test]
     fn a_slip_in_a_playbook_is_refused_with_its_cause() {
         assert_eq!(Catalog::parse([("p.yaml".into(), SOUND)]).unwrap().entries().count(), 1);
         for (from, to, cause) in [

@@ -3,13 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use include_dir::{Dir, include_dir};
 use walkdir::WalkDir;
 
 use crate::problem::{Place, Problem};
 use crate::text::{self, MIB};
-
-static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/playbooks");
 
 const EXTENSIONS: [&str; 2] = ["yaml", "yml"];
 
@@ -18,19 +15,6 @@ pub struct File {
     /// As messages show it.
     pub name: String,
     pub text: String,
-}
-
-/// The built-in playbooks and kinds, without their cases.
-pub fn built_in() -> Vec<File> {
-    let files = BUILT_IN.dirs().flat_map(|cloud| cloud.dirs().chain([cloud])).flat_map(Dir::files);
-    let files = files.map(|file| (format!("playbooks/{}", file.path().display()), file));
-    files
-        .filter(|(name, _)| !is_of_cases(name))
-        .map(|(name, file)| File {
-            name,
-            text: file.contents_utf8().unwrap_or_default().to_owned(),
-        })
-        .collect()
 }
 
 /// Every YAML file under a directory, hidden ones aside. `NAME.yaml` and `NAME.test.yaml` each

@@ -8,12 +8,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use super::files::{self, File};
+use super::files::File;
 use super::lines::{Fault, Lines, Trail};
 use super::{Case, Kind, Playbook, check, lint};
 use crate::problem::{Place, Problem};
 use crate::text::MIB;
 use crate::{digest, yaml};
+
+/// Each built-in document with its file's name, as `build.rs` writes them.
+const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/playbooks.json"));
 
 /// A playbook with its kind.
 type Entry = (Arc<Playbook>, Arc<Kind>);
@@ -56,7 +59,8 @@ struct Definition<T> {
 struct Document {
     file: String,
     layer: Layer,
-    text: String,
+    /// None for one that is built in. A test has linted its file, so no command need do so again.
+    text: Option<String>,
     outline: Json,
     lines: OnceCell<Lines>,
 }
@@ -78,7 +82,12 @@ pub fn is_blank(file: &File) -> bool {
 impl Loader {
     pub fn built_in() -> Self {
         let mut loader = Self::default();
-        loader.add(&files::built_in(), Layer::BuiltIn);
+        match serde_json::from_str::<Vec<(String, Json)>>(BUILT_IN) {
+            Ok(documents) => documents.into_iter().for_each(|(file, outline)| {
+                loader.sort(Document::new(file, Layer::BuiltIn, None, outline));
+            }),
+            Err(error) => loader.problems.push(Problem::new(error.to_string())),
+        }
         Self { tally: Tally::default(), ..loader }
     }
 
@@ -92,10 +101,8 @@ impl Loader {
             for text in yaml::documents(text) {
                 match yaml::parse::<Json>(&text, name) {
                     Ok(Json::Null) => {}
-                    Ok(mut outline) => {
-                        outline.sort_all_objects();
-                        let (file, lines) = (name.clone(), OnceCell::new());
-                        self.sort(Document { file, layer, text, outline, lines });
+                    Ok(outline) => {
+                        self.sort(Document::new(name.clone(), layer, Some(text), outline))
                     }
                     Err(problem) => {
                         self.unreadable += &text;
@@ -136,7 +143,7 @@ impl Loader {
     }
 
     fn add_kind(&mut self, document: Document) {
-        let kind: Option<Kind> = self.parse(&document, lint::kind(&document.outline));
+        let kind: Option<Kind> = self.parse(&document, lint::kind);
         self.report(&document, kind.iter().flat_map(check::kind));
         let name = kind.as_ref().map(|kind| kind.name.clone());
         let value = kind.map(|mut kind| {
@@ -147,13 +154,24 @@ impl Loader {
     }
 
     fn add_playbook(&mut self, document: Document) {
-        let value: Option<Playbook> = self.parse(&document, lint::playbook(&document.outline));
+        let value: Option<Playbook> = self.parse(&document, lint::playbook);
         let id = value.as_ref().map(|playbook| playbook.id.clone());
         self.problems.extend(define(&mut self.playbooks, "id", id, Definition { document, value }));
     }
 
-    fn parse<T: DeserializeOwned>(&mut self, document: &Document, faults: Vec<Fault>) -> Option<T> {
-        let parsed = yaml::parse::<T>(&document.text, &document.file);
+    fn parse<T: DeserializeOwned>(
+        &mut self,
+        document: &Document,
+        lint: fn(&Json) -> Vec<Fault>,
+    ) -> Option<T> {
+        let Document { file, text, outline, .. } = document;
+        let (parsed, faults) = match text {
+            Some(text) => (yaml::parse::<T>(text, file), lint(outline)),
+            None => {
+                let unfit = |error| Problem::new(format!("{error}")).at(Place::file(file));
+                (T::deserialize(outline).map_err(unfit), Vec::new())
+            }
+        };
         // The lint has placed it more exactly.
         let is_told =
             |it: &&Problem| faults.iter().any(|f| it.message.contains(&f.problem.message));
@@ -179,7 +197,7 @@ impl Loader {
 
     fn check_cases(&mut self) {
         for document in std::mem::take(&mut self.cases) {
-            let case: Option<Case> = self.parse(&document, Vec::new());
+            let case: Option<Case> = self.parse(&document, |_| Vec::new());
             let Some(id) = document.text_at("playbook") else { continue };
             let fault = match self.playbooks.get(id) {
                 Some(playbook) => {
@@ -207,12 +225,18 @@ impl Loader {
 }
 
 impl Document {
+    fn new(file: String, layer: Layer, text: Option<String>, mut outline: Json) -> Self {
+        outline.sort_all_objects();
+        Self { file, layer, text, outline, lines: OnceCell::new() }
+    }
+
     fn text_at(&self, key: &str) -> Option<&str> {
         self.outline.get(key)?.as_str()
     }
 
     fn place(&self, trail: &Trail) -> Place {
-        self.lines.get_or_init(|| Lines::of(&self.text)).place(&self.file, trail)
+        let Some(text) = &self.text else { return Place::file(&self.file) };
+        self.lines.get_or_init(|| Lines::of(text)).place(&self.file, trail)
     }
 
     fn locate(&self, fault: Fault) -> Problem {

@@ -11,10 +11,11 @@ use super::{Condition, Path, Vars};
 use crate::problem::Problem;
 
 /// A quoted text, which names nothing; or a variable with its `.steps` and an `at("path")`.
+/// Names are ASCII, and Unicode's classes would take longer to compile than all the playbooks.
 static MENTION: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
     Regex::new(
-        r#"(?x) "[^"]*" | '[^']*' | \.\w+
-        | \b(?<variable>before|after|patch|touched|request_id)\b (?<steps>(?:\.\w+)*)
+        r#"(?x) "[^"]*" | '[^']*' | \.[[:word:]]+
+        | (?-u:\b)(?<variable>before|after|patch|touched|request_id)(?-u:\b) (?<steps>(?:\.[[:word:]]+)*)
           (?:\s*\|\s*at\(\s*(?:"(?<double>[^"]*)"|'(?<single>[^']*)')\s*\))?"#,
     )
 });

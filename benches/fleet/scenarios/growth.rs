@@ -6,7 +6,8 @@ use crate::vms::Vms;
 
 pub fn run(bench: &Bench) -> Section {
     let count = bench.size(10_000);
-    let (small, large) = (plan(bench, count), plan(bench, 10 * count));
+    let (small, large) = (plan(bench, count, 2), plan(bench, 10 * count, 2));
+    let worst = plan(bench, 10 * count, 100);
 
     let most = grouped(10 * count);
     let growth = |what: &str, figure: fn(&Row) -> f64| {
@@ -18,17 +19,23 @@ pub fn run(bench: &Bench) -> Section {
         growth("CPU time", Row::cpu_seconds),
         growth("memory", Row::mib),
         Target::at_most(&format!("{most} VMs: memory"), large.mib().ceil(), 1024.0, " MiB"),
+        Target::at_most(
+            &format!("{most} that all differ: memory"),
+            worst.mib().ceil(),
+            1024.0,
+            " MiB",
+        ),
     ];
-    let title = "Ten times the fleet, 2% differing".to_owned();
-    Section { title, rows: vec![small, large], notes: Vec::new(), targets }
+    let title = "`plan` over ten times the fleet".to_owned();
+    Section { title, rows: vec![small, large, worst], notes: Vec::new(), targets }
 }
 
 /// With no latency and no rate limit, since waiting grows in a straight line and would hide the rest.
-fn plan(bench: &Bench, count: usize) -> Row {
-    let vms = Vms::new(count, count.div_ceil(50));
+fn plan(bench: &Bench, count: usize, percent: usize) -> Row {
+    let vms = Vms::new(count, (count * percent).div_ceil(100));
     let project = vms.project();
     let state_mib = project.dir().join("terraform.tfstate").metadata().unwrap().len() >> 20;
-    let label = format!("`tfmend plan`, {} VMs in {state_mib} MiB of state", grouped(count));
+    let label = format!("{} VMs, {percent}% differing, {state_mib} MiB of state", grouped(count));
     bench.time(&label, &bench.tfmend(&project, &format!("plan --json {UNLIMITED}")), |output| {
         vms.check_plan(output);
         take_requests(&vms.google, 0)

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::process::Command;
 
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+use tfmend::sim::Google;
 
-use crate::bench::{Bench, UNLIMITED, take_requests};
+use crate::bench::{Bench, LATENCY, UNLIMITED, take_requests};
 use crate::report::{Section, Target, grouped};
 use crate::support::{Output, Project};
 use crate::vms::{self, Vms};
@@ -17,18 +18,20 @@ const MODULE: &str = "modules/service";
 /// Beside the VMs, the module has this many files, each with this many firewall rules.
 const FILES: usize = 10;
 const RULES_A_FILE: usize = 10;
-/// More than noise could give.
-const PARALLEL: f64 = 1.2;
+const BUCKET: &str = "states";
 
 pub fn run(bench: &Bench) -> Section {
     let roots = bench.size(200);
     let count = roots * VMS_A_ROOT;
     let vms = Vms::new(count, count.div_ceil(50));
-    let project = Project::default();
+    let mut project = Project::default();
     let lines = write_module(&project);
     let names: Vec<_> = (0..roots).map(|number| write_root(&project, &vms, number)).collect();
 
-    let plan = bench.tfmend(&project, &format!("plan --json {UNLIMITED} {}", names.join(" ")));
+    project.env("GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT", vms.google.storage_endpoint());
+    project.env("GOOGLE_OAUTH_ACCESS_TOKEN", Google::TOKEN);
+    let arguments = format!("plan --json {UNLIMITED} {}", names.join(" "));
+    let plan = bench.tfmend(&project, &arguments);
     let pinned = measure::under("/usr/bin/taskset", &["-c", &machine::first_core()], &plan);
     let mut pages = 0;
     let mut check = |output| {
@@ -37,21 +40,37 @@ pub fn run(bench: &Bench) -> Section {
         pages = pages.max(requests.iter().filter(|it| it.path.contains("/aggregated/")).count());
         take_requests(&vms.google, 0)
     };
-    let all = bench.time(&format!("`tfmend plan`, {} cores", machine::cores()), &plan, &mut check);
-    let one = bench.time("`tfmend plan`, 1 core", &pinned, &mut check);
+    let all = bench.time(&format!("Local state, {} cores", machine::cores()), &plan, &mut check);
+    let one = bench.time("Local state, 1 core", &pinned, &mut check);
     let (opens, output) = count_opens(&project.dir().join(MODULE).join("main.tf"), plan);
     check(output);
 
+    names.iter().for_each(|root| move_state(&project, &vms, root));
+    vms.google.set_latency(LATENCY);
+    let remote = bench.time(
+        "State in GCS, 50 ms a request",
+        &bench.tfmend(&project, &arguments),
+        &mut check,
+    );
+
     let work = |what: &str| format!("{roots} roots: {what}");
-    let speed = one.seconds() / all.seconds();
+    let in_turn = LATENCY.as_secs_f64() * roots as f64;
     let targets = vec![
-        Target::at_least(&work("speed on all cores against one"), speed, PARALLEL, "×"),
+        Target::at_most(
+            &work("the whole plan, against downloading each state in turn"),
+            remote.seconds() / in_turn,
+            0.5,
+            "×",
+        ),
         Target::at_most(&work("opens of the shared module's `main.tf`"), opens as f64, 1.0, ""),
         Target::at_most(&work("list pages fetched"), pages as f64, vms.pages() as f64, ""),
     ];
-    let title =
-        format!("{roots} roots, {} VMs, a module of {} lines", grouped(count), grouped(lines));
-    Section { title, rows: vec![all, one], notes: Vec::new(), targets }
+    let title = format!(
+        "`plan` over {roots} roots, {} VMs, a module of {} lines",
+        grouped(count),
+        grouped(lines)
+    );
+    Section { title, rows: vec![all, one, remote], notes: Vec::new(), targets }
 }
 
 /// Returns how many lines it has.
@@ -103,6 +122,14 @@ fn write_root(project: &Project, vms: &Vms, number: usize) -> String {
     project.write(format!("{root}/provider.tf"), vms.provider());
     vms::write_state(&project.dir().join(&root), Some("module.it"), first..first + VMS_A_ROOT);
     root
+}
+
+fn move_state(project: &Project, vms: &Vms, root: &str) {
+    let local = project.dir().join(root).join("terraform.tfstate");
+    vms.google.put_file(BUCKET, &format!("{root}/default.tfstate"), project.read(&local));
+    std::fs::remove_file(local).unwrap();
+    let backend = format!("backend \"gcs\" {{\n bucket = \"{BUCKET}\"\n prefix = \"{root}\"\n}}");
+    project.write(format!("{root}/backend.tf"), format!("terraform {{\n{backend}\n}}\n"));
 }
 
 /// Runs the command, untimed, and counts how often it opens the file.

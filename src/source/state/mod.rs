@@ -74,11 +74,11 @@ impl Contents {
     }
 
     pub fn read(path: &Path) -> Result<Self, Problem> {
-        let text = text::read(path, SIZE_LIMIT).map_err(|problem| match path.is_file() {
+        let parse = |text: &str| Self::parse(text, &Place::file(path.display()));
+        text::read_with(path, SIZE_LIMIT, parse).map_err(|problem| match path.is_file() {
             true => problem.hint(SAVE),
             false => problem,
-        });
-        Self::parse(&text?, &Place::file(path.display()))
+        })?
     }
 
     /// From a backend or a program. It may be large, so it is not copied.

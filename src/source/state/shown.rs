@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use serde::de::{Error, IgnoredAny};
 use serde_json::Value as Json;
-use serde_json::value::RawValue;
 
 use super::v4::IndexKey;
 use super::{Entry, Resources, insert};
@@ -43,7 +42,7 @@ struct Object {
     r#type: String,
     name: String,
     index: Option<IndexKey>,
-    values: Box<RawValue>,
+    values: Attributes,
     /// Shaped like `values`, with `true` at each sensitive part.
     #[serde(default)]
     sensitive_values: Json,
@@ -93,7 +92,7 @@ impl Object {
         };
         let resource = ResourceName::new(mode, &self.r#type, &self.name);
         let entry = Entry {
-            attributes: Attributes(self.values.into()),
+            attributes: self.values,
             tainted: self.tainted,
             sensitive: marked(&self.sensitive_values),
         };

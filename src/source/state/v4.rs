@@ -3,7 +3,6 @@
 use serde::Deserialize;
 use serde::de::Error;
 use serde_json::Value as Json;
-use serde_json::value::RawValue;
 
 use super::{Entry, Resources, flat, insert};
 use crate::source::Attributes;
@@ -30,7 +29,7 @@ struct Object {
     index_key: Option<IndexKey>,
     status: Option<String>,
     deposed: Option<String>,
-    attributes: Option<Box<RawValue>>,
+    attributes: Option<Attributes>,
     attributes_flat: Option<flat::Flat>,
     sensitive_attributes: Option<Vec<SensitivePath>>,
 }
@@ -100,7 +99,7 @@ impl Object {
     fn into_entry(self) -> serde_json::Result<(Key, Entry)> {
         let key = self.index_key.map_or(Key::Single, Key::from);
         let attributes = match (self.attributes, self.attributes_flat) {
-            (Some(nested), _) => Attributes(nested.into()),
+            (Some(nested), _) => nested,
             (None, Some(flat)) => flat::nest(&flat)?,
             (None, None) => return Err(Error::custom("an instance has no attributes")),
         };
