@@ -40,8 +40,9 @@ fn a_few_objects_are_read_with_no_list() {
 
 #[test]
 fn a_list_is_left_once_it_has_shown_all_or_costs_more_than_single_reads() {
-    // Sixty clusters, two to a page, of which five are wanted.
-    for (first, expected) in [(0, (3, 0)), (4, (5, 1)), (55, (5, 5))] {
+    // Sixty clusters, two to a page, of which five are wanted. From the fifth on, two pages are
+    // wasted and two show four, which leaves one cluster and no reason to risk another page.
+    for (first, expected) in [(0, (3, 0)), (4, (4, 1)), (55, (5, 5))] {
         let fleet = Clusters::stopped(60);
         settle(&fleet, &fleet.ids);
         fleet.workspace.with(|it| it.page_limit = 2);
