@@ -167,10 +167,11 @@ impl Recorded {
     /// What the shards of one plan must agree on, whatever the order of their selectors. The roots
     /// and playbooks are compared once they have been found.
     pub fn choices(&self) -> String {
-        let lists = [&self.targets, &self.excludes, &self.wants];
+        let lists = [&self.targets, &self.excludes, &self.wants, &self.renamed];
         let sets = lists.map(BTreeSet::from_iter);
         let Self { variables, workspace, state, backend_config, bundle_target, .. } = self;
-        json!([sets, variables, workspace, state, backend_config, bundle_target]).to_string()
+        let inputs = json!([variables, workspace, state, backend_config, bundle_target]);
+        json!([sets, inputs, self.profiles, self.trust_defaults]).to_string()
     }
 
     /// Adds the likely cause to a root's problem, if the plan was made in another directory.

@@ -241,6 +241,8 @@ fn merge_names_the_shard_that_is_missing_repeated_foreign_cut_short_or_failed() 
         (report("plan --shard 2/5"), "count the shards differently"),
         (report("plan --shard 2/4 --root [abcf]"), "only one has the root g"),
         (report("plan --shard 2/4 --exclude databricks_cluster.g0"), "flags or playbooks differ"),
+        (report("plan --shard 2/4 --trust-defaults"), "flags or playbooks differ"),
+        (report("plan --shard 2/4 --renamed databricks_cluster.g0"), "flags or playbooks differ"),
         (report("plan --shard 2/4 --playbook databricks-cluster-boot-disk"), "playbooks differ"),
         (report("apply --yes --shard 2/4"), "one planned and the other applied"),
         (report("plan --shard 2/4 --playbook typo"), "This shard failed"),

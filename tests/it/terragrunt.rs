@@ -2,6 +2,7 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
 
 use serde_json::{Value as Json, json};
 
@@ -269,4 +270,49 @@ fn without_the_program_a_unit_is_refused() {
     let mut unit = Unit::new("");
     unit.clusters.project.env("PATH", "");
     unit.json("plan live/app").exits(1).says("not on PATH").says("Install Terragrunt");
+}
+
+impl Unit {
+    /// The roots `live/app@auto` and `live/app@us-east-1b`, each with a source of its own, in which
+    /// a module beside the working directory names that zone.
+    fn in_two_versions() -> Self {
+        let unit = Self::new("");
+        let fetch = r#"[ "$1" = run ] || exit 0
+mkdir -p .terragrunt-cache/zone
+echo "output \"name\" { value = \"$REF\" }" >.terragrunt-cache/zone/main.tf
+sed "s/\"lineage\": *\"/&$REF/" generated/terraform.tfstate >.terragrunt-cache/copy/terraform.tfstate
+sleep 0.3
+"#;
+        let call = "module \"zone\" {\n  source = \"../zone\"\n}\n";
+        let fleet = "format: 1\nroots:\n  - path: live/app\n    each: [auto, us-east-1b]\n    \
+                     env: { REF: \"{each}\" }\n";
+        unit.project()
+            .write(unit.project().home().join("bin/terragrunt"), format!("{SCRIPT}{fetch}"))
+            .write("module/main.tf", MODULE.replace("var.zone", "module.zone.name") + call)
+            .write("live/app/render.json", unit.rendered.to_string())
+            .write("tfmend.yaml", fleet);
+        unit
+    }
+}
+
+#[test]
+fn each_version_of_a_source_is_read_though_they_share_a_cache() {
+    let plan = Unit::in_two_versions().json("plan").exits(0);
+    let statuses: Vec<_> = plan.findings().iter().map(|it| it["status"].clone()).collect();
+    assert_eq!(statuses, ["repair", "skipped"]);
+}
+
+#[test]
+fn processes_take_turns_in_a_unit() {
+    let unit = Unit::in_two_versions();
+    let zones = ["auto", "us-east-1b"];
+    let started = zones.map(|zone| {
+        let mut command = unit.project().command(&format!("inspect --root '*@{zone}' --json"));
+        command.stdout(Stdio::piped()).spawn().unwrap()
+    });
+    let read = started.map(|child| {
+        let shown = Output::from(child.wait_with_output().unwrap()).exits(0);
+        shown.json()["instances"][0]["values"]["aws_attributes"][0]["zone_id"].clone()
+    });
+    assert_eq!(read, zones);
 }

@@ -1,10 +1,7 @@
 //! Many roots that call one module and keep their VMs in one project.
 
-use std::mem::MaybeUninit;
 use std::path::Path;
-use std::process::Command;
 
-use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use tfmend::sim::Google;
 
 use crate::bench::{Bench, LATENCY, UNLIMITED, take_requests};
@@ -42,8 +39,11 @@ pub fn run(bench: &Bench) -> Section {
     };
     let all = bench.time(&format!("Local state, {} cores", machine::cores()), &plan, &mut check);
     let one = bench.time("Local state, 1 core", &pinned, &mut check);
-    let (opens, output) = count_opens(&project.dir().join(MODULE).join("main.tf"), plan);
-    check(output);
+    let logged: Output =
+        bench.tfmend(&project, &format!("{arguments} -v")).output().unwrap().into();
+    let parses = logged.stderr.matches(&format!("Parsing {MODULE}/main.tf")).count();
+    assert!(parses > 0, "the log says nothing of {MODULE}");
+    check(logged);
 
     names.iter().for_each(|root| move_state(&project, &vms, root));
     vms.google.set_latency(LATENCY);
@@ -62,7 +62,7 @@ pub fn run(bench: &Bench) -> Section {
             0.5,
             "×",
         ),
-        Target::at_most(&work("opens of the shared module's `main.tf`"), opens as f64, 1.0, ""),
+        Target::at_most(&work("parses of the shared module"), parses as f64, 1.0, ""),
         Target::at_most(&work("list pages fetched"), pages as f64, vms.pages() as f64, ""),
     ];
     let title = format!(
@@ -130,19 +130,4 @@ fn move_state(project: &Project, vms: &Vms, root: &str) {
     std::fs::remove_file(local).unwrap();
     let backend = format!("backend \"gcs\" {{\n bucket = \"{BUCKET}\"\n prefix = \"{root}\"\n}}");
     project.write(format!("{root}/backend.tf"), format!("terraform {{\n{backend}\n}}\n"));
-}
-
-/// Runs the command, untimed, and counts how often it opens the file.
-fn count_opens(file: &Path, mut command: Command) -> (usize, Output) {
-    let watcher = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).unwrap();
-    // The kernel merges an event into an equal one just before it. The others keep opens apart.
-    inotify::add_watch(&watcher, file, WatchFlags::ALL_EVENTS).unwrap();
-    let output = command.output().unwrap().into();
-
-    let mut buffer = [MaybeUninit::uninit(); 4096];
-    let mut events = inotify::Reader::new(watcher, &mut buffer);
-    let kinds = std::iter::from_fn(|| events.next().ok().map(|event| event.events()));
-    let opens = kinds.filter(|kind| kind.contains(ReadFlags::OPEN)).count();
-    assert!(opens > 0, "inotify saw nothing of {}", file.display());
-    (opens, output)
 }

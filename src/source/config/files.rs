@@ -2,7 +2,7 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::declarations::arguments;
 use super::tool::Tool;
@@ -42,16 +42,23 @@ pub fn parse_hcl(path: &Path) -> Result<Body, Problem> {
     legacy::parse(&text::read(path, FILE_LIMIT)?, &shown(path))
 }
 
-fn parse(path: &Path) -> Result<Body, Problem> {
-    if path.extension().is_some_and(|extension| extension == "json") {
-        json::parse(&text::read(path, FILE_LIMIT)?, &shown(path))
-    } else {
-        parse_hcl(path)
+#[derive(PartialEq, Eq, Hash)]
+pub struct File {
+    /// Its path, as messages give it.
+    pub name: String,
+    is_override: bool,
+    text: String,
+}
+
+impl File {
+    fn parse(&self) -> Result<Body, Problem> {
+        let parse = if self.name.ends_with(".json") { json::parse } else { legacy::parse };
+        parse(&self.text, &self.name)
     }
 }
 
 /// The files that count, in the order that they apply.
-pub fn of(dir: &Path, tool: &Tool<'_>) -> Result<Vec<PathBuf>, Problem> {
+pub fn of(dir: &Path, tool: &Tool<'_>) -> Result<Vec<File>, Problem> {
     let mut names = file_names(dir)?;
     let mut unread = BTreeSet::new();
     for (name, (terraform, tofu)) in names.iter().flat_map(|name| ENDINGS.map(|it| (name, it))) {
@@ -67,18 +74,23 @@ pub fn of(dir: &Path, tool: &Tool<'_>) -> Result<Vec<PathBuf>, Problem> {
             .at(Place::file(shown(dir)))
             .hint("Name a directory that holds .tf files."));
     }
-    Ok(names.iter().map(|name| dir.join(name)).collect())
+    let read = |name: &String| {
+        let path = dir.join(name);
+        let text = text::read(&path, FILE_LIMIT)?;
+        Ok(File { name: shown(&path), is_override: is_override(name), text })
+    };
+    names.iter().map(read).collect()
 }
 
-pub fn read(files: &[PathBuf]) -> Result<Contents, Problem> {
+pub fn parse(files: &[File]) -> Result<Contents, Problem> {
     let mut contents = Contents::default();
     for file in files {
-        let (body, name) = (parse(file)?, file.file_name().unwrap_or_default().to_string_lossy());
+        let body = file.parse()?;
         if let Some(stray) = body.attributes.first() {
             return Err(invalid("An attribute stands outside any block", &stray.place));
         }
         for block in body.blocks {
-            contents.add(block, is_override(&name))?;
+            contents.add(block, file.is_override)?;
         }
     }
     Ok(contents)

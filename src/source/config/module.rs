@@ -1,7 +1,6 @@
 //! Everything that one directory declares.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::declarations::take;
@@ -32,8 +31,8 @@ pub struct Module {
 }
 
 impl Module {
-    pub(super) fn read(files: &[PathBuf]) -> Result<Self, Problem> {
-        let contents = files::read(files)?;
+    pub(super) fn parse(files: &[files::File]) -> Result<Self, Problem> {
+        let contents = files::parse(files)?;
         let mut module = Self { locals: contents.locals, ..Self::default() };
         for block in contents.named.into_values().chain(contents.others) {
             module.declare(block)?;

@@ -57,9 +57,9 @@ impl Loader<'_> {
             let files = files::of(&path, &self.tool)?;
             // What lies inside a root, as `terraform init` puts it there, is a copy of its own.
             if dir.starts_with("..") || dir.is_absolute() {
-                self.shelf.module(&files)
+                self.shelf.module(files.into())
             } else {
-                Module::read(&files).map(Arc::new)
+                Module::parse(&files).map(Arc::new)
             }
         };
         let module = self.parsed.entry(dir.clone()).or_insert_with(read).clone()?;

@@ -14,6 +14,7 @@ mod rendered;
 mod tree;
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -38,13 +39,17 @@ pub fn is_unit(dir: &Path) -> bool {
 pub struct Turns(Mutex<HashMap<PathBuf, Arc<Mutex<()>>>>);
 
 impl Turns {
-    /// Waits until no other root is using the unit.
+    /// Waits until no other root is using the unit, in this process or in another shard's.
     pub fn take<T>(&self, unit: &Path, work: impl FnOnce() -> T) -> T {
         let unit = unit.canonicalize().unwrap_or_else(|_| unit.to_owned());
         let mut units = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let lock = units.entry(unit).or_default().clone();
+        let lock = units.entry(unit.clone()).or_default().clone();
         drop(units);
         let _turn = lock.lock().unwrap_or_else(PoisonError::into_inner);
+        // Windows and some network file systems cannot lock a directory.
+        let _across_processes = File::open(&unit)
+            .and_then(|dir| dir.lock().map(|()| dir))
+            .inspect_err(|error| log::debug!("cannot lock {}: {error}", unit.display()));
         work()
     }
 }
