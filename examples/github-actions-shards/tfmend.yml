@@ -94,3 +94,8 @@ jobs:
 
       - name: Merge the reports
         run: tfmend merge shard-*.json --detailed-exitcode --markdown >>"$GITHUB_STEP_SUMMARY"
+
+      # A re-run that fails before it has a report leaves the earlier attempt's in place.
+      - name: Fail if a shard failed
+        if: needs.shard.result != 'success'
+        run: exit 1
