@@ -75,7 +75,7 @@ impl Vms {
     #[track_caller]
     pub fn check_plan(&self, plan: Output) -> Output {
         let counts = [("repair", self.differing), ("in_sync", self.count - self.differing)];
-        plan.exits(0).counts(&counts)
+        plan.exits(0).counts(&Vec::from_iter(counts.into_iter().filter(|(_, count)| *count > 0)))
     }
 
     #[track_caller]
