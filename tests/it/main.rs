@@ -8,8 +8,10 @@ mod aws_credentials;
 mod azure;
 mod backends;
 mod bundles;
+#[cfg(unix)]
 mod checkout;
 mod claims;
+#[cfg(unix)]
 mod confirm_each;
 #[cfg(unix)]
 mod demo;
@@ -38,6 +40,7 @@ mod schemas;
 mod secrets;
 mod shards;
 pub mod support;
+#[cfg(unix)]
 mod terragrunt;
 mod tutorial;
 mod undo;

@@ -144,6 +144,7 @@ fn verbose_logs_requests_on_stderr_without_credentials() {
     plan.never_says(Databricks::TOKEN);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_closed_stdout_is_quiet_and_nothing_unseen_is_written() {
     let clusters = Clusters::stopped(1);
