@@ -13,7 +13,7 @@ use tokio::process::Command;
 use super::terminal::Terminal;
 use crate::env::Env;
 use crate::problem::Problem;
-use crate::report::Exit;
+use crate::report::{Exit, text};
 use crate::sim::Demo;
 
 /// What the steps inherit: how to draw, and what Windows needs to open a socket.
@@ -146,14 +146,6 @@ async fn finish(mut command: Command, terminal: &Terminal) -> io::Result<Option<
     }
 }
 
-/// Tells the story as shell comments, which sets it apart from the commands' output.
 fn narrate(story: &str, terminal: &Terminal) {
-    let layout = terminal.layout();
-    let options = textwrap::Options::new(layout.width)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation)
-        .word_separator(textwrap::WordSeparator::AsciiSpace)
-        .initial_indent("# ")
-        .subsequent_indent("# ");
-    let text = console::style(textwrap::fill(story, options)).cyan().force_styling(layout.color);
-    terminal.show(&format!("{text}\n"));
+    terminal.show(&text::comment(story, 0, terminal.layout()));
 }

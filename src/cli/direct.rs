@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args};
+use clap::{ArgGroup, Args, ValueHint};
 
 use super::inputs::parse_name;
 use super::recorded::portable;
@@ -34,7 +34,7 @@ pub struct DirectArgs {
     #[arg(long = "want", value_name = "ATTR=VALUE", requires = "playbooks")]
     pub wants: Vec<Want>,
     /// Check the objects whose ids this file lists, one on each line; needs --want
-    #[arg(long, value_name = "FILE", group = "pick")]
+    #[arg(long, value_name = "FILE", group = "pick", value_hint = ValueHint::FilePath)]
     pub ids: Option<PathBuf>,
     /// Check every object of the playbook's kind in the account; needs --want
     #[arg(long, group = "pick")]

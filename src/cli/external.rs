@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueHint};
 
 use crate::playbook::files::{self, File};
 use crate::playbook::{self, Catalog};
@@ -14,7 +14,7 @@ const FLAG: &str = "--playbook-dir";
 #[derive(Args, Clone)]
 pub struct PlaybookDirs {
     /// Also load the playbooks and kinds under this directory
-    #[arg(long = "playbook-dir", value_name = "DIR")]
+    #[arg(long = "playbook-dir", value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub dirs: Vec<PathBuf>,
 }
 

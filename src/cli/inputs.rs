@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
 
 use crate::env::Env;
 use crate::report::CommandLine;
@@ -17,10 +17,10 @@ pub struct InputArgs {
     #[arg(long, value_name = "NAME", value_parser = parse_name)]
     pub workspace: Option<String>,
     /// Read this state file instead of the root's backend; takes one root only
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub state: Option<PathBuf>,
     /// Complete or replace the backend's settings, as terraform init does
-    #[arg(long, value_name = "FILE|KEY=VALUE")]
+    #[arg(long, value_name = "FILE|KEY=VALUE", value_hint = ValueHint::FilePath)]
     pub backend_config: Vec<String>,
     /// Read this target of a Databricks Asset Bundle
     #[arg(long, value_name = "NAME", value_parser = parse_name)]
@@ -117,7 +117,10 @@ impl Args for Variables {
     fn augment_args(command: Command) -> Command {
         let flag = |name| Arg::new(name).long(name).action(ArgAction::Append);
         let var = flag("var").value_name("NAME=VALUE").help("Set a variable");
-        let file = flag("var-file").value_name("FILE").value_parser(value_parser!(PathBuf));
+        let file = flag("var-file")
+            .value_name("FILE")
+            .value_parser(value_parser!(PathBuf))
+            .value_hint(ValueHint::FilePath);
         command.arg(var).arg(file.help("Set variables from a file; the last to set one wins"))
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueHint};
 
 use super::terminal::{Format, Terminal};
 use crate::problem::Problem;
@@ -15,7 +15,7 @@ const LIMIT: u64 = 2048 * MIB;
 #[derive(Args)]
 pub struct MergeArgs {
     /// What each shard printed with --json, in any order
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE", required = true, value_hint = ValueHint::FilePath)]
     files: Vec<PathBuf>,
     /// Exit 2 from a plan that finds differences
     #[arg(long)]

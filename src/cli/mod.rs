@@ -3,14 +3,18 @@
 
 mod act;
 mod apply;
+mod completions;
 mod confirm;
 mod demo;
 mod direct;
+mod examples;
 mod external;
+mod help;
 mod home;
 mod inputs;
 mod inspect;
 mod logger;
+mod man;
 mod merge;
 pub(crate) mod offer;
 mod plan;
@@ -28,16 +32,17 @@ mod spelling;
 mod terminal;
 mod undo;
 
+use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::env::Env;
 use crate::problem::Problem;
-use crate::report::{self, Exit};
+use crate::report::Exit;
 use terminal::{Format, OutputArgs, Terminal};
 
 /// Set by a panic on any thread, even one whose task nobody awaits.
@@ -45,7 +50,7 @@ static PANICKED: AtomicBool = AtomicBool::new(false);
 
 /// Finds what Terraform providers leave out of sync, and repairs it with direct API calls
 #[derive(Parser)]
-#[command(name = "tfmend", version, max_term_width = 120, after_help = AFTER_HELP)]
+#[command(name = "tfmend", version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -78,14 +83,37 @@ enum Command {
     Playbook(playbook::PlaybookCommand),
     /// Repair 84 simulated clusters and more; needs no account, network or Terraform
     Demo(demo::DemoArgs),
+    /// Print a script with which a shell completes commands and flags
+    Completions(completions::CompletionsArgs),
+    /// Write a man page for each command
+    #[command(hide = true)]
+    Man(man::ManArgs),
 }
 
 impl Command {
+    fn check_format(&self, format: Format) -> Result<(), Problem> {
+        use playbook::PlaybookCommand::List;
+
+        let (name, flag) = match (self, format) {
+            (Self::Completions(_) | Self::Man(_), Format::Json) => ("JSON", "--json"),
+            (Self::Playbook(List(_)), _) => return Ok(()),
+            (
+                Self::Inspect(_)
+                | Self::Playbook(_)
+                | Self::Demo(_)
+                | Self::Completions(_)
+                | Self::Man(_),
+                Format::Markdown,
+            ) => ("Markdown", "--markdown"),
+            _ => return Ok(()),
+        };
+        Err(Problem::new(format!("This command has no {name} form"))
+            .hint(format!("Leave out {flag}.")))
+    }
+
     async fn run(self, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
+        self.check_format(terminal.format())?;
         match self {
-            Self::Inspect(_) | Self::Demo(_) if terminal.format() == Format::Markdown => {
-                Err(Problem::new("This command has no Markdown form").hint("Leave out --markdown."))
-            }
             Self::Plan(args) => plan::run(args, env, terminal).await,
             Self::Apply(args) => apply::run(args, env, terminal).await,
             Self::Merge(args) => merge::run(&args, terminal),
@@ -95,6 +123,8 @@ impl Command {
             Self::Inspect(args) => inspect::run(args, env, terminal).await,
             Self::Playbook(command) => playbook::run(command, terminal).await,
             Self::Demo(args) => demo::run(&args, env, terminal).await,
+            Self::Completions(args) => Ok(completions::run(&args, &Cli::command(), terminal)),
+            Self::Man(args) => man::run(&args, Cli::command()),
         }
     }
 }
@@ -103,16 +133,25 @@ impl Command {
 pub fn main() -> ExitCode {
     let env = Env::of_process();
     let arguments = spelling::respell(Cli::command(), std::env::args_os());
-    let exit = match Cli::try_parse_from(&arguments.words) {
-        // clap sees no conflict between global flags on either side of the command.
-        Ok(cli) if cli.output.json && cli.output.markdown => {
-            let message = "the argument '--markdown' cannot be used with '--json'";
-            usage(&Cli::command().error(ErrorKind::ArgumentConflict, message), Format::Json, &env)
-        }
+    let screen = help::screen(&arguments.output, &env);
+    let exit = match parse(help::dress(Cli::command(), &screen), &arguments.words) {
         Ok(cli) => run(cli, &env),
-        Err(error) => usage(&error, arguments.format, &env),
+        Err(error) if error.use_stderr() => {
+            help::refuse(error, &Terminal::new(&arguments.output, &env))
+        }
+        Err(answer) => help::show(&answer, &screen),
     };
     exit.into()
+}
+
+fn parse(mut command: clap::Command, words: &[OsString]) -> Result<Cli, clap::Error> {
+    let cli = Cli::from_arg_matches(&command.try_get_matches_from_mut(words)?)?;
+    // clap sees no conflict between global flags on either side of the command.
+    if cli.output.json && cli.output.markdown {
+        let message = "the argument '--markdown' cannot be used with '--json'";
+        return Err(command.error(ErrorKind::ArgumentConflict, message));
+    }
+    Ok(cli)
 }
 
 fn run(cli: Cli, env: &Env) -> Exit {
@@ -153,19 +192,6 @@ fn report_panics(terminal: &Terminal) {
         let version = env!("CARGO_PKG_VERSION");
         terminal.alarm(&format!("This is a bug in tfmend {version}{place}. Please report it.\n"));
     }));
-}
-
-/// Prints help, or what is wrong with the arguments. That is exit 1, since 2 means differences.
-fn usage(error: &clap::Error, format: Format, env: &Env) -> Exit {
-    if !error.use_stderr() {
-        return error.print().map_or(Exit::Error, |()| Exit::Clean);
-    }
-    let terminal = Terminal::new(&OutputArgs::of(format), env);
-    let text = error.render().to_string();
-    terminal.note(&text.lines().map(|line| report::escape(line) + "\n").collect::<String>());
-    let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-    terminal.fail_document(&Problem::new(message).hint("See tfmend --help."));
-    Exit::Error
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use clap::{Args, Parser};
+use clap::{Args, Parser, ValueHint};
 use tokio::runtime::Handle;
 
 use super::direct::DirectArgs;
@@ -29,7 +29,7 @@ const MAX_RATE: f64 = 100_000.0;
 #[derive(Parser)]
 pub struct PlanCommand {
     /// Save the plan, so that tfmend apply FILE does only what it shows
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub out: Option<PathBuf>,
     #[command(flatten)]
     pub plan: PlanArgs,

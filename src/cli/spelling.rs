@@ -4,12 +4,12 @@ use std::ffi::OsString;
 
 use clap::{Arg, Command};
 
-use super::terminal::Format;
+use super::terminal::OutputArgs;
 
 pub struct Arguments {
     pub words: Vec<OsString>,
-    /// Known before parsing, so that a usage error can be JSON or Markdown too.
-    pub format: Format,
+    /// Known before parsing, so that help and a usage error honour them too.
+    pub output: OutputArgs,
 }
 
 /// Gives each long flag its second dash. Values, and all that follows `--`, stay as typed.
@@ -18,7 +18,7 @@ pub fn respell(mut cli: Command, words: impl IntoIterator<Item = OsString>) -> A
     let mut command = &cli;
     let mut rest = words.into_iter();
     let mut words = Vec::from_iter(rest.next());
-    let mut format = Format::Text;
+    let mut output = OutputArgs::default();
     while let Some(word) = rest.next() {
         let text = word.to_string_lossy().into_owned();
         let Some(flag) = flag(command, &text) else {
@@ -33,11 +33,12 @@ pub fn respell(mut cli: Command, words: impl IntoIterator<Item = OsString>) -> A
             command = command.find_subcommand(&text).unwrap_or(command);
             continue;
         };
-        format = match (flag.get_long(), format) {
-            (Some("json"), _) => Format::Json,
-            (Some("markdown"), Format::Text) => Format::Markdown,
-            _ => format,
-        };
+        match flag.get_long() {
+            Some("json") => output.json = true,
+            Some("markdown") => output.markdown = true,
+            Some("no-color") => output.no_color = true,
+            _ => {}
+        }
         let mut spelt = OsString::from(if text.starts_with("--") { "" } else { "-" });
         spelt.push(word);
         words.push(spelt);
@@ -46,7 +47,7 @@ pub fn respell(mut cli: Command, words: impl IntoIterator<Item = OsString>) -> A
         }
     }
     words.extend(rest);
-    Arguments { words, format }
+    Arguments { words, output }
 }
 
 /// The long flag that a word names, with either one dash or two.
@@ -87,7 +88,7 @@ mod tests {
             let words = ["tfmend"].into_iter().chain(typed.split(' ')).map(OsString::from);
             let arguments = respell(crate::cli::Cli::command(), words);
             assert_eq!(arguments.words[1..], spelt.split(' ').collect::<Vec<_>>());
-            assert_eq!(arguments.format == Format::Json, has_json, "{typed}");
+            assert_eq!(arguments.output.json, has_json, "{typed}");
         }
     }
 }

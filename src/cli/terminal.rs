@@ -43,14 +43,6 @@ pub enum Format {
 }
 
 impl OutputArgs {
-    pub fn of(format: Format) -> Self {
-        Self {
-            json: format == Format::Json,
-            markdown: format == Format::Markdown,
-            ..Self::default()
-        }
-    }
-
     fn format(&self) -> Format {
         match self {
             Self { json: true, .. } => Format::Json,

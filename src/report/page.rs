@@ -1,5 +1,6 @@
 //! Lines of text, with colour and wrapping. Everything put on a line is escaped on the way in.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 use console::Style;
@@ -37,6 +38,16 @@ pub(super) fn is_unsafe(character: char) -> bool {
         '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
     );
     character.is_control() || separates_or_reorders
+}
+
+/// Breaks only at spaces, so that a path, a flag or an address can still be copied.
+pub(super) fn wrapped(text: &str, width: usize) -> Vec<Cow<'_, str>> {
+    let options = Options::new(width)
+        .word_separator(WordSeparator::AsciiSpace)
+        .word_splitter(WordSplitter::NoHyphenation)
+        .wrap_algorithm(WrapAlgorithm::FirstFit)
+        .break_words(false);
+    textwrap::wrap(text, options)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -181,14 +192,10 @@ impl Page {
 
     /// Adds `body` after `lead`, wrapped so that its later lines start under its first.
     pub fn wrap(&mut self, lead: Line, body: Line) {
-        let options = Options::new(self.width().saturating_sub(lead.width()).max(NARROWEST))
-            .word_separator(WordSeparator::AsciiSpace)
-            .word_splitter(WordSplitter::NoHyphenation)
-            .wrap_algorithm(WrapAlgorithm::FirstFit)
-            .break_words(false);
+        let room = self.width().saturating_sub(lead.width()).max(NARROWEST);
         let indent = " ".repeat(lead.width());
         let mut start = lead.render(self.layout.color);
-        for part in textwrap::wrap(&body.render(self.layout.color), options) {
+        for part in wrapped(&body.render(self.layout.color), room) {
             self.push(&format!("{start}{part}"));
             start.clone_from(&indent);
         }

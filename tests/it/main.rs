@@ -17,6 +17,7 @@ mod confirm_each;
 mod demo;
 mod fleet;
 mod fleet_file;
+mod help;
 mod inspect;
 mod interop;
 mod invariants;

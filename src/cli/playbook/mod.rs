@@ -9,7 +9,7 @@ mod test;
 use clap::Subcommand;
 
 use super::external::PlaybookDirs;
-use super::terminal::{Format, Terminal};
+use super::terminal::Terminal;
 use crate::problem::Problem;
 use crate::report::Exit;
 
@@ -32,9 +32,6 @@ pub enum PlaybookCommand {
 pub async fn run(command: PlaybookCommand, terminal: &Terminal) -> Result<Exit, Problem> {
     match command {
         PlaybookCommand::List(external) => show::list(&external, terminal),
-        _ if terminal.format() == Format::Markdown => {
-            Err(Problem::new("This command has no Markdown form").hint("Leave out --markdown."))
-        }
         PlaybookCommand::Show(args) => show::show(&args, terminal),
         PlaybookCommand::New(args) => new::run(&args, terminal),
         PlaybookCommand::Check(args) => check::run(&args, terminal),

@@ -4,7 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueEnum, ValueHint};
 
 use crate::cli::terminal::Terminal;
 use crate::playbook::Catalog;
@@ -22,7 +22,7 @@ pub struct NewArgs {
     #[arg(value_parser = parse_id)]
     id: String,
     /// Write the files here
-    #[arg(long, value_name = "DIR", default_value = "playbooks")]
+    #[arg(long, value_name = "DIR", default_value = "playbooks", value_hint = ValueHint::DirPath)]
     dir: PathBuf,
     /// The cloud of the new kind [default: the one that ID starts with, or aws]
     #[arg(long)]
