@@ -1,9 +1,9 @@
 //! `tfmend demo`, and the project that `--serve` leaves running.
 
-use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
-use std::process::{Child, ChildStdout, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::{env, fs};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value as Json;
@@ -43,6 +43,48 @@ impl Drop for Running {
     }
 }
 
+/// `tfmend demo --serve`, for a user with credentials of their own who has exported its variables.
+pub struct Served {
+    running: Running,
+    pub dir: PathBuf,
+    pub user: Project,
+    own: Server<Databricks>,
+}
+
+impl Served {
+    pub fn start() -> Self {
+        let (mut user, own) = user_with_own_credentials();
+        let mut running = Running::start(&user, "demo --serve --json");
+        let served: Json = running.lines().next().unwrap().parse().unwrap();
+        assert_eq!(served["format"], 1);
+        for (name, value) in served["env"].as_object().unwrap() {
+            user.env(name, value.as_str().unwrap());
+        }
+        Self { running, dir: served["dir"].as_str().unwrap().into(), user, own }
+    }
+
+    /// A program in the user's environment. Its `PATH` starts with `~/bin` and this build.
+    pub fn program(&self, name: &str, dir: &Path) -> Command {
+        let tfmend = self.user.command("");
+        let build = Path::new(tfmend.get_program()).parent().unwrap();
+        let path = env::var_os("PATH").unwrap_or_default();
+        let first = [self.user.home().join("bin"), build.to_owned()];
+        let path = env::join_paths(first.into_iter().chain(env::split_paths(&path))).unwrap();
+        let variables = tfmend.get_envs().filter_map(|(name, value)| Some((name, value?)));
+        let mut command = Command::new(name);
+        command.current_dir(dir).env_clear().envs(variables).env("PATH", path).env("USER", "you");
+        command
+    }
+
+    /// Asserts that it ends cleanly, and that nothing reached the user's own workspace.
+    pub fn stop(mut self) {
+        assert_eq!(self.running.stop(Signal::TERM), Some(0));
+        assert_eq!(self.running.lines().count(), 0);
+        assert!(self.own.requests().is_empty());
+        assert_nothing_is_left(&self.user);
+    }
+}
+
 /// A user whose shell and home directory lead to a server that the demo must leave alone.
 fn user_with_own_credentials() -> (Project, Server<Databricks>) {
     let own = Server::start(Databricks::default()).unwrap();
@@ -50,6 +92,8 @@ fn user_with_own_credentials() -> (Project, Server<Databricks>) {
     let profile = format!("[DEFAULT]\nhost = {}\ntoken = own-token\n", own.url());
     user.write(user.home().join(".databrickscfg"), profile);
     user.env("DATABRICKS_HOST", own.url())
+        .env("DATABRICKS_CONFIG_PROFILE", "own")
+        .env("TF_WORKSPACE", "prod")
         .env("DATABRICKS_CLIENT_ID", "own-id")
         .env("DATABRICKS_CLIENT_SECRET", "own-secret")
         .env("GOOGLE_OAUTH_ACCESS_TOKEN", "own-token")
@@ -69,7 +113,7 @@ fn assert_nothing_is_left(user: &Project) {
 #[test]
 fn the_demo_repairs_the_examples_whatever_the_environment_and_leaves_nothing() {
     let (mut user, own) = user_with_own_credentials();
-    user.env("TF_WORKSPACE", "prod").env("SSL_CERT_FILE", "missing.pem");
+    user.env("SSL_CERT_FILE", "missing.pem");
     user.run("demo")
         .exits(0)
         .says("$ tfmend plan")
@@ -98,16 +142,10 @@ fn an_interrupted_demo_leaves_nothing() {
 
 #[test]
 fn a_served_demo_is_covered_by_a_bare_plan_and_repaired_once_risks_are_allowed() {
-    let (mut user, own) = user_with_own_credentials();
-    let mut demo = Running::start(&user, "demo --serve --json");
-    let served: Json = demo.lines().next().unwrap().parse().unwrap();
-    assert_eq!(served["format"], 1);
-    for (name, value) in served["env"].as_object().unwrap() {
-        user.env(name, value.as_str().unwrap());
-    }
+    let demo = Served::start();
     let run = |arguments: &str| {
-        let mut command = user.command(&format!("{arguments} --json"));
-        Output::from(command.current_dir(served["dir"].as_str().unwrap()).output().unwrap())
+        let mut command = demo.user.command(&format!("{arguments} --json"));
+        Output::from(command.current_dir(&demo.dir).output().unwrap())
     };
 
     let plan = run("plan").exits(0).counts(&[
@@ -137,11 +175,19 @@ fn a_served_demo_is_covered_by_a_bare_plan_and_repaired_once_risks_are_allowed()
         .exits(2)
         .outcomes(&[("repaired", 91)]);
     run("plan").exits(0).counts(WHEN_REPAIRED);
+    demo.stop();
+}
 
-    assert_eq!(demo.stop(Signal::TERM), Some(0));
-    assert_eq!(demo.lines().count(), 0);
-    assert!(own.requests().is_empty());
-    assert_nothing_is_left(&user);
+#[test]
+fn the_project_holds_only_what_runs_in_it() {
+    let demo = Served::start();
+    for name in ["fleet/tfmend.yaml", "aws-disk-size/terraform.tfstate"] {
+        assert!(demo.dir.join(name).exists(), "{name}");
+    }
+    for name in ["README.md", "fleet/README.md", "github-actions-check", "kubernetes-shards"] {
+        assert!(!demo.dir.join(name).exists(), "{name}");
+    }
+    demo.stop();
 }
 
 #[test]

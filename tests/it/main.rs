@@ -15,14 +15,19 @@ mod claims;
 mod confirm_each;
 #[cfg(unix)]
 mod demo;
+#[cfg(unix)]
+mod examples;
 mod fleet;
 mod fleet_file;
+#[cfg(unix)]
+mod guides;
 mod help;
 mod inspect;
 mod interop;
 mod invariants;
 #[cfg(target_os = "linux")]
 mod limits;
+mod links;
 #[cfg(unix)]
 mod locks;
 mod markdown;

@@ -1,27 +1,12 @@
 //! The playbook tutorial works as it is printed, and the reference names every key.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::Path;
 
 use serde_json::{Value as Json, json};
 use tfmend::sim::{Aws, Fault, Response, Server, When};
 
+use crate::support::page::{blocks, is_as_printed, read};
 use crate::support::{Project, State};
-
-/// A line of this alone, in a printed output, stands for any lines.
-const ELLIPSIS: &str = "...\n";
-
-/// A file of this repository. Git may check it out with CRLF.
-fn read(path: &str) -> String {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
-    fs::read_to_string(path).unwrap().replace("\r\n", "\n")
-}
-
-/// Each fenced block: what follows its opening fence, and its text.
-fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
-    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
-}
 
 /// The tutorial's queue, as Terraform left it.
 fn add_queue(project: &mut Project, aws: &Server<Aws>) {
@@ -35,14 +20,6 @@ fn add_queue(project: &mut Project, aws: &Server<Aws>) {
         .env("AWS_ENDPOINT_URL", aws.url())
         .env("AWS_ACCESS_KEY_ID", Aws::ACCESS_KEY)
         .env("AWS_SECRET_ACCESS_KEY", Aws::SECRET_KEY);
-}
-
-/// Whether this is the printed text, wherever lines were wrapped, and whichever way paths lean.
-fn is_as_printed(output: &str, printed: &str) -> bool {
-    let plain =
-        |text: &str| text.replace('\\', "/").split_whitespace().collect::<Vec<_>>().join(" ");
-    let parts: Vec<_> = printed.split(ELLIPSIS).map(|part| regex::escape(&plain(part))).collect();
-    regex::Regex::new(&format!("^{}$", parts.join(".*"))).unwrap().is_match(&plain(output))
 }
 
 #[test]
@@ -60,7 +37,7 @@ fn every_command_of_the_tutorial_prints_what_the_page_shows() {
                 project.replace(path, side('-'), side('+'));
             }
             Some((_, path)) => {
-                project.write(path, text);
+                project.write(path, &text);
             }
             None => {
                 let (command, printed) = text.split_once('\n').unwrap();

@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 use super::{Example, Stage};
 use crate::sim::{Azure, Server};
 
-pub const EXAMPLE: Example = Example { dir: "azure-apim-zones", module: "apim", seed };
+pub const EXAMPLE: Example = Example { dir: "azure-apim-zones", module: Some("apim"), seed };
 
 /// Left over in the user's shell, these would outrank the demo's client secret or clash with it.
 const UNSET: [&str; 4] = [

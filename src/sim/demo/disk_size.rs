@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Example, Stage};
 use crate::sim::Aws;
 
-pub const EXAMPLE: Example = Example { dir: "aws-disk-size", module: "brokers", seed };
+pub const EXAMPLE: Example = Example { dir: "aws-disk-size", module: Some("brokers"), seed };
 
 const REGION: &str = "us-east-1";
 

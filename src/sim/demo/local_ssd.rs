@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Example, Stage};
 use crate::sim::json::merged;
 
-pub const EXAMPLE: Example = Example { dir: "databricks-local-ssd", module: "gcp", seed };
+pub const EXAMPLE: Example = Example { dir: "databricks-local-ssd", module: Some("gcp"), seed };
 
 fn seed(stage: &mut Stage) -> io::Result<()> {
     let workspace = stage.workspace()?;

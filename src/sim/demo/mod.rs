@@ -1,16 +1,19 @@
-//! The examples as one Terraform project, with the simulated clouds and the state to go with it.
+//! The examples in a scratch project, with the simulated clouds and the state to go with them.
 
 mod apim_zones;
 mod automatic_restart;
+mod bundle;
+mod custom_playbook;
 mod disk_size;
+mod fleet;
 mod local_ssd;
 mod stage;
 mod target_shape;
 mod zone_auto;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::PathBuf;
-use std::{fs, io};
 
 use include_dir::{Dir, include_dir};
 use tempfile::TempDir;
@@ -19,7 +22,8 @@ use self::stage::Stage;
 
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
 
-/// Each becomes a module of the demo's root.
+const PROJECT: &str = "project";
+
 const EXAMPLES: &[Example] = &[
     zone_auto::EXAMPLE,
     local_ssd::EXAMPLE,
@@ -27,12 +31,16 @@ const EXAMPLES: &[Example] = &[
     automatic_restart::EXAMPLE,
     apim_zones::EXAMPLE,
     disk_size::EXAMPLE,
+    fleet::EXAMPLE,
+    bundle::EXAMPLE,
+    custom_playbook::EXAMPLE,
 ];
 
 struct Example {
-    /// Its directory in `examples/`.
+    /// Its directory in `examples/`, and in the demo's project.
     dir: &'static str,
-    module: &'static str,
+    /// Its name as a module of the demo's root. With none, it runs only from its own directory.
+    module: Option<&'static str>,
     /// Creates what Terraform would have left behind, in the cloud and in state.
     seed: fn(&mut Stage) -> io::Result<()>,
 }
@@ -46,32 +54,19 @@ pub struct Demo {
 impl Demo {
     pub fn start() -> io::Result<Self> {
         let scratch = tempfile::Builder::new().prefix("tfmend-demo-").tempdir()?;
-        let mut stage = Stage::new()?;
+        let mut stage = Stage::new(scratch.path().join(PROJECT))?;
         stage.export("TFMEND_HOME", scratch.path().join("home").display());
-        for example in EXAMPLES {
-            stage.enter(example);
-            (example.seed)(&mut stage)?;
-        }
-        let demo = Self { scratch, stage };
-        demo.write_project()?;
-        Ok(demo)
+        stage.set_up(EXAMPLES)?;
+        Ok(Self { scratch, stage })
     }
 
     /// The Terraform root.
     pub fn dir(&self) -> PathBuf {
-        self.scratch.path().join("project")
+        self.scratch.path().join(PROJECT)
     }
 
     /// The variables that point a command at the simulated clouds.
     pub fn env(&self) -> &BTreeMap<&'static str, String> {
         self.stage.env()
-    }
-
-    fn write_project(&self) -> io::Result<()> {
-        let dir = self.dir();
-        fs::create_dir(&dir)?;
-        SOURCES.extract(&dir)?;
-        fs::write(dir.join("main.tf"), self.stage.config())?;
-        fs::write(dir.join("terraform.tfstate"), format!("{:#}\n", self.stage.state().document()))
     }
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Example, Stage};
 
-pub const EXAMPLE: Example = Example { dir: "google-target-shape", module: "group", seed };
+pub const EXAMPLE: Example = Example { dir: "google-target-shape", module: Some("group"), seed };
 
 fn seed(stage: &mut Stage) -> io::Result<()> {
     stage.input("project", Stage::GOOGLE_PROJECT);

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use super::{Example, Stage};
 use crate::sim::json::merged;
 
-pub const EXAMPLE: Example = Example { dir: "databricks-zone-auto", module: "aws", seed };
+pub const EXAMPLE: Example = Example { dir: "databricks-zone-auto", module: Some("aws"), seed };
 
 const TEAMS: &str = "ads billing bi crm finance growth logistics ml platform risk search support";
 /// Each workload, with its most workers.
@@ -23,9 +23,16 @@ const WORKLOADS: [(&str, u32); 7] = [
 const SPARK_VERSION: &str = "15.4.x-scala2.12";
 const POOL: &str = "0117-ml-gpu-pool";
 const DELETED: &str = "growth-sandbox";
+/// Lets the plan say which release fixes the bug.
+const LOCK_FILE: &str = r#"provider "registry.terraform.io/databricks/databricks" {
+  version     = "1.47.0"
+  constraints = "~> 1.47.0, >= 1.47.0"
+}
+"#;
 
 fn seed(stage: &mut Stage) -> io::Result<()> {
     let workspace = stage.workspace()?;
+    stage.write(".terraform.lock.hcl", LOCK_FILE)?;
     stage.record("data.databricks_spark_version.lts", json!({"id": SPARK_VERSION}));
     stage.record("databricks_instance_pool.gpu", json!({"id": POOL}));
     for team in TEAMS.split(' ') {

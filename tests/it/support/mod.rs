@@ -10,6 +10,7 @@
 mod bundle;
 mod fixtures;
 mod output;
+pub mod page;
 mod project;
 
 pub use bundle::Bundle;

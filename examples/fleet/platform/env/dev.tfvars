@@ -1,0 +1,1 @@
+workloads = ["adhoc", "sandbox"]

@@ -1,0 +1,1 @@
+workloads = ["adhoc", "etl", "reports", "training"]

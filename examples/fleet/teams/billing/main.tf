@@ -1,0 +1,6 @@
+module "clusters" {
+  source = "../../modules/clusters"
+
+  team      = "billing"
+  workloads = ["adhoc", "etl", "reports"]
+}

@@ -1,0 +1,6 @@
+module "clusters" {
+  source = "../../modules/clusters"
+
+  team      = "search"
+  workloads = ["adhoc", "etl", "reports"]
+}
