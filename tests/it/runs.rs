@@ -105,6 +105,7 @@ fn one_damaged_journal_does_not_hide_the_others() {
     project.run("undo last --yes").exits(1).says("journal is damaged");
 }
 
+#[cfg(unix)]
 #[test]
 fn the_audit_log_tells_who_changed_what_from_which_commit_in_each_pass() {
     let mut fleet = Clusters::new(&["TERMINATED", "RUNNING"]);

@@ -8,8 +8,10 @@ mod aws_provider;
 mod azurerm;
 mod databricks_sdk;
 mod expressions;
+mod git;
 mod google_client;
 mod google_provider;
+#[cfg(unix)]
 mod module_trees;
 mod moto;
 mod s3_backend;

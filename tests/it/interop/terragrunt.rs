@@ -91,7 +91,7 @@ fn a_cluster_is_repaired_through_a_tree_once_no_mock_stands_in_for_its_dependenc
         .write("live/workspace/main.tf", host_output)
         .write("live/clusters/terragrunt.hcl", CLUSTERS.replace("HOST", &host))
         .write("modules/clusters/main.tf", MODULE);
-    crate::checkout::commit(project);
+    super::git::commit(project);
     let [terragrunt, terraform] = ["terragrunt", "terraform"].map(tool::installed);
     let path = format!("{}/bin:{}/bin:/usr/bin:/bin", terragrunt.display(), terraform.display());
     project.env("PATH", path).env("CHECKPOINT_DISABLE", "1").env("TG_TF_PATH", "terraform");

@@ -1,0 +1,101 @@
+//! The commit that a root is at, and the warnings about a checkout that may be wrong, with real Git.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value as Json, json};
+
+use crate::support::{Clusters, Output, Project};
+
+const PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+/// Runs Git in the project, and returns what it printed.
+fn git(project: &Project, arguments: &str) -> String {
+    let mut command = Command::new("git");
+    command.current_dir(project.dir()).env_clear().env("PATH", PATH).env("HOME", project.home());
+    command.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+    let output = Output::from(command.args(arguments.split(' ')).output().unwrap());
+    output.exits(0).stdout.trim().to_owned()
+}
+
+/// Commits the whole project to the branch `main` of a new repository.
+pub fn commit(project: &mut Project) -> String {
+    project.env("PATH", PATH);
+    for arguments in ["init -b main", "add -A", "commit -m first"] {
+        git(project, arguments);
+    }
+    git(project, "rev-parse HEAD")
+}
+
+fn root(project: &Project) -> Json {
+    project.json("plan").exits(0).json()["roots"][0].clone()
+}
+
+#[test]
+#[ignore = "needs Git: run scripts/interop"]
+fn the_plan_its_json_and_the_journal_name_the_commit_and_branch() {
+    let mut clusters = Clusters::stopped(1);
+    let head = commit(&mut clusters.project);
+    let project = &clusters.project;
+    project.run("plan").exits(0).says(&format!("{} (main)", &head[..7])).never_says("warning");
+    let root = root(project);
+    assert_eq!([&root["commit"], &root["branch"]], [&json!(head), &json!("main")]);
+    project.run("apply --yes").exits(0);
+    assert!(project.journals().contains(&format!(r#""commit":"{head}","branch":"main""#)));
+
+    git(project, "checkout --detach");
+    project.run("plan").exits(0).says(&format!("{} (detached)", &head[..7]));
+}
+
+#[test]
+#[ignore = "needs Git: run scripts/interop"]
+fn only_uncommitted_files_that_the_root_reads_are_warned_of() {
+    let mut clusters = Clusters::stopped(1);
+    let project = &mut clusters.project;
+    project.write("calls.tf", "module \"m\" {\n  source = \"./my module\"\n}\n");
+    project.write("my module/main.tf", "").write("my module/old.tf", "");
+    commit(project);
+    project.write("notes.md", "").write("other/main.tf", "");
+    assert_eq!(root(project)["warnings"], json!([]));
+
+    project.write("my module/main.tf", "# edited").write("new.auto.tfvars", "");
+    fs::remove_file(project.dir().join("my module/old.tf")).unwrap();
+    let warning = "The config has uncommitted changes: \
+        my module/main.tf, my module/old.tf, new.auto.tfvars.";
+    assert_eq!(root(project)["warnings"], json!([warning]));
+}
+
+#[test]
+#[ignore = "needs Git: run scripts/interop"]
+fn a_head_behind_its_known_upstream_is_warned_of_and_git_changes_nothing() {
+    let mut clusters = Clusters::stopped(1);
+    let project = &mut clusters.project;
+    commit(project);
+    for arguments in [
+        "remote add origin /nowhere",
+        "commit --allow-empty -m second",
+        "update-ref refs/remotes/origin/main HEAD",
+        "branch --set-upstream-to origin/main",
+        "reset --hard HEAD~",
+    ] {
+        git(project, arguments);
+    }
+    // A file that is touched but not changed tempts Git to refresh its index.
+    project.write("main.tf", project.read("main.tf"));
+    let before = project.files();
+    let warning = "The checkout is 1 commit behind origin/main. Pull first.";
+    assert_eq!(root(project)["warnings"], json!([warning]));
+    assert!(project.files() == before);
+}
+
+#[test]
+#[ignore = "needs Git: run scripts/interop"]
+fn no_repository_and_no_git_are_no_cause_for_a_warning() {
+    let mut clusters = Clusters::stopped(1);
+    let project = &mut clusters.project;
+    let outside = root(project.env("PATH", PATH));
+    commit(project);
+    for root in [outside, root(project.env("PATH", ""))] {
+        assert_eq!([&root["commit"], &root["warnings"]], [&Json::Null, &json!([])]);
+    }
+}
