@@ -8,7 +8,7 @@ use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
@@ -87,7 +87,7 @@ async fn a_request_dropped_on_a_reused_connection_is_not_sent_again() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_refused_connection_provably_sent_nothing() {
-    let not_listening = TcpSocket::new_v4().unwrap();
+    let not_listening = tokio::net::TcpSocket::new_v4().unwrap();
     not_listening.bind("127.0.0.1:0".parse().unwrap()).unwrap();
     let address = not_listening.local_addr().unwrap();
     let error = call(&Network::new(None, 1).unwrap(), "http", address).await.unwrap_err();
