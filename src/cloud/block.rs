@@ -39,6 +39,15 @@ impl Value {
         self.text.parse().map_err(|_| self.problem("cannot be sent in a header"))
     }
 
+    /// In any spelling that the providers take.
+    pub(super) fn is_true(&self) -> Result<bool, Problem> {
+        match self.text.to_lowercase().as_str() {
+            "true" | "t" | "1" => Ok(true),
+            "false" | "f" | "0" => Ok(false),
+            _ => Err(self.problem("is not true or false")),
+        }
+    }
+
     /// Names this value as a token.
     pub(super) fn token_label(&self) -> String {
         let from_state = if self.from_state { " (from state)" } else { "" };
@@ -57,6 +66,20 @@ pub(super) fn stated(provider: &Provider, name: &str) -> Result<Option<Value>, P
 /// What a setting evaluates to, even if it is in doubt.
 pub(super) fn presumed(provider: &Provider, name: &str) -> Option<Value> {
     evaluated(provider, name, setting(provider, name).ok()??).ok()?
+}
+
+/// As [`presumed`], or else the environment's.
+pub(super) fn presumed_or(provider: &Provider, name: &str, variable: &str) -> Option<Value> {
+    presumed(provider, name).or_else(|| exported(provider, &[variable]))
+}
+
+/// Whether the block has this setting or nested block, whatever it evaluates to.
+pub(super) fn mentions(provider: &Provider, name: &str) -> Result<bool, Problem> {
+    Ok(setting(provider, name)?.is_some_and(|setting| match &setting.data {
+        Data::Null => false,
+        Data::List(blocks) => !blocks.is_empty(),
+        _ => true,
+    }))
 }
 
 pub(super) fn stated_list(provider: &Provider, name: &str) -> Result<Vec<String>, Problem> {

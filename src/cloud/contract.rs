@@ -76,7 +76,7 @@ pub(super) trait Cloud: Send + Sync {
     }
 
     /// A request that changes nothing, and that the cloud answers as the operation ends.
-    fn long_poll(&self, _operation: &Operation) -> Option<Request> {
+    fn long_poll(&self, _api: &Api, _operation: &Operation) -> Option<Request> {
         None
     }
 

@@ -34,8 +34,11 @@ impl Endpoint {
 
     pub(super) fn url(&self, path: &str, query: &[(String, String)]) -> Result<Url, Problem> {
         check_path(path)?;
-        let mut url = Url::parse(&format!("{}{}{path}", self.origin, self.prefix))
-            .map_err(|error| Problem::new(format!("The request's URL is not valid: {error}")))?;
+        let mut url =
+            Url::parse(&format!("{}{}{path}", self.origin, self.prefix)).map_err(|error| {
+                Problem::new(format!("The request's URL is not valid: {error}"))
+                    .hint("Check the provider's host or endpoint, and the kind's request.")
+            })?;
         let usual = self.parameter.iter().filter(|(name, _)| query.iter().all(|(n, _)| n != name));
         for (name, value) in usual.chain(query) {
             url.query_pairs_mut().append_pair(name, value);

@@ -44,6 +44,7 @@ impl Network {
     pub(super) fn new(cert_file: Option<PathBuf>, limit_mib: usize) -> Result<Self, Problem> {
         let plain = builder().no_proxy().tls_certs_only([]).build().map_err(|error| {
             Problem::new(format!("Cannot set up the HTTP client: {}", root_cause(&error)))
+                .hint("This is a bug in tfmend. Please report it.")
         })?;
         let (loopback_tls, remote_tls) = Default::default();
         Ok(Self { plain, loopback_tls, remote_tls, cert_file, limit_mib })

@@ -4,6 +4,8 @@ use bytes::Bytes;
 use http::Method;
 use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue};
 use serde_json::Value as Json;
+use url::Url;
+use url::form_urlencoded::Serializer;
 
 use super::endpoint::Endpoint;
 use super::exchange::{Call, Request, Verb};
@@ -43,6 +45,15 @@ pub(super) fn encode(endpoint: &Endpoint, request: &Request) -> Result<HttpReque
         headers.insert(CONTENT_LENGTH, HeaderValue::from(0));
     }
     Ok(encoded)
+}
+
+/// A form, as a sign-in service takes it.
+pub(super) fn form(url: &Url, fields: &[(&str, &str)]) -> Result<HttpRequest, Problem> {
+    let body = Serializer::new(String::new()).extend_pairs(fields).finish();
+    http::Request::post(url.as_str())
+        .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
+        .body(body.into())
+        .map_err(|error| Problem::new(format!("the token endpoint is not valid: {error}")))
 }
 
 /// Checks that a kind may set this query parameter.

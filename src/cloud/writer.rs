@@ -125,7 +125,7 @@ impl Writer {
     /// of it is left to ordinary polls. It takes no place among the reads, which it would starve.
     async fn long_poll(&self, operation: &Operation) -> Option<Waited> {
         let channel = self.channel();
-        let request = channel.cloud.long_poll(operation)?;
+        let request = channel.cloud.long_poll(&channel.api, operation)?;
         let ticket = channel.admit().await.ok()?;
         let attempt = channel.attempt(Access::Read, &ticket, &request);
         let answer = tokio::time::timeout(LONG_POLL_FOR, attempt).await.ok()?.ok()?;

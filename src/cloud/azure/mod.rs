@@ -27,7 +27,6 @@ pub(super) use self::entra::{Application, Proof};
 pub(super) use self::environment::Environment;
 pub(super) use self::managed::ManagedIdentity;
 pub(super) use self::oidc::Oidc;
-pub(super) use self::settings::is_true;
 pub(super) use self::storage::Blobs;
 use super::block;
 use super::contract::{Access, Cloud, Connection, Progress, Recorded};

@@ -182,15 +182,6 @@ impl<'a> Settings<'a> {
     }
 
     fn flag(&self, key: &str, usual: bool) -> Result<bool, Problem> {
-        self.get(key).map_or(Ok(usual), is_true)
-    }
-}
-
-/// A flag, in the spellings that the providers take.
-pub(in crate::cloud) fn is_true(flag: &Value) -> Result<bool, Problem> {
-    match flag.text.to_lowercase().as_str() {
-        "true" | "t" | "1" => Ok(true),
-        "false" | "f" | "0" => Ok(false),
-        _ => Err(flag.problem("is not true or false")),
+        self.get(key).map_or(Ok(usual), Value::is_true)
     }
 }

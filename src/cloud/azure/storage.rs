@@ -10,7 +10,7 @@ use super::credentials::{Credentials, Identity};
 use super::environment::Environment;
 use super::storage_lock::Lease;
 use super::storage_login::{Proof, StorageLogin};
-use super::{API_VERSION, Azure, errors, is_true, settings};
+use super::{API_VERSION, Azure, errors, settings};
 use crate::cloud::block::{self, Value};
 use crate::cloud::clouds::Clouds;
 use crate::cloud::contract::Cloud;
@@ -136,7 +136,7 @@ fn account_name(backend: &Provider) -> Result<String, Problem> {
 }
 
 fn flag(backend: &Provider, name: &str, variable: &str) -> Result<bool, Problem> {
-    block::either(backend, name, &[variable])?.map_or(Ok(false), |flag| is_true(&flag))
+    block::either(backend, name, &[variable])?.map_or(Ok(false), |flag| flag.is_true())
 }
 
 fn subscription(backend: &Provider) -> Result<Option<String>, Problem> {

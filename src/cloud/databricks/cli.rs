@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value as Json;
 
-use crate::cloud::block;
+use super::profiles;
 use crate::cloud::endpoint::Endpoint;
 use crate::cloud::login::time_until;
 use crate::cloud::rest::text_at;
@@ -42,10 +42,8 @@ impl Cli {
         // These would make the CLI answer for another workspace than the one selected.
         let overriding = ["DATABRICKS_HOST", "DATABRICKS_CONFIG_PROFILE"];
         let inherited = provider.env.iter().filter(|(name, _)| !overriding.contains(name));
-        let file = block::presumed(provider, "config_file")
-            .or_else(|| block::exported(provider, &["DATABRICKS_CONFIG_FILE"]))
-            .map(|file| block::path(provider, &file.text).display().to_string());
-        let file = file.map(|file| ("DATABRICKS_CONFIG_FILE", file));
+        let file = profiles::named_file(provider);
+        let file = file.map(|path| (profiles::FILE_VARIABLE, path.display().to_string()));
         let env = inherited.map(|(name, value)| (name, value.to_owned())).chain(file).collect();
         Some(Self { program: Program { path, env }, selector })
     }

@@ -5,6 +5,19 @@ use crate::cloud::refusal::{Cause, Refusal};
 use crate::cloud::rest::{error_body, text_at};
 use crate::cloud::transport::HttpResponse;
 
+/// The SDKs take these words, in lower case, for a fault of the server whatever the status. Some
+/// come as a 400 or a 404, which would otherwise prove a write void or an object gone.
+const PASSING_FAULTS: [&str; 8] = [
+    "worker env",
+    "unknownworkerenvironmentexception",
+    "clusternotreadyexception",
+    "timed out after ",
+    "deadline exceeded",
+    "unexpected error",
+    "please try again later or try a faster operation",
+    "rpc token bucket limit has been exceeded",
+];
+
 pub(super) fn refusal(access: Access, response: &HttpResponse) -> Refusal {
     let body = error_body(response);
     let plain = plain_text(response.body());
@@ -28,8 +41,11 @@ pub(super) fn refusal(access: Access, response: &HttpResponse) -> Refusal {
         {
             Cause::Unauthenticated
         }
-        // On a read, this is how an expired object is reported.
-        (400, "INVALID_STATE") if reading => Cause::NotFound,
+        (status, _) if !matches!(status, 401 | 429) && PASSING_FAULTS.into_iter().any(says) => {
+            Cause::Server
+        }
+        // Other objects have this code while they, or their workspace, are merely not ready.
+        (400, "INVALID_STATE") if reading && says("terminated or unpinned") => Cause::NotFound,
         (400 | 409, "INVALID_STATE") | (409, "ABORTED") => Cause::Busy,
         // On a write, the missing thing may be one that the body refers to.
         (400, "INVALID_PARAMETER_VALUE") if reading && says("does not exist") => Cause::NotFound,

@@ -96,9 +96,14 @@ pub(super) fn need<'a>(layers: &[&'a Layer], key: &str) -> Result<&'a Value, Pro
     })
 }
 
-/// The `?o=` or `?w=` of a workspace's address.
+/// The workspace that an address names, as the SDKs read it: `?w=` wins, and the older forms
+/// count only if they are numbers.
 pub(super) fn workspace_id_in(host: &Value) -> Option<Value> {
     let url = host.url().ok()?;
-    let (_, id) = url.query_pairs().find(|(name, _)| name == "o" || name == "w")?;
-    Value::new(&id, &host.source)
+    let parameter = |wanted: &str| {
+        let (_, id) = url.query_pairs().find(|(name, _)| name == wanted)?;
+        Value::new(&id, &host.source)
+    };
+    let mut older = ["o", "workspace_id"].into_iter().filter_map(parameter);
+    parameter("w").or_else(|| older.find(|id| id.text.parse::<i64>().is_ok()))
 }

@@ -48,7 +48,9 @@ impl Method {
         let find = |key| layers.iter().find_map(|layer| Some((*layer, layer.get(key)?)));
         let need = |key, beside: &Value| {
             find(key).ok_or_else(|| {
-                beside.problem(&format!("needs a {key} beside it")).hint(format!("Set {key}."))
+                beside
+                    .problem(&format!("needs a {key} beside it"))
+                    .hint(format!("Set {key}, or pass --profile."))
             })
         };
         let token = |beside: &Value| {

@@ -112,7 +112,6 @@ fn rate(provider: &Provider) -> Result<f64, Problem> {
     let parse = |value: Value| {
         value.text.parse::<u32>().map_err(|_| value.problem("is not a whole number"))
     };
-    let stated = block::presumed(provider, "rate_limit")
-        .or_else(|| block::exported(provider, &["DATABRICKS_RATE_LIMIT"]));
+    let stated = block::presumed_or(provider, "rate_limit", "DATABRICKS_RATE_LIMIT");
     Ok(stated.map(parse).transpose()?.filter(|rate| *rate > 0).map_or(USUAL_RATE, f64::from))
 }

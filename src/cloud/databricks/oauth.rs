@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use bytes::Bytes;
 use http::StatusCode;
-use http::header::{AUTHORIZATION, CONTENT_TYPE};
+use http::header::AUTHORIZATION;
 use serde_json::Value as Json;
 use url::Url;
 use url::form_urlencoded::byte_serialize;
@@ -28,11 +27,9 @@ pub(super) async fn token(
     let basic = STANDARD.encode(format!("{}:{}", escaped(id), escaped(secret)));
     context.secrets.add(secret);
     context.secrets.add(&basic);
-    let request = http::Request::post(token_endpoint(context, workspace).await?.as_str())
-        .header(AUTHORIZATION, format!("Basic {basic}"))
-        .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
-        .body(Bytes::from_static(b"grant_type=client_credentials&scope=all-apis"))
-        .map_err(|error| Problem::new(format!("the token endpoint is not valid: {error}")))?;
+    let fields = [("grant_type", "client_credentials"), ("scope", "all-apis")];
+    let mut request = rest::form(&token_endpoint(context, workspace).await?, &fields)?;
+    request.headers_mut().insert(AUTHORIZATION, context.secret_header(&format!("Basic {basic}"))?);
     let reply = answer(&context.call(request).await?)?;
     let token = text_at(&reply, "/access_token")
         .ok_or_else(|| Problem::new("the token endpoint's answer holds no access_token"))?;

@@ -4,7 +4,7 @@ use http::HeaderValue;
 
 use super::layer::{Layer, find, need};
 use crate::cloud::azure::{
-    Application, Cli, Credentials, Environment, Identity, ManagedIdentity, Oidc, Proof, is_true,
+    Application, Cli, Credentials, Environment, Identity, ManagedIdentity, Oidc, Proof,
 };
 use crate::cloud::block::{self, Value};
 use crate::cloud::endpoint::{self, Endpoint};
@@ -53,7 +53,7 @@ impl Way {
 
     /// What these layers set up, short of the CLI.
     pub(super) fn implied(provider: &Provider, layers: &[&Layer]) -> Result<Option<Self>, Problem> {
-        let managed = find(layers, "azure_use_msi").map_or(Ok(false), is_true)?;
+        let managed = find(layers, "azure_use_msi").map_or(Ok(false), Value::is_true)?;
         let has = |key| find(layers, key).is_some();
         let ways = [
             (managed, Self::Managed),

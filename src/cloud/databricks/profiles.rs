@@ -11,19 +11,19 @@ use crate::problem::{Place, Problem};
 use crate::provider::Provider;
 use crate::text;
 
+pub(super) const FILE_VARIABLE: &str = "DATABRICKS_CONFIG_FILE";
 const SETTINGS_SECTION: &str = "__settings__";
 
 pub(super) struct Profiles {
-    pub path: PathBuf,
+    path: PathBuf,
     ini: Ini,
 }
 
 impl Profiles {
     /// The usual file may be missing, and then has no profiles. One that was named must exist.
     pub(super) fn load(provider: &Provider) -> Result<Self, Problem> {
-        let named = block::presumed(provider, "config_file")
-            .or_else(|| block::exported(provider, &["DATABRICKS_CONFIG_FILE"]));
-        let path = block::path(provider, named.as_ref().map_or("~/.databrickscfg", |v| &v.text));
+        let named = named_file(provider);
+        let path = named.clone().unwrap_or_else(|| block::path(provider, "~/.databrickscfg"));
         if named.is_none() && !path.exists() {
             return Ok(Self { path, ini: Ini::new() });
         }
@@ -98,6 +98,12 @@ impl Profiles {
         };
         Some(Layer::new(Some(name.into()), value))
     }
+}
+
+/// The file that the block or the environment names in place of the usual one.
+pub(super) fn named_file(provider: &Provider) -> Option<PathBuf> {
+    let named = block::presumed_or(provider, "config_file", FILE_VARIABLE)?;
+    Some(block::path(provider, &named.text))
 }
 
 /// A comment after a value needs a space before it, since a secret may hold `#`.

@@ -161,8 +161,10 @@ async fn the_workspace_id_is_sent_and_must_agree_with_state() {
     };
     open(HOST).await.unwrap().get(&get("/a")).await.unwrap();
     assert_eq!(script.headers("x-databricks-workspace-id"), ["12"]);
-    let error = open("one.example?o=34").await.unwrap_err();
-    assert_says(&error, "names workspace 34, but state puts this object in workspace 12");
+    for query in ["o=34", "workspace_id=34", "o=12&w=34", "o=none&workspace_id=34"] {
+        let error = open(&format!("one.example?{query}")).await.unwrap_err();
+        assert_says(&error, "names workspace 34, but state puts this object in workspace 12");
+    }
 }
 
 #[tokio::test]

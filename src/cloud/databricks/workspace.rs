@@ -199,8 +199,7 @@ impl Search<'_> {
             return self.login(endpoint, &[&self.environment]);
         }
         let profiles = Profiles::load(self.provider)?;
-        let name = block::presumed(self.provider, "profile")
-            .or_else(|| block::exported(self.provider, &["DATABRICKS_CONFIG_PROFILE"]));
+        let name = block::presumed_or(self.provider, "profile", "DATABRICKS_CONFIG_PROFILE");
         let named = name.and_then(|name| profiles.named(&name.text).ok());
         let profile = match named.filter(|profile| profile.is_for(endpoint)) {
             Some(profile) => Some(profile),

@@ -8,16 +8,19 @@ pub(super) fn refusal(response: &HttpResponse) -> Refusal {
     let body = error_body(response);
     // Compute gives a reason, and newer services a status.
     let code = text_at(&body, "/error/errors/0/reason").or_else(|| text_at(&body, "/error/status"));
+    let message = text_at(&body, "/error/message");
+    let is_rate = |text: &str| text.starts_with("Quota exceeded") && text.contains(" per minute");
     let cause = match (response.status().as_u16(), code.unwrap_or_default()) {
         (403 | 503, "rateLimitExceeded" | "userRateLimitExceeded" | "RESOURCE_EXHAUSTED") => {
             Cause::Throttled
         }
+        // The provider knows this one by its words, whatever the reason.
+        (403, _) if message.is_some_and(is_rate) => Cause::Throttled,
         (404, "notFound" | "NOT_FOUND") => Cause::NotFound,
         (400 | 409, "operationInProgress" | "resourceNotReady") | (409, "aborted" | "ABORTED") => {
             Cause::Busy
         }
         _ => Cause::of(response.status()),
     };
-    let message = text_at(&body, "/error/message");
     Refusal { cause, code: code.map(Into::into), message: message.map(Into::into) }
 }

@@ -2,22 +2,19 @@
 
 use std::time::Duration;
 
-use http::header::CONTENT_TYPE;
 use serde_json::{Value as Json, json};
 use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
-use url::form_urlencoded::Serializer;
 
 use super::impersonation::{Impersonation, SCOPE};
 use super::login::GoogleLogin;
 use super::source::{Found, Source};
 use crate::cloud::block::Value;
 use crate::cloud::login::{Context, answer};
-use crate::cloud::rest::text_at;
+use crate::cloud::rest::{self, text_at};
 use crate::cloud::{endpoint, jwt};
 use crate::problem::Problem;
 use crate::provider::Provider;
-use crate::text;
 
 /// Google gives an ID token an hour, and does not say so.
 const LIFETIME: Duration = Duration::from_secs(3600);
@@ -72,7 +69,7 @@ impl ServiceAccount {
     ) -> Result<Tokens, Problem> {
         match &self.0 {
             Proof::Key(source) => {
-                let key = read_key(source)?;
+                let key = source.key(&context.secrets)?;
                 let id = exchange(context, &key, ("target_audience", audience), "id_token").await?;
                 let access = exchange(context, &key, ("scope", SCOPE), "access_token").await.ok();
                 Ok(Tokens { id, access, lifetime: LIFETIME })
@@ -85,15 +82,6 @@ impl ServiceAccount {
             }
         }
     }
-}
-
-fn read_key(source: &Source) -> Result<Json, Problem> {
-    let text = match source {
-        Source::File(path) => text::read(path, text::MIB)?,
-        Source::Inline(text) => text.trim_start_matches('\u{feff}').into(),
-        Source::Token(_) | Source::Metadata(_) => return Err(not_a_key()),
-    };
-    serde_json::from_str(&text).map_err(|_| not_a_key())
 }
 
 fn not_a_key() -> Problem {
@@ -121,14 +109,8 @@ async fn exchange(
     });
     let assertion = jwt::sign(der.secret_pkcs8_der(), &header, &claims)?;
     context.secrets.add(&assertion);
-    let form = Serializer::new(String::new())
-        .append_pair("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer")
-        .append_pair("assertion", &assertion)
-        .finish();
-    let request = http::Request::post(url.as_str())
-        .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
-        .body(form.into())
-        .map_err(|error| Problem::new(format!("its token_uri is not valid: {error}")))?;
+    let grant = "urn:ietf:params:oauth:grant-type:jwt-bearer";
+    let request = rest::form(&url, &[("grant_type", grant), ("assertion", &assertion)])?;
     let reply = answer(&context.call(request).await?)?;
     let token = text_at(&reply, &format!("/{wanted}"));
     token.map(Into::into).ok_or_else(|| Problem::new(format!("the answer holds no {wanted}")))

@@ -8,7 +8,7 @@ use std::time::Duration;
 use http::HeaderMap;
 use serde_json::{Value as Json, json};
 
-use super::{DOMAIN, endpoint_of};
+use super::{DOMAIN, settings};
 use crate::cloud::block::{self, Value};
 use crate::cloud::endpoint::Endpoint;
 use crate::cloud::exchange::{Call, Request, Verb};
@@ -47,7 +47,7 @@ impl Impersonation {
             return Err(account.problem("is not a service account's email address"));
         }
         let usual = format!("iamcredentials.{DOMAIN}/v1");
-        let endpoint = endpoint_of(provider, "iam_credentials", &usual)?;
+        let endpoint = settings::endpoint(provider, "iam_credentials", &usual)?;
         Ok(Self { account: account.text.clone(), delegates, endpoint })
     }
 

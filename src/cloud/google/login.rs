@@ -10,13 +10,15 @@ use serde_json::Value as Json;
 
 use super::QUOTA_PROJECT;
 use super::impersonation::Impersonation;
-use super::source::{Found, Loaded, Source};
+use super::loaded::Loaded;
+use super::source::{Found, Source};
 use crate::cloud::login::{Context, Grant, Login, Signer, fingerprint};
 use crate::cloud::rest::text_at;
 use crate::cloud::transport::{HttpRequest, root_cause};
 use crate::cloud::{block, lock};
 use crate::problem::Problem;
 use crate::provider::Provider;
+use crate::text;
 
 /// The library renews a token four minutes early, so each that it hands out lasts this long.
 const ASSURED_LIFETIME: Duration = Duration::from_secs(120);
@@ -57,6 +59,10 @@ struct Caller {
 }
 
 impl Caller {
+    fn fixed(token: String) -> Self {
+        Self { token, lifetime: None, quota_project: None }
+    }
+
     fn headers(&self, context: &Context) -> Result<HeaderMap, Problem> {
         let mut headers = context.bearer(&self.token)?;
         if let Some(project) = self.quota_project.as_ref().and_then(|project| project.parse().ok())
@@ -85,13 +91,11 @@ impl GoogleLogin {
         // Put back only on success: the library would repeat a failure, or a refused token.
         let kept = lock(&self.loaded).take().filter(|_| !refused);
         let loaded = match (&self.found.source, kept) {
-            (Source::Token(token), _) => {
-                return Ok(Caller { token: token.clone(), lifetime: None, quota_project: None });
-            }
+            (Source::Token(token), _) => return Ok(Caller::fixed(token.clone())),
+            (Source::TokenFile(path), _) => return Ok(Caller::fixed(text::read(path, text::MIB)?)),
             (_, Some(kept)) => kept,
-            (Source::Inline(text), None) => Loaded::inline(text, &context.secrets)?,
-            (Source::File(path), None) => Loaded::file(path, &context.secrets)?,
             (Source::Metadata(host), None) => Loaded::metadata(host.as_deref())?,
+            (key, None) => Loaded::key(key, &context.secrets)?,
         };
         let asked = loaded.credentials.access_token();
         let token = match self.found.source {
@@ -149,7 +153,7 @@ impl Login for GoogleLogin {
             (_, Some(_)) => "Check that these credentials are current, and have \
                              roles/iam.serviceAccountTokenCreator on the account."
                 .into(),
-            (Source::Token(_), None) => {
+            (Source::Token(_) | Source::TokenFile(_), None) => {
                 "Get a new token with `gcloud auth print-access-token`.".into()
             }
             (_, None) => format!("Check that the credentials are still valid, or {SIGN_IN}."),

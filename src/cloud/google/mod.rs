@@ -3,8 +3,10 @@
 mod errors;
 mod identity;
 mod impersonation;
+mod loaded;
 mod login;
 mod operation;
+mod settings;
 mod source;
 mod storage;
 mod storage_lock;
@@ -12,14 +14,13 @@ mod storage_lock;
 mod tests;
 
 use async_trait::async_trait;
-use http::HeaderMap;
 use serde_json::Value as Json;
 
 pub(super) use self::identity::ServiceAccount;
 pub(super) use self::storage::Gcs;
 use super::block;
 use super::contract::{Access, Cloud, Connection, Progress, Recorded};
-use super::endpoint::{self, Endpoint};
+use super::endpoint;
 use super::exchange::{Api, Operation, Request};
 use super::paging;
 use super::refusal::Refusal;
@@ -72,7 +73,8 @@ impl Cloud for Google {
             return Err(domain.problem("names another universe").hint(hint));
         }
         let (service, base) = service_and_base(api)?;
-        let endpoint = endpoint_of(provider, service, &format!("{service}.{DOMAIN}{base}"))?;
+        let setting = api.service_id.as_deref().unwrap_or(service);
+        let endpoint = settings::endpoint(provider, setting, &format!("{service}.{DOMAIN}{base}"))?;
         let scope = match &recorded.scope {
             Some(project) => Some(project.clone()),
             None => block::either(provider, "project", &PROJECT_VARIABLES)?.map(|v| v.text),
@@ -80,7 +82,7 @@ impl Cloud for Google {
         let (login, fallback) = login::choose(provider)?;
         Ok(Connection {
             endpoint,
-            headers: quota_header(provider, scope.as_deref())?,
+            headers: settings::headers(provider, scope.as_deref())?,
             scope,
             // Project ids are global, so the project alone says where an object lives.
             confirmed: recorded.scope.is_some(),
@@ -102,8 +104,8 @@ impl Cloud for Google {
         operation::progress(body)
     }
 
-    fn long_poll(&self, operation: &Operation) -> Option<Request> {
-        operation::wait(operation)
+    fn long_poll(&self, api: &Api, operation: &Operation) -> Option<Request> {
+        operation::wait(operation).filter(|_| api.service.as_deref() == Some("compute"))
     }
 }
 
@@ -120,44 +122,15 @@ fn service_and_base(api: &Api) -> Result<(&str, String), Problem> {
         let message = "A google service and version hold only lower-case letters and digits";
         return Err(Problem::new(message).hint(example));
     }
+    if api.service_id.as_ref().is_some_and(|name| !name.split('_').all(is_word)) {
+        return Err(Problem::new("A google service_id is the start of a provider's setting")
+            .hint("Write, for example, secret_manager for secret_manager_custom_endpoint."));
+    }
     let base = api.base.clone().unwrap_or_else(|| format!("/{service}/{version}"));
     if !base.is_empty() {
         endpoint::check_path(&base).map_err(|problem| problem.hint("Correct the api's base."))?;
     }
     Ok((service, base))
-}
-
-/// A service's custom endpoint, or else the usual one. State cannot stand in for one that cannot
-/// be evaluated, but the environment can.
-fn endpoint_of(provider: &Provider, service: &str, usual: &str) -> Result<Endpoint, Problem> {
-    let variable = format!("GOOGLE_{}_CUSTOM_ENDPOINT", service.to_uppercase());
-    let exported = block::exported(provider, &[&variable]);
-    let custom = match block::stated(provider, &format!("{service}_custom_endpoint")) {
-        Ok(stated) => stated.or(exported),
-        Err(_) if exported.is_some() => exported,
-        Err(why) => return Err(block::or_else(why, &format!("set {variable}"))),
-    };
-    let url = match custom {
-        Some(custom) => custom.url()?,
-        None => endpoint::parse(usual).map_err(|fault| Problem::new(format!("{usual} {fault}")))?,
-    };
-    Ok(Endpoint::new(&url))
-}
-
-/// Whose quota the calls draw on, where that is not left to the credentials.
-fn quota_header(provider: &Provider, project: Option<&str>) -> Result<HeaderMap, Problem> {
-    let overridden = block::either(provider, "user_project_override", &["USER_PROJECT_OVERRIDE"])?;
-    let project = if overridden.is_some_and(|flag| matches!(flag.text.as_str(), "true" | "1")) {
-        block::either(provider, "billing_project", &["GOOGLE_BILLING_PROJECT"])?
-            .or_else(|| block::Value::new(project?, "project"))
-    } else {
-        block::exported(provider, &["GOOGLE_CLOUD_QUOTA_PROJECT"])
-    };
-    let mut headers = HeaderMap::new();
-    if let Some(project) = project {
-        headers.insert(QUOTA_PROJECT, project.header()?);
-    }
-    Ok(headers)
 }
 
 /// The part of a link or an id from `projects/` on.

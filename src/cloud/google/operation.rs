@@ -1,4 +1,4 @@
-//! Compute's operations, which report failure inside a 200.
+//! Operations, in the three forms that Google's services use. Each reports failure inside a 200.
 
 use google_cloud_compute_v1::model::{self, operation::Status};
 use serde_json::Value as Json;
@@ -10,10 +10,49 @@ use crate::cloud::exchange::{Call, Operation, Request, Verb};
 use crate::cloud::rest::{self, text_at};
 use crate::problem::Problem;
 
+/// All that a `google.longrunning.Operation` holds. A resource may be named like one.
+const STANDARD_KEYS: [&str; 5] = ["name", "metadata", "done", "error", "response"];
+const NO_REASON: &str = "no reason given";
+
 pub(super) fn progress(body: Json) -> Result<Progress, Problem> {
-    if text_at(&body, "/kind") != Some("compute#operation") && body.get("operationType").is_none() {
-        return Ok(Progress::Untracked);
+    match text_at(&body, "/kind") {
+        Some("compute#operation") => of_compute(body),
+        _ => Ok(typed(&body).or_else(|| standard(&body)).unwrap_or(Progress::Untracked)),
     }
+}
+
+/// Cloud SQL's and Kubernetes Engine's, which look like Compute's but do not decode as one.
+fn typed(body: &Json) -> Option<Progress> {
+    body.get("operationType")?;
+    let operation = linked(text_at(body, "/selfLink")?)?;
+    Some(standing(operation, body["status"] == "DONE", body))
+}
+
+fn standard(body: &Json) -> Option<Progress> {
+    let is_plain = body.as_object()?.keys().all(|key| STANDARD_KEYS.contains(&key.as_str()));
+    let operation = named(text_at(body, "/name").filter(|_| is_plain)?)?;
+    Some(standing(operation, body["done"] == true, body))
+}
+
+fn standing(operation: Operation, is_done: bool, body: &Json) -> Progress {
+    let errors = match &body["error"] {
+        Json::Null => &[][..],
+        error => error["errors"].as_array().map_or(std::slice::from_ref(error), Vec::as_slice),
+    };
+    let said = errors.iter().map(|error| {
+        let code = error.get("code").map(|code| code.to_string().replace('"', ""));
+        (code, text_at(error, "/message").map(Into::into))
+    });
+    // Kubernetes Engine may give only a message.
+    let why = listed(said).or_else(|| text_at(body, "/statusMessage").map(Into::into));
+    match why.or_else(|| body["error"].is_object().then(|| NO_REASON.into())) {
+        _ if !is_done => Progress::Running(operation),
+        Some(why) => Progress::Failed(operation, why),
+        None => Progress::Done,
+    }
+}
+
+fn of_compute(body: Json) -> Result<Progress, Problem> {
     // serde's message would quote the value that it could not read.
     let operation: model::Operation = serde_json::from_value(body)
         .map_err(|_| Problem::new("its operation cannot be decoded"))?;
@@ -36,13 +75,19 @@ fn is_operation(link: &str) -> bool {
     link.rsplit('/').nth(1) == Some("operations") && check_path(link).is_ok()
 }
 
-/// Links name www.googleapis.com whichever host was called, so only their path is kept.
+fn named(name: &str) -> Option<Operation> {
+    let link = format!("/{name}");
+    is_operation(&link).then_some(Operation { link })
+}
+
+/// Links name Google's own host whichever was called, so only their path is kept.
+fn linked(self_link: &str) -> Option<Operation> {
+    named(from_projects(self_link)?)
+}
+
 fn handle(operation: &model::Operation) -> Result<Operation, Problem> {
-    let path = operation.self_link.as_deref().and_then(from_projects);
-    path.map(|path| format!("/{path}"))
-        .filter(|link| is_operation(link))
-        .map(|link| Operation { link })
-        .ok_or_else(|| Problem::new("its operation has no link that can be polled"))
+    let handle = operation.self_link.as_deref().and_then(linked);
+    handle.ok_or_else(|| Problem::new("its operation has no link that can be polled"))
 }
 
 /// `400 UNSUPPORTED_OPERATION: ...`. Warnings are not failure.
@@ -51,16 +96,19 @@ fn failure(operation: &model::Operation) -> Option<String> {
     if operation.error.is_none() && status.is_none() {
         return None;
     }
-    let errors = operation.error.iter().flat_map(|error| &error.errors).map(|error| {
-        let parts = [error.code.as_deref(), error.message.as_deref()];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(": ")
-    });
-    let mut said = errors.collect::<Vec<_>>().join("; ");
-    if said.is_empty() {
-        said = operation.http_error_message.clone().unwrap_or_else(|| "no reason given".into());
-    }
+    let errors = operation.error.iter().flat_map(|error| &error.errors);
+    let said = listed(errors.map(|error| (error.code.clone(), error.message.clone())))
+        .or_else(|| operation.http_error_message.clone())
+        .unwrap_or_else(|| NO_REASON.into());
     Some(match status {
         Some(status) => format!("{status} {said}"),
         None => said,
     })
+}
+
+/// Each code with its message.
+fn listed(errors: impl Iterator<Item = (Option<String>, Option<String>)>) -> Option<String> {
+    let each = errors.map(|(code, message)| Vec::from_iter(code.into_iter().chain(message)));
+    let said = each.map(|parts| parts.join(": ")).collect::<Vec<_>>().join("; ");
+    (!said.is_empty()).then_some(said)
 }

@@ -2,10 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use google_cloud_auth::credentials::{
-    AccessTokenCredentials, external_account, external_account_authorized_user, impersonated, mds,
-    service_account, user_account,
-};
 use serde_json::Value as Json;
 
 use crate::cloud::block::{self, Value};
@@ -22,11 +18,44 @@ const SECRET_KEYS: [&str; 3] = ["private_key", "client_secret", "refresh_token"]
 #[derive(Clone, Hash)]
 pub(super) enum Source {
     Token(String),
+    /// A file that holds a token, which the provider takes in place of one.
+    TokenFile(PathBuf),
     /// A credentials file's contents, given in place of its path.
     Inline(String),
     File(PathBuf),
     /// The metadata server, at `GCE_METADATA_HOST` if that is set.
     Metadata(Option<String>),
+}
+
+impl Source {
+    /// The credentials file that this is. Its secrets are masked from here on.
+    pub(super) fn key(&self, secrets: &Secrets) -> Result<Json, Problem> {
+        let text = match self {
+            Self::File(path) => text::read(path, text::MIB)?,
+            Self::Inline(text) if text.starts_with('{') => text.clone(),
+            _ => {
+                return Err(Problem::new("it is neither the path of a file nor JSON")
+                    .hint("Check the path, which starts at the root's directory."));
+            }
+        };
+        let key: Json = serde_json::from_str(&text)
+            .map_err(|error| self.unfit(format!("the credentials are not JSON ({error})")))?;
+        for prefix in ["", "/source_credentials"] {
+            let found = SECRET_KEYS.map(|name| text_at(&key, &format!("{prefix}/{name}")));
+            found.into_iter().flatten().for_each(|secret| secrets.add(secret));
+        }
+        Ok(key)
+    }
+
+    /// A fault in the credentials file.
+    pub(super) fn unfit(&self, message: impl Into<String>) -> Problem {
+        let problem =
+            Problem::new(message.into()).hint("Download or create the credentials again.");
+        match self {
+            Self::File(path) => problem.at(Place::file(path.display())),
+            _ => problem,
+        }
+    }
 }
 
 pub(super) struct Found {
@@ -46,17 +75,33 @@ impl Found {
         Self { source: Source::Token(value.text), label, from_state }
     }
 
+    /// The provider takes a token or a path, where the backend takes only a token.
+    fn token_or_file(provider: &Provider, value: Value) -> Self {
+        let path = block::path(provider, &value.text);
+        match path.is_file() {
+            true => Self::new(Source::TokenFile(path), value.source),
+            false => Self::token(value),
+        }
+    }
+
     /// The setting is JSON or a path. Damaged JSON must not be shown as a path that is missing.
     pub(super) fn key(provider: &Provider, value: Value) -> Self {
         let path = block::path(provider, &value.text);
-        let source = if path.is_file() { Source::File(path) } else { Source::Inline(value.text) };
+        let inline = || Source::Inline(value.text.trim_start_matches('\u{feff}').into());
+        let source = if path.is_file() { Source::File(path) } else { inline() };
         Self::new(source, value.source)
     }
 
-    /// The block's credentials. An error means that they cannot be evaluated.
+    /// The block's credentials. An error means that they cannot be evaluated or used.
     pub(super) fn in_block(provider: &Provider) -> Result<Option<Self>, Problem> {
+        if block::mentions(provider, "external_credentials")? {
+            let title = provider.title();
+            return Err(Problem::new(format!(
+                "The external_credentials of {title} are not supported"
+            )));
+        }
         match block::stated(provider, "access_token")? {
-            Some(token) => Ok(Some(Self::token(token))),
+            Some(token) => Ok(Some(Self::token_or_file(provider, token))),
             None => Ok(block::stated(provider, "credentials")?.map(|key| Self::key(provider, key))),
         }
     }
@@ -65,7 +110,7 @@ impl Found {
     pub(super) fn of_user(provider: &Provider) -> Option<Self> {
         let exported = |names: &[&str]| block::exported(provider, names);
         if let Some(token) = exported(&["GOOGLE_OAUTH_ACCESS_TOKEN"]) {
-            return Some(Self::token(token));
+            return Some(Self::token_or_file(provider, token));
         }
         if let Some(key) = exported(&KEY_VARIABLES) {
             return Some(Self::key(provider, key));
@@ -89,75 +134,5 @@ impl Found {
     pub(super) fn of_machine(provider: &Provider) -> Self {
         let host = provider.env.get("GCE_METADATA_HOST").map(Into::into);
         Self::new(Source::Metadata(host), "the metadata server")
-    }
-}
-
-/// Credentials that google-cloud-auth keeps fresh.
-#[derive(Clone)]
-pub(super) struct Loaded {
-    pub credentials: AccessTokenCredentials,
-    pub quota_project: Option<String>,
-}
-
-impl Loaded {
-    pub(super) fn metadata(host: Option<&str>) -> Result<Self, Problem> {
-        let builder = match host {
-            Some(host) => mds::Builder::default().with_endpoint(format!("http://{host}")),
-            None => mds::Builder::default(),
-        };
-        let credentials = builder
-            .build_access_token_credentials()
-            .map_err(|error| Problem::new(error.to_string()))?;
-        Ok(Self { credentials, quota_project: None })
-    }
-
-    pub(super) fn file(path: &Path, secrets: &Secrets) -> Result<Self, Problem> {
-        Self::json(&text::read(path, text::MIB)?, secrets)
-            .map_err(|problem| problem.at(Place::file(path.display())))
-    }
-
-    pub(super) fn inline(text: &str, secrets: &Secrets) -> Result<Self, Problem> {
-        let text = text.trim_start_matches('\u{feff}');
-        if !text.starts_with('{') {
-            return Err(Problem::new("it is neither the path of a file nor JSON")
-                .hint("Check the path, which starts at the root's directory."));
-        }
-        Self::json(text, secrets)
-    }
-
-    /// The library's own entry point reads only the process's environment, which a root's may
-    /// differ from. Its errors may quote the key, so they are not passed on.
-    fn json(text: &str, secrets: &Secrets) -> Result<Self, Problem> {
-        let again = "Download or create the credentials again.";
-        let key: Json = serde_json::from_str(text).map_err(|error| {
-            Problem::new(format!("the credentials are not JSON ({error})")).hint(again)
-        })?;
-        for prefix in ["", "/source_credentials"] {
-            let found = SECRET_KEYS.map(|name| text_at(&key, &format!("{prefix}/{name}")));
-            found.into_iter().flatten().for_each(|secret| secrets.add(secret));
-        }
-        let quota_project = text_at(&key, "/quota_project_id").map(Into::into);
-        let kind = text_at(&key, "/type").unwrap_or_default().to_owned();
-        let built = match kind.as_str() {
-            "service_account" => {
-                service_account::Builder::new(key).build_access_token_credentials()
-            }
-            "authorized_user" => user_account::Builder::new(key).build_access_token_credentials(),
-            "impersonated_service_account" => {
-                impersonated::Builder::new(key).build_access_token_credentials()
-            }
-            "external_account" => {
-                external_account::Builder::new(key).build_access_token_credentials()
-            }
-            "external_account_authorized_user" => {
-                external_account_authorized_user::Builder::new(key).build_access_token_credentials()
-            }
-            _ => return Err(Problem::new("the credentials have no supported type").hint(again)),
-        };
-        let credentials = built.map_err(|_| {
-            Problem::new(format!("the {kind} credentials lack a field, or have a wrong one"))
-                .hint(again)
-        })?;
-        Ok(Self { credentials, quota_project })
     }
 }

@@ -1,17 +1,16 @@
 //! Terraform's `gcs` backend.
 
 use async_trait::async_trait;
-use http::HeaderMap;
 
 use super::impersonation::Impersonation;
 use super::login::GoogleLogin;
 use super::source::Found;
 use super::storage_lock::LockObject;
-use super::{DOMAIN, Google, QUOTA_PROJECT};
+use super::{DOMAIN, Google, settings};
 use crate::cloud::block;
 use crate::cloud::clouds::Clouds;
 use crate::cloud::contract::Cloud;
-use crate::cloud::endpoint::{self, Endpoint};
+use crate::cloud::endpoint::Endpoint;
 use crate::cloud::login::Context;
 use crate::cloud::state_lock::Latch;
 use crate::cloud::storage::{self, Object, Route, Store};
@@ -63,15 +62,11 @@ impl Store for Gcs {
         backend: &Provider,
         object: &Object,
     ) -> Result<Route, Problem> {
-        let mut headers = HeaderMap::new();
-        if let Some(project) = block::exported(backend, &["GOOGLE_CLOUD_QUOTA_PROJECT"]) {
-            headers.insert(QUOTA_PROJECT, project.header()?);
-        }
         let (bucket, name) = (storage::segment(&object.bucket), storage::segment(&object.name));
         Ok(Route {
             endpoint: host(backend)?.with_parameter("alt", "media"),
             path: format!("/storage/v1/b/{bucket}/o/{name}"),
-            headers,
+            headers: settings::exported_quota(backend)?,
             login: Box::new(GoogleLogin::new(credentials(backend)?, impersonation(backend)?)),
         })
     }
@@ -92,11 +87,8 @@ impl Store for Gcs {
 
 /// Terraform, too, takes only the host of a custom endpoint when it reads an object.
 fn host(backend: &Provider) -> Result<Endpoint, Problem> {
-    let url = match block::either(backend, "storage_custom_endpoint", &ENDPOINT_VARIABLES)? {
-        Some(custom) => custom.url()?,
-        None => endpoint::parse(&format!("storage.{DOMAIN}")).map_err(Problem::new)?,
-    };
-    Ok(Endpoint::root_of(&url))
+    let custom = block::either(backend, "storage_custom_endpoint", &ENDPOINT_VARIABLES)?;
+    Ok(Endpoint::root_of(&settings::custom_or(custom, &format!("storage.{DOMAIN}"))?))
 }
 
 /// Unlike in the provider, a token in the environment wins over a key in the block.

@@ -57,6 +57,46 @@ async fn a_custom_endpoint_replaces_the_origin_and_the_base() {
 }
 
 #[tokio::test]
+async fn a_service_id_names_the_endpoint_that_the_provider_spells_otherwise() {
+    let sql =
+        json!({ "cloud": "google", "service": "sqladmin", "service_id": "sql", "version": "v1" });
+    let exported = ("GOOGLE_SQL_CUSTOM_ENDPOINT", "https://one.example/v1/");
+    for provider in [
+        provider(json!({ "sql_custom_endpoint": exported.1 }), &[OWN]),
+        provider(json!({}), &[OWN, exported]),
+    ] {
+        let script = Script::fine();
+        let reader = script.open(&api(sql.clone()), provider, json!({})).await.unwrap();
+        reader.get(&get("/a")).await.unwrap();
+        assert_eq!(script.urls(), ["https://one.example/v1/a"]);
+    }
+}
+
+#[tokio::test]
+async fn a_token_may_be_given_as_the_path_of_a_file() {
+    let dir = TempDir::new().unwrap();
+    std::fs::write(dir.path().join("token"), "marker-file\r\n").unwrap();
+    for given in [
+        provider(json!({ "access_token": "token" }), &[]),
+        provider(json!({}), &[("GOOGLE_OAUTH_ACCESS_TOKEN", "token")]),
+    ] {
+        let (_, request) = read(Provider { dir: dir.path().into(), ..given }).await.unwrap();
+        assert_eq!(header(&request, "authorization"), "Bearer marker-file");
+    }
+}
+
+#[tokio::test]
+async fn the_provider_s_request_reason_reaches_the_audit_log() {
+    let exported = ("CLOUDSDK_CORE_REQUEST_REASON", "exported");
+    for (block, reason) in
+        [(json!({ "request_reason": "stated" }), "stated"), (json!({}), "exported")]
+    {
+        let (_, request) = read(provider(block, &[OWN, exported])).await.unwrap();
+        assert_eq!(header(&request, "x-goog-request-reason"), reason);
+    }
+}
+
+#[tokio::test]
 async fn a_setting_that_decides_where_or_who_is_never_guessed() {
     for (name, value, words) in [
         ("compute_custom_endpoint", "?", "Or set GOOGLE_COMPUTE_CUSTOM_ENDPOINT."),
@@ -64,6 +104,7 @@ async fn a_setting_that_decides_where_or_who_is_never_guessed() {
         ("compute_custom_endpoint", "http://one.example", "for loopback only"),
         ("impersonate_service_account", "?", "cannot be evaluated"),
         ("impersonate_service_account", "a/../b", "is not a service account's email address"),
+        ("user_project_override", "yes", "is not true or false"),
         ("universe_domain", "one.example", "names another universe"),
     ] {
         assert_says(&read(provider(json!({ name: value }), &[OWN])).await.unwrap_err(), words);
@@ -210,6 +251,9 @@ async fn the_metadata_server_is_the_last_resort_and_never_stands_in_for_the_bloc
 
     let error = on_machine(json!({ "credentials": "?" })).await.unwrap_err();
     assert_says(&error, "The credentials of provider p cannot be evaluated");
+    let external = json!({ "external_credentials": [{ "identity_token": "marker" }] });
+    let error = on_machine(external).await.unwrap_err();
+    assert_says(&error, "external_credentials of provider p are not supported. To go on, run");
     assert_eq!(metadata.urls().len(), 0);
     let (label, request) = on_machine(json!({})).await.unwrap();
     assert_eq!(
@@ -227,6 +271,7 @@ async fn the_provider_s_quota_project_beats_the_credentials_own() {
         (json!({ "billing_project": "bill" }), "", "quota"),
         (json!({}), "exported", "exported"),
         (json!({ "user_project_override": true }), "", "mine"),
+        (json!({ "user_project_override": "True" }), "", "mine"),
         (json!({ "user_project_override": true, "billing_project": "bill" }), "exported", "bill"),
     ] {
         let env = [("GOOGLE_CREDENTIALS", &*key), ("GOOGLE_CLOUD_QUOTA_PROJECT", variable)];

@@ -214,6 +214,9 @@ fn an_api_needs_a_known_cloud_and_its_keys() {
         (json!({ "cloud": "databricks", "version": "2.1" }), "takes no service, version or base"),
         (json!({ "cloud": "google", "service": "compute" }), "needs a service and a version"),
         (google("service", "other.example/"), "only lower-case letters and digits"),
+        (google("service_id", "Cloud SQL"), "the start of a provider's setting"),
+        (google("protocol", "rest"), "Only an aws api has a protocol"),
+        (json!({ "cloud": "databricks", "service_id": "a" }), "Only an aws or google api"),
         (google("base", ".other.example"), "does not start with /"),
     ] {
         assert_says(&check(&api(given)).unwrap_err(), words);

@@ -1,11 +1,11 @@
 //! Paging, retries, pacing and error text.
 
-use crate::cloud::exchange::Reply;
-use futures::future::join_all;
-
 use std::ops::ControlFlow;
 
+use futures::future::join_all;
+
 use super::*;
+use crate::cloud::exchange::Reply;
 
 async fn read(script: &Arc<Script>, request: &Request) -> Result<Reply, CloudError> {
     script.reader(&databricks()).await.get(request).await
@@ -98,6 +98,24 @@ async fn a_read_that_could_write_or_stray_is_never_sent() {
 async fn passing_failures_are_retried() {
     let script = Script::of([reset(), raw(503, ""), raw(429, ""), reply(200, json!({ "n": 1 }))]);
     assert_eq!(read(&script, &get("/a")).await.unwrap().body, json!({ "n": 1 }));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_failure_that_only_its_message_shows_to_be_passing_is_retried() {
+    let quota = "Quota exceeded for quota metric 'Reads' and limit 'Reads per minute' of service";
+    let quota = json!({ "error": { "message": quota, "errors": [{ "reason": "quotaExceeded" }] } });
+    for (api, outcome) in [
+        (databricks(), databricks_error(400, "BAD_REQUEST", "Unknown worker environment w-1")),
+        (
+            databricks(),
+            databricks_error(400, "BAD_REQUEST", "RPC token bucket limit has been exceeded"),
+        ),
+        (compute(), reply(403, quota)),
+    ] {
+        let script = Script::of([outcome, raw(200, "{}")]);
+        script.reader(&api).await.get(&get("/a")).await.unwrap();
+        assert_eq!(script.urls().len(), 2);
+    }
 }
 
 #[tokio::test(start_paused = true)]
@@ -234,10 +252,13 @@ async fn an_error_shows_only_a_masked_code_and_message() {
 async fn only_the_api_s_own_word_proves_that_an_object_is_gone() {
     use Failure::{Credentials, NotFound, Other};
     let error = databricks_error;
+    let purged = "Cannot access cluster 1 that was terminated or unpinned more than 30 days ago.";
     for (api, outcome, failure) in [
         (databricks(), error(400, "INVALID_PARAMETER_VALUE", "Job 1 does not exist"), NotFound),
         (databricks(), error(400, "INVALID_PARAMETER_VALUE", "Missing job_id"), Other),
-        (databricks(), error(400, "INVALID_STATE", "Cannot access cluster 1"), NotFound),
+        (databricks(), error(400, "INVALID_STATE", purged), NotFound),
+        (databricks(), error(400, "INVALID_STATE", "The workspace is not ready"), Other),
+        (databricks(), error(404, "NOT_FOUND", "worker env WorkerEnvId(w-1) not found"), Other),
         (databricks(), raw(404, "RESOURCE_DOES_NOT_EXIST: No such thing"), NotFound),
         (databricks(), error(404, "ENDPOINT_NOT_FOUND", "No API found"), Other),
         (databricks(), raw(404, "<html>This page does not exist</html>"), Other),

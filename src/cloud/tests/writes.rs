@@ -47,6 +47,8 @@ async fn a_write_is_sent_once_whatever_the_answer() {
         (databricks(), error(503, "TEMPORARILY_UNAVAILABLE"), "uncertain"),
         (databricks(), error(503, "REQUEST_LIMIT_EXCEEDED"), "deferred"),
         (databricks(), databricks_error(500, "X", "REQUEST_LIMIT_EXCEEDED"), "uncertain"),
+        (databricks(), databricks_error(400, "X", "Timed out after 30 seconds"), "uncertain"),
+        (databricks(), databricks_error(400, "INVALID_STATE", "deadline exceeded"), "uncertain"),
         (databricks(), raw(401, ""), "refused"),
         (databricks(), raw(307, ""), "refused"),
         (databricks(), raw(408, ""), "uncertain"),
@@ -134,6 +136,54 @@ async fn a_long_poll_comes_first_and_one_that_is_refused_gives_way_to_ordinary_p
         let script = Script::of(outcomes);
         assert!(matches!(write_and_wait(&script, HOUR).await, Waited::Done));
         assert_eq!(script.urls()[1..], polls);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn another_service_s_operation_is_followed_by_its_own_rules_and_gets_no_post() {
+    let link = "/projects/p/operations/op";
+    let self_link = format!("https://any.googleapis.com/v1{link}");
+    let gke = json!({ "operationType": "UPDATE", "status": "PENDING", "selfLink": self_link });
+    let mut sql = gke.clone();
+    json_patch::merge(&mut sql, &json!({ "kind": "sql#operation", "targetId": "main" }));
+    let standard = json!({ "name": &link[1..], "metadata": { "verb": "update" } });
+    let listed = json!({ "errors": [{ "code": "INTERNAL_ERROR", "message": "No" }] });
+    let single = json!({ "code": 9, "message": "No" });
+    for (started, ending, failure) in [
+        (&sql, json!({ "status": "DONE" }), None),
+        (&sql, json!({ "status": "DONE", "error": listed }), Some("INTERNAL_ERROR: No")),
+        (&gke, json!({ "status": "DONE", "error": single }), Some("9: No")),
+        (&gke, json!({ "status": "DONE", "statusMessage": "No nodes" }), Some("No nodes")),
+        (&standard, json!({ "done": true, "response": {} }), None),
+        (&standard, json!({ "done": true, "error": single }), Some("9: No")),
+    ] {
+        let mut ended = started.clone();
+        json_patch::merge(&mut ended, &ending);
+        let script = Script::of([started, started, &ended].map(|body| reply(200, body.clone())));
+        let any = json!({ "cloud": "google", "service": "any", "version": "v1", "base": "/v1" });
+        let writer = Writer::new(script.reader(&api(any)).await);
+        let sent = send(&writer, &post("/a")).await;
+        let Sent::Accepted(Some(operation)) = sent else { panic!("{sent:?}") };
+        match (writer.wait(&operation, HOUR).await, failure) {
+            (Waited::Done, None) => {}
+            (Waited::Failed(error), Some(why)) => assert_says(&error, &format!("with {why}")),
+            other => panic!("{other:?} for {ended}"),
+        }
+        assert_eq!(script.urls()[1..], [self_link.as_str(); 2]);
+        assert!(script.requests()[1..].iter().all(|poll| poll.method() == "GET"));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reply_that_only_resembles_an_operation_is_not_polled() {
+    for body in [
+        json!({ "name": "operations/report", "bucket": "b" }),
+        json!({ "name": "projects/p/topics/operations" }),
+        json!({ "operationType": "UPDATE", "status": "PENDING" }),
+    ] {
+        let writer = Writer::new(Script::of([reply(200, body)]).reader(&compute()).await);
+        let sent = send(&writer, &post("/a")).await;
+        assert!(matches!(sent, Sent::Accepted(None)), "{sent:?}");
     }
 }
 

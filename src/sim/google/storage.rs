@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use serde_json::json;
 
-use super::Google;
+use super::{Google, error};
 use crate::sim::{Cloud, Request, Response, Server, Sim};
 
 /// Real generations are microseconds, and too large for 32 bits.
@@ -40,9 +40,7 @@ impl Google {
         let generation = file.as_ref().map_or(0, |file| file.generation).to_string();
         if request.param("ifGenerationMatch").is_some_and(|given| given != generation) {
             let message = "At least one of the pre-conditions you specified did not hold.";
-            let errors = json!([{"message": message, "reason": "conditionNotMet"}]);
-            let error = json!({"code": 412, "message": message, "errors": errors});
-            return Some(Response::json(412, json!({"error": error})));
+            return Some(error(412, "conditionNotMet", message));
         }
         Some(match (request.verb.as_str(), file) {
             ("GET", Some(file)) if is_download => {

@@ -1,0 +1,57 @@
+//! Credentials that google-cloud-auth keeps fresh.
+
+use google_cloud_auth::credentials::{
+    AccessTokenCredentials, external_account, external_account_authorized_user, impersonated, mds,
+    service_account, user_account,
+};
+
+use super::source::Source;
+use crate::cloud::rest::text_at;
+use crate::cloud::secrets::Secrets;
+use crate::problem::Problem;
+
+pub(super) struct Loaded {
+    pub credentials: AccessTokenCredentials,
+    pub quota_project: Option<String>,
+}
+
+impl Loaded {
+    pub(super) fn metadata(host: Option<&str>) -> Result<Self, Problem> {
+        let builder = match host {
+            Some(host) => mds::Builder::default().with_endpoint(format!("http://{host}")),
+            None => mds::Builder::default(),
+        };
+        let credentials = builder
+            .build_access_token_credentials()
+            .map_err(|error| Problem::new(error.to_string()))?;
+        Ok(Self { credentials, quota_project: None })
+    }
+
+    /// The library's own entry point reads only the process's environment, which a root's may
+    /// differ from. Its errors may quote the key, so they are not passed on.
+    pub(super) fn key(source: &Source, secrets: &Secrets) -> Result<Self, Problem> {
+        let key = source.key(secrets)?;
+        let quota_project = text_at(&key, "/quota_project_id").map(Into::into);
+        let kind = text_at(&key, "/type").unwrap_or_default().to_owned();
+        let built = match kind.as_str() {
+            "service_account" => {
+                service_account::Builder::new(key).build_access_token_credentials()
+            }
+            "authorized_user" => user_account::Builder::new(key).build_access_token_credentials(),
+            "impersonated_service_account" => {
+                impersonated::Builder::new(key).build_access_token_credentials()
+            }
+            "external_account" => {
+                external_account::Builder::new(key).build_access_token_credentials()
+            }
+            "external_account_authorized_user" => {
+                external_account_authorized_user::Builder::new(key).build_access_token_credentials()
+            }
+            _ => return Err(source.unfit("the credentials have no supported type")),
+        };
+        let credentials = built.map_err(|_| {
+            source.unfit(format!("the {kind} credentials lack a field, or have a wrong one"))
+        })?;
+        Ok(Self { credentials, quota_project })
+    }
+}
