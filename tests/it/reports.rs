@@ -1,6 +1,7 @@
 //! The public bug reports that tfmend was written for, each from its config to its repair.
 
 mod automatic_restart;
+mod autoscale;
 mod job_clusters;
 mod local_ssd;
 mod target_shape;

@@ -106,6 +106,11 @@ write:
     when: >-
       live.state == "RUNNING" and patch | merge({'autoscale': 0, 'num_workers': 0}) | length == 2
     # The call needs a range or a count, even to undo a range on a cluster that showed no count.
+    # It removes the count by leaving it out, so a count that stays beside a new range is sent too:
+    # the same body with and without the removal would pass for one that cannot remove it.
     body: >-
-      {{ {'cluster_id': id} | merge({'autoscale': after.autoscale} if after | at('autoscale') is not none
-      else {'num_workers': after | at('num_workers') or 0}) }}
+      {{ {'cluster_id': id}
+      | merge({'num_workers': after | at('num_workers') or 0} if after | at('autoscale') is none
+      else {'autoscale': after.autoscale})
+      | merge({'num_workers': after.num_workers}
+      if before | at('autoscale') is none and after | at('num_workers') is not none else {}) }}

@@ -2,7 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Cluster, Databricks, hide_passwords, invalid, page_size, page_start, page_token};
+use super::{
+    Cluster, Databricks, error, hide_passwords, invalid, page_size, page_start, page_token,
+};
 use crate::sim::json::{set, take, text};
 use crate::sim::message::Answer;
 use crate::sim::{Request, Response};
@@ -41,6 +43,12 @@ impl Databricks {
     pub(super) fn find_cluster(&self, id: &str) -> Result<&Cluster, Response> {
         if id.is_empty() {
             return Err(invalid("Missing required field: cluster_id"));
+        }
+        if self.purged.contains(id) {
+            let message = format!(
+                "Cannot access cluster {id} that was terminated or unpinned more than 30 days ago."
+            );
+            return Err(error(400, "INVALID_STATE", &message));
         }
         self.clusters.get(id).ok_or_else(|| invalid(&format!("Cluster {id} does not exist")))
     }

@@ -1,4 +1,4 @@
-//! `clusters/update` and `clusters/edit`, and the restart that follows them.
+//! `clusters/update` and `clusters/edit`, the restart that follows them, and `clusters/resize`.
 
 use serde_json::{Value as Json, json};
 
@@ -77,13 +77,38 @@ impl Databricks {
     pub(super) fn replace_cluster(&mut self, body: &Json, twist: &Twist) -> Answer {
         let id = text(body, "cluster_id");
         self.editable(id)?;
-        if body["num_workers"].is_null() == body["autoscale"].is_null() {
-            return Err(invalid("Exactly 1 of num_workers or autoscale must be specified"));
-        }
+        size_in(body)?;
         let mut settings = writable_part(body);
         let use_defaults = body["apply_policy_default_values"].clone();
         set(&mut settings, "apply_policy_default_values", use_defaults);
         self.accept_edit(id, settings, twist)
+    }
+
+    /// Changes the size of a running cluster, with no restart.
+    pub(super) fn resize_cluster(&mut self, body: &Json, twist: &Twist) -> Answer {
+        let id = text(body, "cluster_id");
+        let state = self.editable(id)?.state();
+        if state != "RUNNING" {
+            return Err(unexpected_state(id, state));
+        }
+        let size = twist.also.iter().fold(size_in(body)?, merged);
+        if !twist.ignore {
+            self.timeline.schedule(twist.delay, Event::ResizeBegins { id: id.to_owned(), size });
+        }
+        Ok(json!({}))
+    }
+
+    pub(super) fn begin_resize(&mut self, id: String, size: &Json) {
+        let Some(cluster) = self.cluster_mut(&id) else { return };
+        cluster.patch(&json!({"state": "RESIZING", "autoscale": null, "num_workers": null}));
+        cluster.patch(size);
+        self.timeline.schedule(self.restart_time, Event::ResizeEnds { id });
+    }
+
+    pub(super) fn end_resize(&mut self, id: &str) {
+        if let Some(cluster) = self.cluster_mut(id).filter(|it| it.state() == "RESIZING") {
+            cluster.patch(&json!({"state": "RUNNING"}));
+        }
     }
 
     fn editable(&self, id: &str) -> Result<&Cluster, Response> {
@@ -93,10 +118,7 @@ impl Databricks {
         }
         match cluster.state() {
             "RUNNING" | "TERMINATED" => Ok(cluster),
-            state => {
-                let message = format!("Cluster {id} is in unexpected state {state}.");
-                Err(error(400, "INVALID_STATE", &message))
-            }
+            state => Err(unexpected_state(id, state)),
         }
     }
 
@@ -176,6 +198,19 @@ impl Databricks {
         if let Some(cluster) = self.cluster_mut(id).filter(|it| it.state() == "RESTARTING") {
             cluster.patch(&outcome);
         }
+    }
+}
+
+fn unexpected_state(id: &str, state: &str) -> Response {
+    error(400, "INVALID_STATE", &format!("Cluster {id} is in unexpected state {state}."))
+}
+
+/// The count or the range, of which a request must give one.
+fn size_in(body: &Json) -> Answer {
+    match (&body["num_workers"], &body["autoscale"]) {
+        (count, Json::Null) if !count.is_null() => Ok(json!({"num_workers": count})),
+        (Json::Null, range) if !range.is_null() => Ok(json!({"autoscale": range})),
+        _ => Err(invalid("Exactly 1 of num_workers or autoscale must be specified")),
     }
 }
 

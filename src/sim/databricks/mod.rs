@@ -9,7 +9,7 @@ mod seed;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value as Json, json};
@@ -23,12 +23,14 @@ use super::{Cloud, Request, Response, Tokens, Twist};
 pub struct Databricks {
     /// How long a cluster still reads as `RUNNING` after the write that restarts it.
     pub restart_lag: Duration,
-    /// How long it then stays `RESTARTING`.
+    /// How long it then stays `RESTARTING`, and how long a resize keeps it `RESIZING`.
     pub restart_time: Duration,
     pub zone_read_back: ZoneReadBack,
     /// The most items in a page of a list, whatever the client asks for.
     pub page_limit: usize,
     clusters: HashMap<String, Cluster>,
+    /// Ids of the clusters that were dropped for having been stopped too long.
+    purged: HashSet<String>,
     /// Cluster ids in listing order, until a cluster changes.
     listing: Option<Vec<String>>,
     policies: HashMap<String, Json>,
@@ -52,6 +54,8 @@ enum Event {
     ClusterEdited { id: String, settings: Json, fail_restart: bool },
     RestartBegins { id: String, fails: bool },
     RestartEnds { id: String, fails: bool },
+    ResizeBegins { id: String, size: Json },
+    ResizeEnds { id: String },
     JobEdited { id: u64, settings: Json },
 }
 
@@ -84,6 +88,7 @@ impl Databricks {
             ("GET", "/api/2.1/clusters/get") => self.get_cluster(request),
             ("POST", "/api/2.1/clusters/update") => self.update_cluster(&request.body, twist),
             ("POST", "/api/2.1/clusters/edit") => self.replace_cluster(&request.body, twist),
+            ("POST", "/api/2.1/clusters/resize") => self.resize_cluster(&request.body, twist),
             ("GET", "/api/2.2/jobs/list") => self.list_jobs(request),
             ("GET", "/api/2.2/jobs/get") => self.get_job(request),
             ("POST", "/api/2.2/jobs/update") => self.update_job(&request.body, twist),
@@ -108,6 +113,7 @@ impl Default for Databricks {
             zone_read_back: ZoneReadBack::Auto,
             page_limit: 100,
             clusters: HashMap::new(),
+            purged: HashSet::new(),
             listing: None,
             policies: HashMap::new(),
             jobs: BTreeMap::new(),
@@ -128,6 +134,8 @@ impl Cloud for Databricks {
                 }
                 Event::RestartBegins { id, fails } => self.begin_restart(id, fails),
                 Event::RestartEnds { id, fails } => self.end_restart(&id, fails),
+                Event::ResizeBegins { id, size } => self.begin_resize(id, &size),
+                Event::ResizeEnds { id } => self.end_resize(&id),
                 Event::JobEdited { id, settings } => self.land_job_edit(id, settings),
             }
         }

@@ -46,6 +46,12 @@ impl Sim<Databricks> {
         self.with(|workspace| workspace.clusters.remove(id));
     }
 
+    /// Drops it as Databricks does 30 days after an unpinned cluster stops.
+    pub fn purge_cluster(&self, id: &str) {
+        self.remove_cluster(id);
+        self.with(|workspace| workspace.purged.insert(id.to_owned()));
+    }
+
     /// How many restarts writes have caused on this cluster.
     pub fn restarts(&self, id: &str) -> usize {
         self.with(|workspace| workspace.clusters.get(id).map_or(0, |cluster| cluster.restarts))

@@ -256,3 +256,23 @@ fn write_only_fields_are_never_returned_so_a_round_trip_loses_them() {
     post(&sim, "/api/2.2/jobs/update", json!({"job_id": id, "new_settings": read["settings"]}));
     assert_eq!(has(&sim.job(id)), [false; 2]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn only_a_running_cluster_is_resized_and_to_one_size() {
+    let sim = workspace();
+    let [running, stopped] =
+        ["RUNNING", "TERMINATED"].map(|state| sim.add_cluster(json!({"state": state})));
+    let resize = |body: Json| post(&sim, "/api/2.1/clusters/resize", body).body();
+    let range = json!({"min_workers": 2, "max_workers": 4});
+    let refused = resize(json!({"cluster_id": stopped, "autoscale": range}));
+    assert_eq!(refused["error_code"], "INVALID_STATE");
+    let refused = resize(json!({"cluster_id": running, "autoscale": range, "num_workers": 1}));
+    assert_eq!(refused["error_code"], "INVALID_PARAMETER_VALUE");
+
+    assert_eq!(resize(json!({"cluster_id": running, "autoscale": range})), json!({}));
+    assert_eq!(sim.cluster(&running)["state"], "RESIZING");
+    sleep(Duration::from_secs(1)).await;
+    let cluster = sim.cluster(&running);
+    assert_eq!((text(&cluster, "state"), &cluster["autoscale"]), ("RUNNING", &range));
+    assert_eq!((cluster.get("num_workers"), sim.restarts(&running)), (None, 0));
+}

@@ -75,3 +75,10 @@ fn a_workspace_that_reports_the_zone_it_chose_is_not_repaired_twice() {
     repair(&project, &workspace, "", 1);
     assert_eq!(workspace.cluster(&id)["aws_attributes"]["zone_id"], Databricks::CHOSEN_ZONE);
 }
+
+#[test]
+fn a_cluster_that_was_purged_is_skipped_as_deleted() {
+    let (project, workspace, id) = stuck("TERMINATED");
+    workspace.purge_cluster(&id);
+    project.json("plan").exits(0).counts(&[("skipped", 1)]);
+}
