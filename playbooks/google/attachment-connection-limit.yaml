@@ -10,7 +10,8 @@ references:
   - https://github.com/GoogleCloudPlatform/magic-modules/pull/17677
 provider:
   source: hashicorp/google
-  affected: "<7.36.0"
+  # 5.20.0 began to hash the entries by their consumer alone.
+  affected: ">=5.20.0, <7.36.0"
 lasts: true
 checked:
   date: 2026-12-25

@@ -8,7 +8,8 @@ references:
   - https://github.com/hashicorp/terraform-provider-google/issues/24324
 provider:
   source: hashicorp/google
-  affected: "<7.10.0"
+  # 6.8.0 rewrote the resource. Earlier versions do send false.
+  affected: ">=6.8.0, <7.10.0"
 lasts: true
 checked:
   date: 2026-12-25
