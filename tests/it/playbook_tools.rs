@@ -32,6 +32,8 @@ fn a_new_playbook_passes_check_and_test_with_nothing_untried_on_every_cloud() {
         run.says("tfmend playbook test 'my gaps'");
         let show = project.json(&format!("playbook show {cloud}-gap --playbook-dir 'my gaps'"));
         assert_eq!(show.json()["cloud"], cloud, "{show}");
+        let path = show.json()["calls"][0]["path"].as_str().unwrap();
+        assert_eq!(path.starts_with("/api/"), cloud == "databricks", "{path}");
     }
     project.run("playbook check .").exits(0).says("4 playbooks, 4 kinds and 8 cases: no errors");
     assert_eq!(project.json("playbook test .").exits(0).json()["untried"], json!([]));

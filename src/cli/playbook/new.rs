@@ -113,7 +113,9 @@ impl Cloud {
             Self::Google => ("hashicorp/google", include_str!("new/google.txt")),
         };
         let prefix = provider.rsplit('/').next().unwrap_or(provider);
+        let path = if matches!(self, Self::Databricks) { "/api/2.0/widgets" } else { "/widgets" };
         template
+            .replace("@PATH@", path)
             .replace("@API@", api.trim_end())
             .replace("@PROVIDER@", provider)
             .replace("@RESOURCE@", &format!("{prefix}_widget"))
