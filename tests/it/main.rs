@@ -33,6 +33,8 @@ mod locks;
 mod markdown;
 mod playbook_dir;
 mod playbook_tools;
+#[cfg(target_os = "linux")]
+mod proxies;
 mod reports;
 #[cfg(unix)]
 mod resume;
