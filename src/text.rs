@@ -33,11 +33,16 @@ pub fn read_from(reader: impl Read, limit: u64) -> Result<String, Problem> {
 }
 
 /// UTF-8, or the UTF-16 with a byte order mark that PowerShell writes.
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text),
         _ => Err(Problem::new("The file is not valid UTF-8").hint("Save it as UTF-8.")),
     }
+}
+
+/// The lines, whether they end in LF, CRLF or a lone CR.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
 }
 
 fn bytes(reader: impl Read, limit: u64) -> Result<Vec<u8>, Problem> {

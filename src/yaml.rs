@@ -5,6 +5,7 @@ use serde_saphyr::Error;
 use serde_saphyr::budget::BudgetBreach;
 
 use crate::problem::{Place, Problem};
+use crate::text;
 
 const MAX_NODES: usize = 100_000;
 const MAX_DEPTH: usize = 128;
@@ -55,9 +56,7 @@ fn passed_limit(error: &Error) -> Option<&'static str> {
 pub fn documents(text: &str) -> Vec<String> {
     let mut documents = Vec::new();
     let mut current = String::new();
-    // In YAML, a lone CR ends a line too.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    for (index, line) in text.lines().enumerate() {
+    for (index, line) in text::lines(text).enumerate() {
         if line.starts_with("---") && line.split_whitespace().next() == Some("---") {
             documents.push(std::mem::replace(&mut current, "\n".repeat(index)));
         }

@@ -162,7 +162,7 @@ impl Picker<'_> {
     fn named(&self, file: &Path) -> Result<Vec<Picked>, Problem> {
         let mut seen = HashSet::new();
         let mut picked = Vec::new();
-        for (index, line) in text::read(file, IDS_LIMIT)?.split('\n').enumerate() {
+        for (index, line) in text::lines(&text::read(file, IDS_LIMIT)?).enumerate() {
             let words: Vec<&str> =
                 line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
             let id = match words[..] {

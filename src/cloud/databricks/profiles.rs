@@ -29,7 +29,7 @@ impl Profiles {
         }
         let text = text::read(&path, text::MIB)?;
         // The parser takes an indented comment for a key, and a stray line for the start of one.
-        let lines: Vec<_> = text.lines().map(without_comment).collect();
+        let lines: Vec<_> = text::lines(&text).map(without_comment).collect();
         let broken = |line| {
             Problem::new("The profile file has a line that is neither [NAME] nor KEY = VALUE")
                 .at(Place::line(path.display().to_string(), line))
