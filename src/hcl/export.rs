@@ -1,5 +1,7 @@
 //! Values to and from plain data.
 
+use std::sync::Arc;
+
 use serde_json::Value as Json;
 
 use super::{Kind, Type, Value, number};
@@ -27,9 +29,7 @@ impl Value {
     pub fn from_state(json: &Json) -> Self {
         match json {
             Json::Null => Self::new(Kind::Null(Type::Unknown)),
-            Json::Array(items) => {
-                Self::tuple(items.iter().map(Self::from_state)).list_or_set().untyped()
-            }
+            Json::Array(items) => Self::tuple(items.iter().map(Self::from_state)).list_or_set(),
             Json::Object(map) => {
                 let entries = map.iter().map(|(key, json)| (key.as_str(), Self::from_state(json)));
                 Self::object(entries).untyped()
@@ -65,7 +65,7 @@ impl Value {
         let Self { origin, marks, .. } = self.clone().or_origin(outer_origin).marked(outer_marks);
         let child = |child: &Self| child.setting_within(&origin, &marks);
         let data = match &self.kind {
-            Kind::Unknown(reason) => Data::Unknown(reason.clone()),
+            Kind::Unknown(reason) => Data::Unknown(with_next_step(reason)),
             Kind::Null(_) => Data::Null,
             Kind::Bool(flag) => Data::Bool(*flag),
             Kind::Number(number) => Data::Number(number::tidy(number)),
@@ -78,5 +78,15 @@ impl Value {
             ),
         };
         Setting { data, origin, marks }
+    }
+}
+
+/// Most reasons are a function's or an operator's, and have the same cure.
+fn with_next_step(reason: &Arc<Problem>) -> Arc<Problem> {
+    match reason.hint {
+        Some(_) => Arc::clone(reason),
+        None => {
+            Problem::clone(reason).hint("Correct the expression, or write out its value.").into()
+        }
     }
 }

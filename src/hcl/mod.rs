@@ -16,7 +16,6 @@ mod functions;
 mod limits;
 mod mentions;
 mod number;
-mod order;
 mod parse;
 mod scope;
 mod syntax;

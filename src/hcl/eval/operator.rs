@@ -1,12 +1,13 @@
 //! Operators and the conditional.
 
-use bigdecimal::Zero;
 use hcl_edit::expr::{BinaryOperator as Binary, UnaryOperator as Unary};
+
+use bigdecimal::Zero;
 
 use super::Evaluator;
 use crate::hcl::syntax::Form;
-use crate::hcl::value::NODE_BYTES;
-use crate::hcl::{Dialect, Expr, Failure, Kind, Type, Value, order};
+use crate::hcl::value::{NODE_BYTES, order};
+use crate::hcl::{Dialect, Expr, Failure, Kind, Type, Value};
 use crate::problem::{Place, Problem};
 use crate::setting::Marks;
 

@@ -13,7 +13,7 @@ use tokio_rustls::rustls::pki_types::PrivateKeyDer;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 
 use super::Reads::Everything;
-use super::encoding::{base64, utf8};
+use super::encoding::{base64, unchecked_text, utf8};
 use super::{Call, Function, Outcome};
 use crate::hcl::{Failure, Value, limits};
 
@@ -33,11 +33,6 @@ fn bytes(call: &Call<'_>) -> Result<Vec<u8>, Failure> {
     let decoded =
         GeneralPurpose::new(&STANDARD, config).decode(call.text(0)?.replace(['\r', '\n'], ""));
     decoded.map_err(|_| Failure::new("The text is not Base64"))
-}
-
-/// Terraform lets such bytes into a string, which ours cannot hold.
-pub(super) fn unchecked_text(call: &Call<'_>, bytes: Vec<u8>) -> Outcome {
-    utf8(bytes).or_else(|_| call.unknown("The result is not UTF-8"))
 }
 
 fn base64gunzip(call: &Call<'_>) -> Outcome {

@@ -11,7 +11,6 @@ use uuid::Uuid;
 
 use super::Reads::Everything;
 use super::arguments::bounded;
-use super::binary::unchecked_text;
 use super::{Call, Function, Outcome};
 use crate::hcl::{Failure, Kind, Value, limits, number};
 
@@ -65,6 +64,11 @@ pub(super) fn sha512(bytes: &[u8]) -> String {
 
 pub(super) fn utf8(bytes: Vec<u8>) -> Outcome {
     String::from_utf8(bytes).map(Value::string).map_err(|_| Failure::new("The text is not UTF-8"))
+}
+
+/// Terraform lets such bytes into a string, which ours cannot hold.
+pub(super) fn unchecked_text(call: &Call<'_>, bytes: Vec<u8>) -> Outcome {
+    utf8(bytes).or_else(|_| call.unknown("The result is not UTF-8"))
 }
 
 fn urldecode(call: &Call<'_>) -> Outcome {

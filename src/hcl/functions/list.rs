@@ -8,7 +8,7 @@ use super::Reads::{Everything, Surface};
 use super::arguments::{check_total_length, items, like, strings};
 use super::{Call, Function, MANY, Outcome};
 use crate::hcl::convert::{common_type, convert_all};
-use crate::hcl::order::{Rank, UNSURE_EQUALITY, equal};
+use crate::hcl::value::order::{Rank, UNSURE_EQUALITY, equal};
 use crate::hcl::{Failure, Kind, Type, Value, limits};
 use crate::setting::Marks;
 

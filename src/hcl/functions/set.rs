@@ -6,7 +6,7 @@ use super::Reads::{Everything, Surface};
 use super::arguments::{bounded, check_total_length, items};
 use super::{Call, Function, MANY, Outcome};
 use crate::hcl::convert::convert_all;
-use crate::hcl::order::Rank;
+use crate::hcl::value::order::Rank;
 use crate::hcl::{Failure, Kind, Type, Value, limits};
 
 pub(super) const FUNCTIONS: &[Function] = &[

@@ -1,5 +1,8 @@
 //! Values: typed as Terraform types them, unknown leaf by leaf, and aware of where they came from.
 
+pub(super) mod order;
+mod typing;
+
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
@@ -8,9 +11,10 @@ use bigdecimal::{BigDecimal, ToPrimitive};
 use unicode_normalization::UnicodeNormalization;
 
 use super::number::Number;
-use super::{Failure, Type, limits, order};
+use super::{Failure, Type, limits};
 use crate::problem::{Place, Problem};
 use crate::setting::{Marks, Origin, Via};
+use typing::Typing;
 
 /// What a node weighs apart from its text, so that the byte limit bounds nested values too.
 pub(super) const NODE_BYTES: usize = 8;
@@ -50,8 +54,6 @@ pub struct Contents<T> {
     elements: T,
     summary: Summary,
     structure: OnceLock<Type>,
-    /// See [`Value::list_or_set`].
-    may_be_set: bool,
 }
 
 #[derive(Debug, Default)]
@@ -60,7 +62,7 @@ struct Summary {
     depth: usize,
     unknown: Option<Arc<Problem>>,
     marks: Marks,
-    untyped: bool,
+    typing: Typing,
 }
 
 impl<T> Deref for Contents<T> {
@@ -78,7 +80,7 @@ impl Summary {
             summary.bytes = summary.bytes.saturating_add(value.bytes());
             summary.depth = summary.depth.max(value.depth() + 1);
             summary.marks.absorb(&value.deep_marks());
-            summary.untyped |= value.is_untyped();
+            summary.typing = summary.typing.max(value.typing().min(Typing::Guessed));
             summary.unknown = summary.unknown.or_else(|| value.first_unknown().cloned());
         }
         summary
@@ -88,19 +90,19 @@ impl Summary {
 fn items(elements: impl IntoIterator<Item = Value>) -> Items {
     let elements = Vec::from_iter(elements);
     let summary = Summary::of(elements.iter(), 0);
-    Arc::new(Contents { elements, summary, structure: OnceLock::new(), may_be_set: false })
+    Arc::new(Contents { elements, summary, structure: OnceLock::new() })
 }
 
 fn entries<K: Into<Arc<str>>>(elements: impl IntoIterator<Item = (K, Value)>) -> Entries {
     let elements: BTreeMap<_, _> =
         elements.into_iter().map(|(key, value)| (normalized(key.into()), value)).collect();
     let summary = Summary::of(elements.values(), elements.keys().map(|key| key.len()).sum());
-    Arc::new(Contents { elements, summary, structure: OnceLock::new(), may_be_set: false })
+    Arc::new(Contents { elements, summary, structure: OnceLock::new() })
 }
 
-fn flagged<T>(mut fresh: Arc<Contents<T>>, untyped: bool) -> Arc<Contents<T>> {
+fn flagged<T>(mut fresh: Arc<Contents<T>>, typing: Typing) -> Arc<Contents<T>> {
     if let Some(contents) = Arc::get_mut(&mut fresh) {
-        contents.summary.untyped |= untyped;
+        contents.summary.typing = contents.summary.typing.max(typing);
     }
     fresh
 }
@@ -179,39 +181,6 @@ impl Value {
         self
     }
 
-    /// This list or tuple, as something that may be a set to Terraform: state writes both alike.
-    /// Its elements are known, but not the keys that `for` gives them.
-    #[must_use]
-    pub fn list_or_set(mut self) -> Self {
-        if let Kind::List(_, own) | Kind::Tuple(own) = &mut self.kind {
-            let summary = Summary { untyped: true, ..Summary::of(own.iter(), 0) };
-            let (elements, structure) = (own.to_vec(), OnceLock::new());
-            *own = Arc::new(Contents { elements, summary, structure, may_be_set: true });
-        }
-        self
-    }
-
-    pub fn may_be_set(&self) -> bool {
-        matches!(&self.kind, Kind::List(_, items) | Kind::Tuple(items) if items.may_be_set)
-    }
-
-    /// This value, which may be a set if `model` may.
-    #[must_use]
-    pub fn unsure_like(self, model: &Value) -> Self {
-        if model.may_be_set() { self.list_or_set() } else { self }
-    }
-
-    /// This value, once the config has said that it is a list.
-    pub(super) fn as_stated_list(&self) -> Self {
-        let mut list = self.clone();
-        if let Kind::List(_, own) | Kind::Tuple(own) = &mut list.kind
-            && own.may_be_set
-        {
-            *own = items(own.to_vec());
-        }
-        list
-    }
-
     /// This value, reached through one more step.
     #[must_use]
     pub fn through(mut self, via: Via, place: Option<Place>) -> Self {
@@ -231,7 +200,7 @@ impl Value {
     /// Replaces the origin of every node.
     #[must_use]
     pub fn map_origins(&self, change: &dyn Fn(&Origin) -> Origin) -> Self {
-        let mut value = self.rebuilt(self.is_untyped(), &|part| part.map_origins(change));
+        let mut value = self.rebuilt(self.typing(), &|part| part.map_origins(change));
         value.origin = change(&self.origin);
         value
     }
@@ -243,24 +212,13 @@ impl Value {
         if !self.summary().is_some_and(|summary| summary.marks.sensitive) {
             return self;
         }
-        self.rebuilt(self.is_untyped(), &|part| part.clone().revealed())
+        self.rebuilt(self.typing(), &|part| part.clone().revealed())
     }
 
-    /// Notes that Terraform may hold this collection in another type: a list for our tuple, say.
-    #[must_use]
-    pub(super) fn untyped(self) -> Self {
-        if self.is_untyped() { self } else { self.rebuilt(true, &Self::clone) }
-    }
-
-    /// Whether it is, or holds, a collection whose type we had to guess.
-    pub(super) fn is_untyped(&self) -> bool {
-        self.summary().is_some_and(|summary| summary.untyped)
-    }
-
-    fn rebuilt(&self, untyped: bool, change: &dyn Fn(&Self) -> Self) -> Self {
-        let each = |old: &Items| flagged(items(old.iter().map(change)), untyped);
+    fn rebuilt(&self, typing: Typing, change: &dyn Fn(&Self) -> Self) -> Self {
+        let each = |old: &Items| flagged(items(old.iter().map(change)), typing);
         let each_entry = |old: &Entries| {
-            flagged(entries(old.iter().map(|(key, value)| (key.clone(), change(value)))), untyped)
+            flagged(entries(old.iter().map(|(key, value)| (key.clone(), change(value)))), typing)
         };
         let kind = match &self.kind {
             Kind::List(of, old) => Kind::List(of.clone(), each(old)),
@@ -270,7 +228,7 @@ impl Value {
             Kind::Object(old) => Kind::Object(each_entry(old)),
             leaf => leaf.clone(),
         };
-        Self { kind, origin: self.origin.clone(), marks: self.marks.clone() }.unsure_like(self)
+        Self { kind, origin: self.origin.clone(), marks: self.marks.clone() }
     }
 
     /// As [`Self::pass_on`], for a part that goes into a result which takes this value's marks.
@@ -350,7 +308,7 @@ impl Value {
         let pair = |key, value: &Value| (self.pass_on(key), self.pass_on(value.clone()));
         Some(match &self.kind {
             Kind::Set(_, items) => items.iter().map(|item| pair(item.clone(), item)).collect(),
-            Kind::List(_, items) | Kind::Tuple(items) if items.may_be_set => {
+            Kind::List(_, items) | Kind::Tuple(items) if self.may_be_set() => {
                 let key = self.set_or_list_unknown();
                 items.iter().map(|item| pair(key.clone(), item)).collect()
             }
@@ -363,13 +321,6 @@ impl Value {
                 .collect(),
             _ => return None,
         })
-    }
-
-    /// The result of anything that depends on whether this is a set or a list.
-    pub(super) fn set_or_list_unknown(&self) -> Self {
-        let message =
-            format!("Only the provider knows whether this is a set or a list: {}", self.origin);
-        Self::unknown(Problem::new(message).hint("Wrap it in toset() or tolist()."))
     }
 
     /// The number of elements in a collection.

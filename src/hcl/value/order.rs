@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use bigdecimal::BigDecimal;
 
-use super::{Kind, Value, number};
+use super::{Kind, Value};
+use crate::hcl::number;
 
-pub(super) const UNSURE_EQUALITY: &str =
+pub const UNSURE_EQUALITY: &str =
     "The comparison depends on the type of a collection, which state does not record";
 
 /// Terraform's `==` on wholly known values: it never converts, but all nulls are equal.
 /// `None` if the answer depends on a type that we do not know.
-pub(super) fn equal(left: &Value, right: &Value) -> Option<bool> {
+pub fn equal(left: &Value, right: &Value) -> Option<bool> {
     let is_vague = |value: &Value| value.is_untyped() || value.type_of().has_unknown();
     if !may_be_equal(left, right) {
         Some(false)
@@ -45,7 +46,7 @@ pub(super) fn as_set(elements: Vec<Value>) -> impl Iterator<Item = Value> {
 
 /// The place of a known value among others of its type. Equal ranks mean equal values.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Rank {
+pub enum Rank {
     Bool(bool),
     Number(BigDecimal),
     String(Arc<str>),
@@ -55,7 +56,7 @@ pub(super) enum Rank {
 }
 
 impl Rank {
-    pub(super) fn of(value: &Value) -> Self {
+    pub fn of(value: &Value) -> Self {
         match &value.kind {
             Kind::Null(_) => Self::Null,
             Kind::Bool(flag) => Self::Bool(*flag),
