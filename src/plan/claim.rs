@@ -6,29 +6,12 @@ use serde_json::Value as Json;
 
 use super::Skip;
 use super::cover::Cover;
-use super::footing::Footing;
 use super::look_up::{keyed_blocks, look_up};
-use super::reversal::Reversal;
 use super::wish::{Bases, Listener, Voice, Wish};
 use crate::playbook::{FieldType, Kind, Path, Selector, Vars, scalar_text};
 use crate::problem::Problem;
 use crate::setting::{Marks, Setting};
 use crate::source::{Instance, Spelling};
-
-/// What one instance wants of one object.
-pub struct Claim {
-    pub root: Arc<str>,
-    pub address: String,
-    /// A claim outside `--target` is never written, but can still contradict one inside it.
-    pub selected: bool,
-    pub requests: Vec<(Arc<Cover>, Vec<Wish>)>,
-    /// In an undo, this stands in for the requests.
-    pub reversal: Option<Arc<Reversal>>,
-    /// What state says that the document holds, if it is still the same object.
-    pub identity: Vec<(Path, String)>,
-    /// None if it rests on no config or state.
-    pub footing: Option<Footing>,
-}
 
 /// The wishes of one instance that concern one object.
 pub struct Stated {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::review::{Claimant, Review, Reviewed, ReviewedChange};
-use super::{Finding, Key, Live, Plan, Skip, Verdict};
+use super::review::{Review, Reviewed, ReviewedChange};
+use super::{Claimant, Finding, Key, Live, Plan, Skip, Verdict};
 use crate::playbook::Risk;
 use crate::problem::Problem;
 
@@ -100,7 +100,8 @@ impl Plan {
         let is_unread = !is_replaced && self.problems.iter().any(|it| *it.name == *claim.root);
         let (verdict, stale) = if is_unread {
             let message = "It was reviewed, but its root could not be read in full";
-            (Verdict::Unknown(Problem::new(message)), None)
+            let hint = "Mend what is reported for that root, and run again.";
+            (Verdict::Unknown(Problem::new(message).hint(hint)), None)
         } else if is_replaced {
             (
                 Verdict::Skipped(Skip::Removed),
@@ -109,19 +110,13 @@ impl Plan {
         } else {
             (Verdict::Skipped(Skip::Removed), Some("It was reviewed, but is no longer found."))
         };
+        let noun = noun.cloned().unwrap_or_else(|| "resource".into());
         Finding {
-            root: Arc::clone(&claim.root),
-            address: claim.address.clone(),
-            noun: noun.cloned().unwrap_or_else(|| "resource".into()),
             id: Some(reviewed.key.label()),
-            account: None,
             live: Live { name: reviewed.name.clone(), state: None },
-            playbooks: Vec::new(),
             verdict,
             stale: stale.map(str::to_owned),
-            changes: Vec::new(),
-            hazards: Vec::new(),
-            notes: Vec::new(),
+            ..Finding::unread(Arc::clone(&claim.root), claim.address.clone(), noun)
         }
     }
 }

@@ -7,10 +7,7 @@ use serde_json::Value as Json;
 
 use super::Hazard;
 use super::change::Change;
-use super::judge::Judgement;
-use super::object::Subject;
 use crate::playbook::{Path, stored_path};
-use crate::problem::Problem;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Deed {
@@ -48,38 +45,6 @@ pub(super) struct Kept {
 }
 
 impl Deed {
-    /// What writing this judgement's edit to `document` would do.
-    pub fn of(subject: &Subject, judgement: &Judgement, document: &Json) -> Result<Self, Problem> {
-        let (mut changes, mut made) = (Vec::<Done>::new(), Vec::new());
-        for line in judgement.lines.iter().filter(|line| line.is_written()) {
-            let change = &line.expectation.change;
-            if changes.iter().any(|done| done.change == *change) {
-                continue;
-            }
-            changes.push(Done { playbook: line.gap.id.clone(), change: change.clone() });
-            for parent in std::iter::successors(change.path.parent(), Path::parent) {
-                if parent.get(document)?.is_none_or(Json::is_null) {
-                    made.push(Made(parent));
-                }
-            }
-        }
-        let carried = judgement.edit.carried.iter().map(|carried| Kept {
-            path: carried.path.clone(),
-            value: (!carried.sensitive).then(|| carried.value.clone()),
-        });
-        let selected = subject.claims.iter().filter(|claim| claim.selected);
-        let identity = selected
-            .flat_map(|claim| &claim.identity)
-            .map(|(path, text)| Kept { path: path.clone(), value: Some(text.as_str().into()) });
-        Ok(Self {
-            changes,
-            made,
-            carried: carried.collect(),
-            identity: identity.collect(),
-            hazards: judgement.lasting.clone(),
-        })
-    }
-
     /// Adds a later write to the same object. A path keeps the value that it had before the first.
     pub fn absorb(&mut self, later: &Self) {
         for done in &later.changes {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json};
 use uuid::Uuid;
 
 use super::change::Change;
-use super::object::Snapshot;
+use super::snapshot::Snapshot;
 use crate::cloud::Request;
 use crate::playbook::{Kind, Path, Step, Vars};
 use crate::problem::Problem;

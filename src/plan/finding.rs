@@ -124,6 +124,24 @@ pub struct Hazard {
 }
 
 impl Finding {
+    /// Until its object has been read, nothing is known.
+    pub(super) fn unread(root: Arc<str>, address: String, noun: Arc<str>) -> Self {
+        Self {
+            root,
+            address,
+            noun,
+            id: None,
+            account: None,
+            live: Live::default(),
+            playbooks: Vec::new(),
+            verdict: Verdict::Unknown(Problem::new("It was not read")),
+            stale: None,
+            changes: Vec::new(),
+            hazards: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
     pub fn status(&self) -> Status {
         match self.verdict {
             Verdict::InSync => Status::InSync,

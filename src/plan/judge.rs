@@ -5,47 +5,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::change::Change;
-use super::compare::{About, Comparison, Expectation};
+use super::compare::{About, Comparison};
 use super::edit::{Carry, Draft, Edit};
-use super::object::{Snapshot, Subject};
+use super::judgement::{Judgement, Line};
+use super::object::Subject;
 use super::reversal::{Reversal, inherited_hazard, removal_hazard};
-use super::{Gap, Hazard, Skip};
+use super::snapshot::Snapshot;
+use super::{Hazard, Skip};
 use crate::playbook::{Consequence, Path, Risk, Rule, Vars};
 use crate::problem::Problem;
-
-/// What should happen to an object, going by one reading of it.
-#[derive(Debug, Default)]
-pub struct Judgement {
-    /// The changes that may be written.
-    pub edit: Edit,
-    /// Which of the kind's write steps run.
-    pub steps: Vec<usize>,
-    pub hazards: BTreeSet<Hazard>,
-    /// Why the write must wait for the resource.
-    pub hold: Option<String>,
-    /// The hazards that an undo would have too: the playbooks', which it cannot judge anew.
-    pub(super) lasting: BTreeSet<Hazard>,
-    /// In an undo, what has changed since the write.
-    pub(super) moved: Option<String>,
-    /// In an undo, why the old values may not be the last word.
-    pub(super) doubt: Option<String>,
-    pub(super) notes: Vec<String>,
-    pub(super) lines: Vec<Line>,
-    /// By claim, why nothing of it was compared.
-    pub(super) skips: Vec<Skip>,
-    /// Whether the document held every stated field.
-    pub(super) complete: bool,
-}
-
-/// One claim's expectation, and what became of it.
-#[derive(Debug)]
-pub(super) struct Line {
-    pub claim: usize,
-    pub selected: bool,
-    pub gap: Arc<Gap>,
-    pub expectation: Expectation,
-    pub blocked: Option<String>,
-}
 
 /// Rules, and the lines that they speak about.
 struct Scope<'a> {
@@ -75,28 +43,6 @@ struct Given {
 
 /// Lines that may not be written, and why.
 type Refusal = (Vec<usize>, String);
-
-impl Judgement {
-    pub fn risks(&self) -> BTreeSet<Risk> {
-        self.hazards.iter().map(|hazard| hazard.risk).collect()
-    }
-
-    /// Why this change was withdrawn, if it was.
-    pub fn blocked(&self, change: &Change) -> Option<&str> {
-        let lines = self.lines.iter().filter(|line| line.expectation.change.path == change.path);
-        lines.filter_map(|line| line.blocked.as_deref()).next()
-    }
-}
-
-impl Line {
-    pub fn differs(&self) -> bool {
-        self.selected && !self.expectation.met
-    }
-
-    pub fn is_written(&self) -> bool {
-        self.differs() && self.blocked.is_none()
-    }
-}
 
 impl Subject {
     pub fn judge(&self, snapshot: &Snapshot) -> Result<Judgement, Problem> {

@@ -1,50 +1,14 @@
 //! Makes a plan from loaded roots.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
-
-use serde_json::Value as Json;
-
-use super::advice::{Advice, advise};
-use super::claim::{self, Claim, Stated};
-use super::cover::{Cover, Covers, covers};
-use super::footing::Footing;
-use super::object::{Object, Subject};
-use super::rivals::{self, Unread};
-use super::shard::{Division, Share};
-use super::survey::{Glimpses, Sighting, not_found, survey};
-use super::wish::Voice;
-use super::{Change, Finding, Live, Options, Pick, Skip, Status, Undoing, Verdict, Want};
-use crate::cloud::{Account, Clouds};
-use crate::playbook::{Catalog, External, Kind, Risk};
+use super::advice::advise;
+use super::cover::covers;
+use super::division::Division;
+use super::planner::Planner;
+use super::{Options, Pick, Plan, Want};
+use crate::cloud::Clouds;
+use crate::playbook::Catalog;
 use crate::problem::Problem;
-use crate::source::{Instance, Root, RootError, RootInfo, RootSelector, Selector, Standing};
-
-#[derive(Default)]
-pub struct Plan {
-    pub roots: Vec<RootInfo>,
-    /// Roots, and parts of roots, that could not be read.
-    pub problems: Vec<RootError>,
-    pub findings: Vec<Finding>,
-    pub repairs: Vec<Repair>,
-    /// The playbooks in use that are not built in.
-    pub external: Vec<External>,
-    pub advice: Vec<Advice>,
-    /// What the repairs take back, if they are an undo.
-    pub undoes: Option<Undoing>,
-    /// If this is one part of a plan.
-    pub shard: Option<Share>,
-}
-
-/// One write to one object, ready or held.
-#[derive(Clone)]
-pub struct Repair {
-    /// Indexes into the plan's findings.
-    pub findings: Vec<usize>,
-    pub object: Arc<Object>,
-    pub changes: Vec<Change>,
-    pub risks: BTreeSet<Risk>,
-}
+use crate::source::{Instance, Root, RootError, RootSelector, Selector};
 
 /// Fails only if the options select nothing. Any other trouble is part of the plan.
 pub async fn make(
@@ -71,7 +35,7 @@ pub async fn make(
             roots.iter().flatten().flat_map(|root| &root.instances).collect();
         options.check(&covers, &instances)?;
     }
-    let mut planner = Planner::new(clouds, options, true);
+    let mut planner = Planner::new(clouds, options, None);
     for root in roots {
         match root {
             Ok(root) => planner.add_root(root, &covers).await,
@@ -83,8 +47,7 @@ pub async fn make(
         planner.add_instances(&root.info.name, root.instances, &covers, |_| false).await;
     }
     let division = options.sharding.as_ref().map(|sharding| {
-        let objects = planner.objects.iter().map(|(_, findings)| findings.as_slice());
-        Division::new(sharding, names, &covers, &planner.plan, objects)
+        Division::new(sharding, names, &covers, &planner.plan, planner.findings_by_object())
     });
     let is_own = |finding| division.as_ref().is_none_or(|division| division.has(finding));
     let mut plan = planner.finish(is_own, progress).await;
@@ -111,260 +74,7 @@ pub async fn make_for(
     let (root, glimpses) = pick.root_with_glimpses(catalog, clouds, options).await?;
     // The selectors have had their say, on names.
     let options = Options { targets: Vec::new(), excludes: Vec::new(), ..options.clone() };
-    let mut planner = Planner { glimpses, ..Planner::new(clouds, &options, false) };
+    let mut planner = Planner::new(clouds, &options, Some(glimpses));
     planner.add_root(root, &covers(catalog)).await;
     Ok(Plan { external: catalog.external(), ..planner.finish(|_| true, progress).await })
-}
-
-/// An object's account without its scope, its kind and its id.
-type Key = (Account, String, Json);
-
-struct Planner<'a> {
-    clouds: &'a Clouds,
-    options: &'a Options,
-    voice: Voice<'a>,
-    plan: Plan,
-    /// Each with the finding of each of its claims; an unselected claim has none.
-    objects: Vec<(Object, Vec<Option<usize>>)>,
-    /// The objects with each key, by scope.
-    by_key: HashMap<Key, Vec<(Option<String>, usize)>>,
-    unread: Unread,
-    glimpses: Glimpses,
-}
-
-impl<'a> Planner<'a> {
-    fn new(clouds: &'a Clouds, options: &'a Options, has_config: bool) -> Self {
-        let voice = Voice { wants: &options.wants, has_config };
-        Self {
-            clouds,
-            options,
-            voice,
-            plan: Plan::default(),
-            objects: Vec::new(),
-            by_key: HashMap::new(),
-            unread: Unread::default(),
-            glimpses: Glimpses::default(),
-        }
-    }
-
-    async fn add_root(&mut self, Root { info, instances, problems }: Root, covers: &Covers) {
-        let problems =
-            problems.into_iter().map(|problem| RootError { name: info.name.clone(), problem });
-        self.plan.problems.extend(problems);
-        let options = self.options;
-        self.add_instances(&info.name, instances, covers, |address| options.selects(address)).await;
-        self.plan.roots.push(info);
-    }
-
-    async fn add_instances(
-        &mut self,
-        root: &str,
-        instances: Vec<Instance>,
-        covers: &Covers,
-        selects: impl Fn(&str) -> bool,
-    ) {
-        let root: Arc<str> = root.into();
-        for instance in instances {
-            if let Some(covers) = covers.get(&instance.resource_type) {
-                self.add(&root, &instance, covers, selects(&instance.address)).await;
-            }
-        }
-    }
-
-    async fn add(
-        &mut self,
-        root: &Arc<str>,
-        instance: &Instance,
-        covers: &[Arc<Cover>],
-        selected: bool,
-    ) {
-        let blank = |kind: &Kind, verdict| Finding {
-            root: Arc::clone(root),
-            address: instance.address.clone(),
-            noun: Arc::clone(&kind.noun),
-            id: None,
-            account: None,
-            live: Live::default(),
-            playbooks: covers.iter().map(|cover| Arc::clone(&cover.gap)).collect(),
-            verdict,
-            stale: None,
-            changes: Vec::new(),
-            hazards: Vec::new(),
-            notes: Vec::new(),
-        };
-        let (state, all) = match self.stated(instance, covers) {
-            Ok(stated) => stated,
-            Err(verdict) => {
-                if matches!(verdict, Verdict::Unknown(_)) {
-                    self.unread.add_instance(root, instance, covers);
-                }
-                let finding =
-                    covers.first().filter(|_| selected).map(|cover| blank(&cover.kind, verdict));
-                return self.plan.findings.extend(finding);
-            }
-        };
-        for stated in all {
-            let footing = Footing::of(&stated, &state, self.voice);
-            let Stated { kind, id, requests } = stated;
-            // Until the object has been read, nothing is known.
-            let mut finding = blank(&kind, Verdict::Unknown(Problem::new("It was not read")));
-            finding.playbooks = requests.iter().map(|(cover, _)| Arc::clone(&cover.gap)).collect();
-            let subject = Subject { kind, id, claims: Vec::with_capacity(1) };
-            finding.id = Some(subject.label());
-            let reader = self.clouds.reader(&subject.kind.api, &instance.provider, &state).await;
-            let opened = reader.and_then(|reader| {
-                let identity = self
-                    .voice
-                    .has_config
-                    .then(|| claim::identity(&subject.kind, &state, reader.confirmed()));
-                Ok((identity.transpose()?.unwrap_or_default(), reader))
-            });
-            match opened {
-                Ok((identity, reader)) => {
-                    instance.secrets(&state).into_iter().for_each(|secret| reader.conceal(secret));
-                    finding.account =
-                        Some((Arc::clone(reader.account()), Arc::clone(reader.signed_in())));
-                    let (root, address) = (Arc::clone(root), instance.address.clone());
-                    self.stake(
-                        Object { subject, reader },
-                        Claim {
-                            root,
-                            address,
-                            selected,
-                            requests,
-                            reversal: None,
-                            identity,
-                            footing,
-                        },
-                    );
-                }
-                Err(problem) => {
-                    self.unread.add(root, &instance.address, &subject.kind, subject.id, &state);
-                    finding.verdict = Verdict::Unknown(problem);
-                }
-            }
-            if selected {
-                self.plan.findings.push(finding);
-            }
-        }
-    }
-
-    /// The instance's state and wishes, or the verdict that needs no cloud.
-    fn stated(
-        &self,
-        instance: &Instance,
-        covers: &[Arc<Cover>],
-    ) -> Result<(Arc<Json>, Vec<Stated>), Verdict> {
-        let state = match &instance.standing {
-            Standing::Created(attributes) => Arc::new(attributes.json().map_err(Verdict::Unknown)?),
-            Standing::NotCreated => return Err(Verdict::Skipped(Skip::NotCreated)),
-            Standing::Tainted => return Err(Verdict::Skipped(Skip::Tainted)),
-            Standing::Removed => return Err(Verdict::Skipped(Skip::Removed)),
-        };
-        let all = claim::stated(instance, &state, covers, self.voice)
-            .map_err(Verdict::Unknown)?
-            .map_err(Verdict::Skipped)?;
-        let is_renamed = self.options.renamed.iter().any(|it| it.matches(&instance.address));
-        if self.voice.has_config && !is_renamed {
-            for stated in &all {
-                claim::check_witnesses(&stated.kind, instance, &state).map_err(Verdict::Unknown)?;
-            }
-        }
-        Ok((state, all))
-    }
-
-    /// Adds a claim to its object. If it is selected, the next finding must be its own.
-    fn stake(&mut self, object: Object, claim: Claim) {
-        let reader = object.reader.clone();
-        let at = self.index_of(object);
-        let (object, findings) = &mut self.objects[at];
-        if claim.selected && findings.iter().all(Option::is_none) {
-            object.reader = reader;
-        }
-        findings.push(claim.selected.then_some(self.plan.findings.len()));
-        object.subject.claims.push(claim);
-    }
-
-    /// Where an object is among those known, once added.
-    fn index_of(&mut self, object: Object) -> usize {
-        let mut account = Account::clone(object.reader.account());
-        let scope = account.scope.take();
-        let key = (account, object.subject.kind.name.clone(), object.subject.id.clone());
-        let known = self.by_key.entry(key).or_default();
-        if let Some((_, at)) = known.iter().find(|(own, _)| *own == scope) {
-            return *at;
-        }
-        known.push((scope, self.objects.len()));
-        self.objects.push((object, Vec::new()));
-        self.objects.len() - 1
-    }
-
-    /// By finding, why its object may not be written, for a claim that could not be pooled.
-    fn objections(&self) -> HashMap<usize, String> {
-        let mut objections = HashMap::new();
-        for known in self.by_key.values() {
-            let alike = || known.iter().filter_map(|(_, at)| self.objects.get(*at));
-            for (object, findings) in alike() {
-                let reason = alike()
-                    .find_map(|(other, _)| rivals::may_be_one(object, other))
-                    .or_else(|| self.unread.objection(object));
-                let Some(reason) = reason else { continue };
-                objections.extend(findings.iter().flatten().map(|&at| (at, reason.clone())));
-            }
-        }
-        objections
-    }
-
-    /// Reads and judges each object that has a finding for which `is_own` holds.
-    async fn finish(
-        self,
-        is_own: impl Fn(usize) -> bool,
-        progress: &(dyn Fn(usize, usize) + Sync),
-    ) -> Plan {
-        let objections = self.objections();
-        let Self { mut plan, objects, options, voice, glimpses, .. } = self;
-        let wanted = objects
-            .into_iter()
-            .filter(|(_, findings)| findings.iter().flatten().any(|&at| is_own(at)));
-        let (objects, findings): (Vec<_>, Vec<_>) = wanted.unzip();
-        let sightings = survey(&objects, glimpses, progress).await;
-        for ((object, findings), sighting) in objects.into_iter().zip(findings).zip(sightings) {
-            let mut written = Vec::new();
-            for (claim, at) in
-                findings.into_iter().enumerate().filter_map(|(claim, at)| Some((claim, at?)))
-            {
-                let finding = &mut plan.findings[at];
-                match &sighting {
-                    // Only state can vouch that an id ever named something. Any other may be a typo.
-                    Sighting::Missing if voice.has_config && object.reader.confirmed() => {
-                        finding.verdict = Verdict::Skipped(Skip::Deleted);
-                    }
-                    Sighting::Missing => finding.verdict = Verdict::Unknown(not_found(&object)),
-                    Sighting::Unknown(problem) => {
-                        finding.verdict = Verdict::Unknown(problem.clone())
-                    }
-                    Sighting::Judged(judgement, live) => {
-                        finding.live = live.clone();
-                        judgement.tell(claim, &options.allow, finding);
-                        if let Some(reason) = objections.get(&at) {
-                            rivals::block(finding, reason);
-                        }
-                    }
-                }
-                if matches!(finding.status(), Status::Repair | Status::Held) {
-                    written.push(at);
-                }
-            }
-            if let (Sighting::Judged(judgement, _), false) = (sighting, written.is_empty()) {
-                let (risks, changes) = (judgement.risks(), judgement.edit.changes);
-                plan.repairs.push(Repair {
-                    findings: written,
-                    object: Arc::new(object),
-                    changes,
-                    risks,
-                });
-            }
-        }
-        plan
-    }
 }

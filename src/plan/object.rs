@@ -2,27 +2,22 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::Live;
-use super::claim::Claim;
+use super::cover::Cover;
+use super::footing::Footing;
+use super::key::{Key, label};
+use super::reversal::Reversal;
+use super::snapshot::Snapshot;
+use super::wish::Wish;
 use crate::cloud::{Account, CloudError, Failure, Reader};
-use crate::playbook::{Consequence, Kind, Risk, Template, Vars, scalar_text};
+use crate::playbook::{Consequence, Kind, Path, Risk, Vars, scalar_text};
 use crate::problem::Problem;
 
 pub struct Object {
     pub subject: Subject,
     pub reader: Reader,
-}
-
-/// What tells an object from every other, in any process.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Key {
-    pub account: Account,
-    pub kind: String,
-    /// A string, or a map of strings.
-    pub id: Json,
 }
 
 /// All that is needed to judge a document, without the means to fetch one.
@@ -32,19 +27,19 @@ pub struct Subject {
     pub(super) claims: Vec<Claim>,
 }
 
-/// One reading of an object.
-#[derive(Clone)]
-pub struct Snapshot {
-    pub document: Arc<Json>,
-    /// `id`, `live` and `etag`.
-    pub vars: Vars,
-}
-
-impl Key {
-    /// The id as reports show it.
-    pub fn label(&self) -> String {
-        label(&self.id)
-    }
+/// What one instance wants of one object.
+pub struct Claim {
+    pub root: Arc<str>,
+    pub address: String,
+    /// A claim outside `--target` is never written, but can still contradict one inside it.
+    pub selected: bool,
+    pub requests: Vec<(Arc<Cover>, Vec<Wish>)>,
+    /// In an undo, this stands in for the requests.
+    pub reversal: Option<Arc<Reversal>>,
+    /// What state says that the document holds, if it is still the same object.
+    pub identity: Vec<(Path, String)>,
+    /// None if it rests on no config or state.
+    pub footing: Option<Footing>,
 }
 
 impl Object {
@@ -71,6 +66,11 @@ impl Object {
 }
 
 impl Subject {
+    /// The roots that claim the object.
+    pub fn roots(&self) -> impl Iterator<Item = &str> {
+        self.claims.iter().map(|claim| &*claim.root)
+    }
+
     pub fn vars(&self) -> Vars {
         Vars::default().with("id", self.id.clone())
     }
@@ -120,24 +120,5 @@ impl Subject {
             name: snapshot.describe(self.kind.object_name.as_ref()),
             state: snapshot.describe(self.kind.status.as_ref()),
         }
-    }
-}
-
-impl Snapshot {
-    /// A text that only helps a reader, so that its absence is no error.
-    pub fn describe(&self, template: Option<&Template>) -> Option<String> {
-        template?.text(&self.vars).ok().filter(|text| !text.is_empty())
-    }
-}
-
-fn label(id: &Json) -> String {
-    match id {
-        Json::Object(parts) => {
-            let parts = parts
-                .iter()
-                .map(|(key, part)| format!("{key}={}", part.as_str().unwrap_or_default()));
-            parts.collect::<Vec<_>>().join(",")
-        }
-        whole => whole.as_str().unwrap_or_default().to_owned(),
     }
 }

@@ -4,10 +4,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::claim::{self, Claim};
+use super::claim;
 use super::cover::{Covers, covers};
 use super::deed::Deed;
-use super::object::{Object, Subject};
+use super::object::{Claim, Object, Subject};
 use super::reversal::Reversal;
 use super::wish::Voice;
 use super::{Claimant, Key, Options, Written};
@@ -44,7 +44,9 @@ impl<'a> Recall<'a> {
     pub async fn object(&self, written: &Written, run: &str) -> Result<Object, Problem> {
         let Written { key, claims: claimants, deed, .. } = written;
         let kind = self.kind(key)?;
-        let first = claimants.first().ok_or_else(|| Problem::new("No resource stands for it"))?;
+        let first = claimants.first().ok_or_else(|| {
+            Problem::new("The journal names no resource for it").hint("Restore it from a copy.")
+        })?;
         let instance = self.instance(first)?;
         let Standing::Created(attributes) = &instance.standing else {
             return Err(gone(first));

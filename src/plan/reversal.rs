@@ -45,8 +45,10 @@ impl Reversal {
         for kept in &deed.carried {
             if groups.iter().all(|group| kept.path.below(group).is_none()) {
                 let carry = |value| Carry { path: kept.path.clone(), value, sensitive: false };
-                let unknown =
-                    || Problem::new("It is sensitive, and the config no longer states it");
+                let unknown = || {
+                    Problem::new("It is sensitive, and the config no longer states it")
+                        .hint("Undo from a checkout that states it.")
+                };
                 carried
                     .push((kept.path.clone(), kept.value.clone().map(carry).ok_or_else(unknown)));
             }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::{Change, Key, Plan, Repair};
+use super::{Change, Claimant, Key, Plan, Repair};
 use crate::playbook::Risk;
 use crate::problem::Problem;
 use crate::source::RootInfo;
@@ -30,13 +30,6 @@ pub struct Reviewed {
     pub risks: BTreeSet<Risk>,
     /// By id, the digest of each playbook that found a difference.
     pub playbooks: BTreeMap<String, String>,
-}
-
-/// A resource instance that stands for an object.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Claimant {
-    pub root: Arc<str>,
-    pub address: String,
 }
 
 /// Null is an absent value.

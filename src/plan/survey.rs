@@ -14,8 +14,9 @@ use serde_json::Value as Json;
 
 use super::Live;
 use super::claim::object_id;
-use super::judge::Judgement;
-use super::object::{Object, Snapshot, Subject};
+use super::judgement::Judgement;
+use super::object::{Object, Subject};
+use super::snapshot::Snapshot;
 use crate::cloud::{Account, CloudError, Failure, Request};
 use crate::playbook::{List, Vars};
 use crate::problem::Problem;

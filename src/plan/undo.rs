@@ -1,35 +1,11 @@
 //! The plan that takes a run's writes back.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::deed::Deed;
 use super::reversal::gap;
 use super::survey::{Glimpses, Sighting, survey};
-use super::{Claimant, Finding, Key, Live, Plan, Recall, Repair, Skip, Verdict};
-use crate::problem::Problem;
-
-/// A run, and all that it may have written.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Undoing {
-    pub run: String,
-    pub written: Vec<Written>,
-    /// By id, the root of each state lock that it left behind. They become the undo's to release.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub locks: BTreeMap<String, String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Written {
-    pub key: Key,
-    pub claims: Vec<Claimant>,
-    #[serde(flatten)]
-    pub deed: Deed,
-    /// Whether a write had not been followed to its end, and could still show.
-    pub may_yet_land: bool,
-}
+use super::{Claimant, Finding, Plan, Recall, Repair, Undoing, Verdict, Written};
 
 impl Recall<'_> {
     pub async fn undo(&self, undoing: Undoing, progress: &(dyn Fn(usize, usize) + Sync)) -> Plan {
@@ -68,9 +44,7 @@ impl Recall<'_> {
             if let Sighting::Judged(judgement, _) = sighting
                 && !judgement.edit.changes.is_empty()
             {
-                let (risks, changes) = (judgement.risks(), judgement.edit.changes);
-                let (findings, object) = (findings.collect(), Arc::new(object));
-                plan.repairs.push(Repair { findings, object, changes, risks });
+                plan.repairs.push(Repair::new(object, *judgement, findings.collect()));
             }
         }
         Plan { undoes: Some(undoing), external: self.external.clone(), ..plan }
@@ -81,32 +55,21 @@ impl Recall<'_> {
         let mut playbooks: Vec<_> =
             written.deed.changes.iter().map(|it| gap(&it.playbook, run)).collect();
         playbooks.dedup();
+        let noun = noun.unwrap_or_else(|_| "resource".into());
         Finding {
-            root: Arc::clone(&claim.root),
-            address: claim.address.clone(),
-            noun: noun.unwrap_or_else(|_| "resource".into()),
             id: Some(written.key.label()),
-            account: None,
-            live: Live::default(),
             playbooks,
-            verdict: Verdict::Unknown(Problem::new("It was not read")),
-            stale: None,
-            changes: Vec::new(),
-            hazards: Vec::new(),
-            notes: Vec::new(),
+            ..Finding::unread(Arc::clone(&claim.root), claim.address.clone(), noun)
         }
     }
 
+    /// As in any plan, and with what has happened to the object since the write.
     fn tell(&self, sighting: &Sighting, claim: usize, finding: &mut Finding) {
+        sighting.tell(claim, &self.options.allow, finding);
         match sighting {
-            Sighting::Missing => {
-                finding.verdict = Verdict::Skipped(Skip::Deleted);
-                finding.stale = Some("It no longer exists.".to_owned());
-            }
-            Sighting::Unknown(problem) => finding.verdict = Verdict::Unknown(problem.clone()),
-            Sighting::Judged(judgement, live) => {
-                finding.live = live.clone();
-                judgement.tell(claim, &self.options.allow, finding);
+            Sighting::Missing => finding.stale = Some("It no longer exists.".to_owned()),
+            Sighting::Unknown(_) => {}
+            Sighting::Judged(judgement, _) => {
                 finding.stale.clone_from(&judgement.moved);
                 if let (Verdict::InSync, Some(doubt)) = (&finding.verdict, &judgement.doubt) {
                     finding.verdict = Verdict::HeldForRun(doubt.clone());

@@ -1,18 +1,32 @@
-//! Tells each claim's share of a judgement as a finding.
+//! Tells each claim's share of what was seen of its object, as a finding.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::judge::{Judgement, Line};
+use super::judgement::{Judgement, Line};
+use super::survey::Sighting;
 use super::{Finding, ShownChange, Skip, Verdict};
 use crate::playbook::Risk;
 
 const MASK: &str = "(sensitive)";
 
-impl Judgement {
+impl Sighting {
     /// Completes the finding of the object's claim number `claim`.
+    pub(super) fn tell(&self, claim: usize, allowed: &BTreeSet<Risk>, finding: &mut Finding) {
+        match self {
+            Self::Missing => finding.verdict = Verdict::Skipped(Skip::Deleted),
+            Self::Unknown(problem) => finding.verdict = Verdict::Unknown(problem.clone()),
+            Self::Judged(judgement, live) => {
+                finding.live = live.clone();
+                judgement.tell(claim, allowed, finding);
+            }
+        }
+    }
+}
+
+impl Judgement {
     pub(super) fn tell(&self, claim: usize, allowed: &BTreeSet<Risk>, finding: &mut Finding) {
         let lines: Vec<&Line> = self.lines.iter().filter(|line| line.claim == claim).collect();
         let is_written = lines.iter().any(|line| line.is_written());

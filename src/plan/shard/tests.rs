@@ -1,13 +1,13 @@
 //! The hash, and that the shards of any fleet add up to its whole plan.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::json;
 
 use super::*;
 use crate::cloud::{self, Clouds};
-use crate::plan::{Options, Status, Verdict, make};
+use crate::plan::{Options, Plan, Status, Verdict, make};
 use crate::playbook::Catalog;
 use crate::source::{Root, RootError, RootInfo};
 use crate::testing;

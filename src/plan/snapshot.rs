@@ -1,0 +1,21 @@
+//! One reading of an object.
+
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use crate::playbook::{Template, Vars};
+
+#[derive(Clone)]
+pub struct Snapshot {
+    pub document: Arc<Json>,
+    /// `id`, `live` and `etag`.
+    pub vars: Vars,
+}
+
+impl Snapshot {
+    /// A text that only helps a reader, so that its absence is no error.
+    pub fn describe(&self, template: Option<&Template>) -> Option<String> {
+        template?.text(&self.vars).ok().filter(|text| !text.is_empty())
+    }
+}
