@@ -6,23 +6,21 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::locks::Locks;
-use super::record::{FORMAT, Record, Token};
-use super::rollout::Profile;
-use super::{Author, Journal, Options, Run};
-use crate::plan::{Plan, Review};
+use super::profile::Profile;
+use super::record::{FORMAT, Record};
+use super::shared::Place;
+use super::{Author, Journal, Options};
+use crate::plan::{Plan, Repair, Review};
 use crate::problem::Problem;
 
-/// Where one of a plan's repairs stands in the journal.
-pub struct Place {
-    pub number: usize,
-    /// Of an earlier request that lapsed.
-    pub token: Option<Token>,
-}
-
-impl Place {
-    pub fn numbered(number: usize) -> Self {
-        Self { number, token: None }
-    }
+pub struct Run {
+    pub(super) journal: Arc<Journal>,
+    pub(super) places: Vec<Place>,
+    pub(super) locks: Locks,
+    pub(super) repairs: Vec<Arc<Repair>>,
+    /// One for each repair.
+    pub(super) profiles: Vec<Profile>,
+    pub(super) options: Options,
 }
 
 impl Run {

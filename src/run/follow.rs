@@ -6,11 +6,10 @@ use std::sync::Arc;
 use futures::{StreamExt as _, stream};
 use tokio::sync::{mpsc, watch};
 
-use super::begin::Place;
 use super::locks::reclaim_locks;
 use super::record::{Excerpts, Record};
 use super::settle::{self, Baseline, InFlight};
-use super::shared::Shared;
+use super::shared::{Place, Shared};
 use super::watch::{Unseen, Watcher};
 use super::{Answer, Ending, History, Journal, Outcome, Setback, Track, Write};
 use crate::cloud::{Failure, Writer};

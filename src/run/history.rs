@@ -9,14 +9,15 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value as Json;
 
-use super::journal::{FILE, now};
-use super::record::{Author, FORMAT, Intent, Line, Record};
-use super::settle::READ_BACK_FOR;
+use super::record::{Author, FILE, FORMAT, Intent, Line, Record, bare, now};
 use super::{Ending, Outcome};
 use crate::cloud::Operation;
 use crate::plan::{Deed, Key, Review, Undoing, Written};
 use crate::problem::{Place, Problem};
 use crate::source::RootInfo;
+
+/// How long an API may take to show a value that it has taken.
+pub const READ_BACK_FOR: Duration = Duration::from_mins(5);
 
 #[derive(Default)]
 pub struct History {
@@ -78,7 +79,7 @@ impl History {
         let file = dir.join(FILE).display().to_string();
         let mut history = Self::default();
         for (index, raw) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
-            let text = raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw).trim_ascii();
+            let text = bare(raw);
             // Records joined by bare carriage returns are not one torn line.
             let may_be_torn = !raw.ends_with(b"\n") && !text.contains(&b'\r');
             if may_be_torn && serde_json::from_slice::<IgnoredAny>(text).is_err() {

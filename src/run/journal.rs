@@ -7,12 +7,8 @@ use async_trait::async_trait;
 use tokio::sync::Mutex;
 
 use super::History;
-use super::record::{Line, Record};
+use super::record::{FILE, Line, Record, now};
 use crate::problem::{Place, Problem};
-#[cfg(test)]
-pub use crate::testing::now;
-
-pub const FILE: &str = "journal.jsonl";
 
 /// Where a journal's bytes are kept.
 #[async_trait]
@@ -110,12 +106,6 @@ impl Journal {
     fn unwritable(&self, error: &io::Error) -> Problem {
         unwritable(&self.dir.join(FILE), error)
     }
-}
-
-/// The time by which records are dated and aged.
-#[cfg(not(test))]
-pub fn now() -> jiff::Timestamp {
-    jiff::Timestamp::now()
 }
 
 pub fn unreadable(dir: &std::path::Path, error: &io::Error) -> Problem {

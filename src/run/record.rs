@@ -12,8 +12,23 @@ use crate::cloud::Operation;
 use crate::plan::{Deed, Key, Review, Undoing};
 use crate::playbook::Risk;
 use crate::source::RootInfo;
+#[cfg(test)]
+pub use crate::testing::now;
 
+pub const FILE: &str = "journal.jsonl";
 pub const FORMAT: u32 = 1;
+
+/// The time by which records are dated and aged.
+#[cfg(not(test))]
+pub fn now() -> Timestamp {
+    Timestamp::now()
+}
+
+/// A line without the byte order mark and the spaces that an editor may have added. A journal is
+/// not decoded whole, since its last line may be torn inside a character.
+pub fn bare(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Line<R> {

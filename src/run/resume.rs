@@ -6,9 +6,9 @@ use std::sync::Arc;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::begin::Place;
 use super::follow::{Cleared, Reach, clear};
 use super::record::Record;
+use super::shared::Place;
 use super::{Author, Ending, History, Journal, Options, Outcome, Run, RunReport, Track};
 use crate::plan::{Finding, Match, Plan, Recall, Reviewed, Verdict};
 use crate::problem::Problem;

@@ -8,17 +8,9 @@ use super::shared::Shared;
 use super::waiting::{Release, Waiting};
 use super::waves::{Evidence, Stop, Traits, Waves};
 use super::{Decision, Ending, Event, Outcome, Run, Setback};
-use crate::plan::{Plan, Repair};
+use crate::plan::Repair;
 use crate::playbook::Risk;
 use crate::problem::Problem;
-
-/// What only a repair's findings know of it.
-pub struct Profile {
-    /// What people call the object.
-    name: String,
-    /// Those whose changes it writes.
-    playbooks: BTreeSet<String>,
-}
 
 pub struct Rollout<'a> {
     run: &'a Run,
@@ -35,25 +27,6 @@ pub struct Rollout<'a> {
     ended: Vec<(usize, Ending)>,
     has_pending: bool,
     has_wound_down: bool,
-}
-
-impl Profile {
-    /// One for each of the plan's repairs.
-    pub fn all(plan: &Plan) -> Vec<Self> {
-        plan.repairs.iter().map(|repair| Self::of(repair, plan)).collect()
-    }
-
-    fn of(repair: &Repair, plan: &Plan) -> Self {
-        let findings = || repair.findings.iter().map(|&at| &plan.findings[at]);
-        let changes = findings().flat_map(|it| &it.changes).filter(|it| it.blocked.is_none());
-        let name = findings().next().map(|it| it.live.name.as_ref().unwrap_or(&it.address));
-        let mut playbooks: BTreeSet<_> = changes.map(|change| change.playbook.clone()).collect();
-        // A repair in no group would have no canary.
-        if playbooks.is_empty() {
-            playbooks.insert(repair.object.subject.kind.name.clone());
-        }
-        Self { name: name.cloned().unwrap_or_else(|| repair.object.subject.label()), playbooks }
-    }
 }
 
 impl<'a> Rollout<'a> {

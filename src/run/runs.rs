@@ -12,7 +12,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::History;
-use super::journal::{FILE, Journal, Store, unreadable, unwritable};
+use super::journal::{Journal, Store, unreadable, unwritable};
+use super::record::{FILE, bare};
 use crate::plan::{Key, Plan};
 use crate::problem::{Place, Problem};
 use crate::text::MIB;
@@ -189,7 +190,7 @@ impl RunDir {
         }
         let stated = || {
             let line = BufReader::new(File::open(self.0.join(FILE)).ok()?).lines().next()?.ok()?;
-            Some(serde_json::from_str::<First>(line.trim_start_matches('\u{feff}')).ok()?.at)
+            Some(serde_json::from_slice::<First>(bare(line.as_bytes())).ok()?.at)
         };
         stated().or_else(|| self.0.metadata().ok()?.modified().ok()?.try_into().ok())
     }

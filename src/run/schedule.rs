@@ -9,26 +9,13 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::sync::{Mutex, watch};
 use tokio::time::Instant;
 
-use super::begin::Place;
-use super::journal::Journal;
-use super::locks::Locks;
-use super::rollout::{Profile, Rollout};
+use super::rollout::Rollout;
 use super::shared::Shared;
 use super::write::Job;
-use super::{Decision, Ending, Event, Options, Outcome, RunReport};
+use super::{Decision, Ending, Event, Outcome, Run, RunReport};
 use crate::cloud::Account;
 use crate::plan::Repair;
 use crate::problem::Problem;
-
-pub struct Run {
-    pub(super) journal: Arc<Journal>,
-    pub(super) places: Vec<Place>,
-    pub(super) locks: Locks,
-    pub(super) repairs: Vec<Arc<Repair>>,
-    /// One for each repair.
-    pub(super) profiles: Vec<Profile>,
-    pub(super) options: Options,
-}
 
 /// Objects that share a lock are written in turn.
 type Turns<'a> = HashMap<(&'a Account, String), Arc<Mutex<()>>>;

@@ -1,11 +1,10 @@
 //! What follows a write: waiting for it to end, and reading it back. Nothing here sends one.
 
-use std::time::Duration;
-
 use humantime::format_duration;
 
 use super::fingerprint::Fingerprint;
 use super::guard::{self, Scope};
+use super::history::READ_BACK_FOR;
 use super::stale::show;
 use super::watch::{Unseen, Watcher};
 use super::{Answer, Ending, Event, Outcome, Setback};
@@ -13,9 +12,6 @@ use crate::cloud::{CloudError, Waited, Writer};
 use crate::plan::{Change, Snapshot};
 use crate::playbook::{Vars, WriteStep};
 use crate::problem::Problem;
-
-/// How long an API may take to show a value that it has taken.
-pub const READ_BACK_FOR: Duration = Duration::from_mins(5);
 
 /// A request that may have had an effect.
 pub struct InFlight<'a> {

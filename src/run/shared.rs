@@ -6,12 +6,24 @@ use std::sync::OnceLock;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::watch;
 
-use super::begin::Place;
 use super::journal::Journal;
 use super::record::{Record, Token};
 use super::under_way::UnderWay;
 use super::{Ending, Event};
 use crate::problem::Problem;
+
+/// Where one of a plan's repairs stands in the journal.
+pub struct Place {
+    pub number: usize,
+    /// Of an earlier request that lapsed.
+    pub token: Option<Token>,
+}
+
+impl Place {
+    pub fn numbered(number: usize) -> Self {
+        Self { number, token: None }
+    }
+}
 
 pub struct Shared<'a> {
     journal: &'a Journal,

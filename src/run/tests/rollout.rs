@@ -203,11 +203,13 @@ async fn a_wait_polls_one_list_no_more_often_than_every_30_seconds() {
 #[tokio::test(start_paused = true)]
 async fn a_wait_stops_listing_when_the_list_has_more_pages_than_there_are_clusters() {
     let fleet = clusters(&[RUNNING; 4]);
+    // The API lists these first.
     for _ in 0..450 {
-        fleet.sim.add_cluster(json!({}));
+        fleet.sim.add_cluster(json!({"state": "PENDING"}));
     }
     fleet.wait_for_all(waiting(Duration::from_secs(100), &[])).await;
-    assert_eq!(fleet.sim.requests().len(), 5 + 4 + 4);
+    // Four pages in vain, and then a read of each cluster at each of three polls.
+    assert_eq!(fleet.sim.requests().len(), 4 + 3 * 4);
 }
 
 #[tokio::test(start_paused = true)]
