@@ -11,7 +11,7 @@ use serde_saphyr::Spanned;
 use super::config::is_config;
 use super::inputs::parse_profile;
 use super::layout::{FILE_LIMIT, clean, file_names, shown};
-use super::target::{check_count, roots_at};
+use super::target::check_count;
 use super::{Inputs, Target, VariableInput, bundle, glob, terragrunt};
 use crate::problem::{Place, Problem};
 use crate::{text, yaml};
@@ -79,7 +79,9 @@ fn name<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error>
 }
 
 pub fn is_fleet_file(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it == "yaml" || it == "yml") && !path.is_dir()
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("yaml") || it.eq_ignore_ascii_case("yml"))
+        && !path.is_dir()
 }
 
 /// The file's roots, in its order. Their names start at `prefix`, which stands for its directory.
@@ -146,7 +148,7 @@ impl Fleet<'_> {
     fn matches(&self, pattern: &str) -> Result<Vec<PathBuf>, Problem> {
         let mut found = Vec::new();
         for path in glob::expand(self.dir, pattern)? {
-            found.extend(roots_at(&self.dir.join(path)));
+            found.extend(terragrunt::roots_at(&self.dir.join(path)));
         }
         if glob::has_wildcard(pattern) && !pattern.ends_with(".json") {
             found.retain(|path| may_be_root(path));

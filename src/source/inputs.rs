@@ -43,6 +43,23 @@ pub enum VariableInput {
     },
 }
 
+impl VariableInput {
+    /// The name and the value, as another program takes them. A file has neither.
+    pub(super) fn as_text(&self) -> Result<Option<(&str, String)>, Problem> {
+        Ok(Some(match self {
+            Self::File(_) => return Ok(None),
+            Self::Assignment(text) => split_assignment(text).map(|(name, it)| (name, it.into()))?,
+            Self::Stated { name, value: Json::String(text), .. } => (name.as_str(), text.clone()),
+            Self::Stated { name, value, .. } => (name.as_str(), value.to_string()),
+        }))
+    }
+}
+
+pub(super) fn split_assignment(assignment: &str) -> Result<(&str, &str), Problem> {
+    let parts = assignment.split_once('=').map(|(name, text)| (name.trim(), text));
+    parts.ok_or_else(|| Problem::new("A --var has no equals sign").hint("Write --var NAME=VALUE."))
+}
+
 /// Splits `[ALIAS=]NAME`.
 pub fn parse_profile(text: &str) -> Result<(Option<String>, String), &'static str> {
     let (alias, name) = text.split_once('=').map_or((None, text), |(a, name)| (Some(a), name));
@@ -53,6 +70,11 @@ pub fn parse_profile(text: &str) -> Result<(Option<String>, String), &'static st
 }
 
 impl Inputs {
+    /// The last `--profile` that is not for a provider alias.
+    pub(super) fn profile(&self) -> Option<&str> {
+        self.profiles.iter().rfind(|(alias, _)| alias.is_none()).map(|(_, name)| name.as_str())
+    }
+
     /// Those of `TF_CLI_ARGS`, then the flags, with each file's path resolved for this root.
     pub(super) fn variables_for(&self, root: &Path) -> Result<Vec<VariableInput>, Problem> {
         let plan = self.extra_arguments("TF_CLI_ARGS_plan", root)?;

@@ -89,6 +89,7 @@ impl Attributes {
             Problem::new(format!(
                 "This resource's state is not JSON of at most 128 levels: {error}"
             ))
+            .hint("Leave the resource out with --exclude.")
         })
     }
 }

@@ -3,7 +3,6 @@
 //! `config` reads the declarations, `variables` and `state` what comes from outside them, and
 //! `eval` works out values on demand. `pairing` sets each instance beside its entry in state.
 
-mod access;
 mod address;
 mod backend;
 mod bundle;
@@ -11,34 +10,41 @@ mod checkout;
 mod config;
 mod eval;
 pub(crate) mod fleet;
+mod force_unlock;
 mod glob;
 mod inputs;
 mod instance;
 mod layout;
 mod load;
+mod lock;
 mod manifest;
 mod moves;
 mod overlap;
 mod pairing;
+mod remote;
 mod root;
 mod secrecy;
 mod selector;
 mod state;
 mod target;
+mod targets;
 mod terraform;
 mod terragrunt;
 #[cfg(test)]
 mod tests;
 mod variables;
 
-pub use access::{Access, ForceUnlock, Reread, Revision, StateLock};
 pub use address::address_order;
-pub use backend::{Remote, secret_setting};
+pub use backend::secret_setting;
 pub use bundle::is_root_file as is_bundle_file;
+pub use force_unlock::ForceUnlock;
 pub use inputs::{Inputs, VariableInput, parse_profile};
 pub use instance::{Attributes, Ignored, Instance, Spelling, Standing};
 pub use load::{inspect, load};
-pub use root::{Demand, Root, RootError, RootInfo};
+pub use lock::{Revision, StateLock};
+pub use remote::Remote;
+pub use root::{Access, Demand, Reread, Root, RootError, RootInfo};
 pub use secrecy::Secrecy;
 pub use selector::Selector;
-pub use target::{RootSelector, Target, targets};
+pub use target::{RootSelector, Target};
+pub use targets::targets;

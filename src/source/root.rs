@@ -1,12 +1,14 @@
 //! A loaded root, and what a caller asks of it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use super::address::{Mode, ResourceName};
-use super::{Access, Instance, Revision, Secrecy};
+use super::{ForceUnlock, Instance, Revision, Secrecy, StateLock};
 use crate::problem::Problem;
 
 /// Which parts of a config are worth evaluating.
@@ -103,4 +105,25 @@ impl RootInfo {
     pub fn revision(&self) -> Revision {
         Revision { serial: self.serial, lineage: self.lineage.clone() }
     }
+}
+
+/// What a run may do with a root after it was read: lock its state, and read it again.
+#[derive(Clone, Default)]
+pub struct Access {
+    pub lock: Option<Arc<dyn StateLock>>,
+    /// None if the lock ends with the process.
+    pub force_unlock: Option<ForceUnlock>,
+    pub reread: Option<Arc<dyn Reread>>,
+}
+
+impl fmt::Debug for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Access").field("locks", &self.lock.is_some()).finish_non_exhaustive()
+    }
+}
+
+/// Reads a root's config and state again, with the same inputs.
+#[async_trait]
+pub trait Reread: Send + Sync {
+    async fn reread(&self) -> Result<Root, Problem>;
 }

@@ -6,10 +6,11 @@ use std::sync::{Mutex, PoisonError};
 
 use super::config::{ProviderName, Shelf, Tree, parse_hcl, without_host};
 use super::eval::Context;
+use super::inputs::split_assignment;
 use super::layout::{Layout, shown};
 use super::root::Purpose;
 use super::terragrunt::{self, Turns, Unit};
-use super::variables::{self, Repositories, Supplied, split_assignment};
+use super::variables::{self, Repositories, Supplied};
 use super::{Inputs, Root, RootInfo, Target, VariableInput, backend, moves, pairing};
 use crate::problem::Problem;
 

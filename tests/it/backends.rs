@@ -334,11 +334,15 @@ mod pull {
         fleet.project.write("terraform.tfstate", r#"{"encrypted_data": "AAAA", "serial": 1}"#);
         reads(&fleet.project, "", 41);
 
-        let fleet = with_programs(in_gcs("bucket = var.bucket"));
+        let mut fleet = with_programs(in_gcs("bucket = var.bucket"));
         fleet.project.write("variables.tf", "variable \"bucket\" {}");
         record(&fleet.project, "gcs", &json!({"bucket": "states"}));
-        reads(&fleet.project, "--var bucket=states", 41);
-        assert_eq!(calls(&fleet), "tofu state pull -var bucket=states []\n");
+        let script =
+            format!("echo \"$TF_CLI_ARGS\" >> \"$HOME/calls\"\nprintf %s '{}'", state(&fleet, 42));
+        install(&mut fleet, "tofu", &script);
+        reads(&fleet.project, "--var bucket=states", 42);
+        // Other users can see a command line, but not an environment.
+        assert_eq!(calls(&fleet), "tofu state pull []\n-var 'bucket=states' -no-color\n");
     }
 
     #[test]

@@ -6,7 +6,6 @@
 mod local_lock;
 mod pull;
 mod record;
-mod remote;
 mod secret;
 mod settings;
 
@@ -14,7 +13,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::local_lock::LocalLock;
-pub use self::remote::Remote;
 pub use self::secret::{masked, private_inputs, secret_setting};
 use self::settings::{LOCAL, Settings};
 use super::address::Mode;
@@ -22,7 +20,7 @@ use super::config::{Module, Tool, Tree};
 use super::layout::{DEFAULT_WORKSPACE, Layout, shown};
 use super::root::Purpose;
 use super::state::{Contents, State};
-use super::{Access, ForceUnlock, Inputs, RootInfo};
+use super::{Access, ForceUnlock, Inputs, Remote, RootInfo};
 use crate::cloud::{Backend, Failure};
 use crate::problem::{Place, Problem};
 

@@ -1,10 +1,7 @@
 //! Has Terraform or OpenTofu read the state that cannot be read directly.
 
-use std::ffi::OsString;
 use std::process::Output;
 use std::time::Duration;
-
-use serde_json::Value as Json;
 
 use super::secret::{masked, private_inputs};
 use super::settings::{LOCAL, Settings};
@@ -50,7 +47,8 @@ impl Reason {
 
 pub fn pull(site: Site<'_>, settings: &Settings, reason: &Reason) -> Result<Found, Problem> {
     let names = candidates(site, reason);
-    let env = environment(site);
+    let variables = if reason.is_of_tofu() { variables(site)? } else { Vec::new() };
+    let env = environment(site, &variables)?;
     let found = names.iter().find_map(|name| Some((*name, Program::find(name, &env)?)));
     let name = found.as_ref().map(|(name, _)| name).or(names.first()).copied().unwrap_or(TERRAFORM);
     let refuse = |fault: &str, hint: String| {
@@ -73,8 +71,7 @@ pub fn pull(site: Site<'_>, settings: &Settings, reason: &Reason) -> Result<Foun
     let Some((_, program)) = found else {
         return refuse("which is not on PATH", "Install it, or pass --state FILE.".into());
     };
-    let variables = if reason.is_of_tofu() { variables(site)? } else { Vec::new() };
-    let runner = Runner { site, settings, name, program, variables };
+    let runner = Runner { site, settings, name, program };
     runner.check_workspace()?;
     let place = Place::file(format!("{name} state pull"));
     let output = runner.run(["state", "pull"])?;
@@ -90,42 +87,36 @@ fn candidates(site: Site<'_>, reason: &Reason) -> &'static [&'static str] {
     if is_tofu { &[TOFU] } else { &[TERRAFORM, TOFU] }
 }
 
-/// The user's, without extra arguments, logs or prompts.
-fn environment(site: Site<'_>) -> Env {
+/// The user's, without their extra arguments, logs or prompts. The variable flags go here, since
+/// other users of the machine can see a command line.
+fn environment(site: Site<'_>, variables: &[String]) -> Result<Env, Problem> {
+    let flags = shlex::try_join(variables.iter().map(String::as_str).chain(["-no-color"]))
+        .map_err(|_| Problem::new("A variable holds a NUL character").hint("Remove it."))?;
     let is_kept =
         |(name, _): &(&str, &str)| !name.starts_with("TF_CLI_ARGS") && !name.starts_with("TF_LOG");
-    let quiet = [("TF_CLI_ARGS", "-no-color"), ("TF_INPUT", "0"), ("CHECKPOINT_DISABLE", "1")];
+    let quiet = [("TF_CLI_ARGS", flags.as_str()), ("TF_INPUT", "0"), ("CHECKPOINT_DISABLE", "1")];
     let workspace = site.layout.workspace.as_str();
     // HCP Terraform has no default workspace, and refuses to be given that name.
     let is_chosen = workspace != DEFAULT_WORKSPACE || site.inputs.workspace.is_some();
     let workspace = is_chosen.then_some(("TF_WORKSPACE", workspace));
-    site.inputs.env.iter().filter(is_kept).chain(quiet).chain(workspace).collect()
+    Ok(site.inputs.env.iter().filter(is_kept).chain(quiet).chain(workspace).collect())
 }
 
 /// The variable flags, so that the backend is worked out from the same values as the config.
-fn variables(site: Site<'_>) -> Result<Vec<OsString>, Problem> {
-    // In a fleet, a variable may be meant for another root.
-    let assign = |name: &str, text: &str| {
-        let is_declared = site.module.variables.contains_key(name);
-        is_declared.then(|| ["-var".into(), format!("{name}={text}").into()])
-    };
-    let flag = |input| match input {
-        VariableInput::File(path) => {
-            Some(["-var-file".into(), std::path::absolute(&path).unwrap_or(path).into()])
+fn variables(site: Site<'_>) -> Result<Vec<String>, Problem> {
+    let mut flags = Vec::new();
+    for input in site.inputs.variables_for(&site.layout.root)? {
+        if let VariableInput::File(path) = input {
+            let path = std::path::absolute(&path).unwrap_or(path);
+            flags.extend(["-var-file".into(), path.display().to_string()]);
+        } else if let Some((name, text)) = input.as_text()?
+            // In a fleet, a variable may be meant for another root.
+            && site.module.variables.contains_key(name)
+        {
+            flags.extend(["-var".into(), format!("{name}={text}")]);
         }
-        VariableInput::Assignment(text) => {
-            text.split_once('=').and_then(|(name, text)| assign(name.trim(), text))
-        }
-        VariableInput::Stated { name, value: Json::String(text), .. } => assign(&name, &text),
-        VariableInput::Stated { name, value, .. } => assign(&name, &value.to_string()),
-    };
-    Ok(site
-        .inputs
-        .variables_for(&site.layout.root)?
-        .into_iter()
-        .filter_map(flag)
-        .flatten()
-        .collect())
+    }
+    Ok(flags)
 }
 
 struct Runner<'a> {
@@ -133,13 +124,11 @@ struct Runner<'a> {
     settings: &'a Settings,
     name: &'static str,
     program: Program,
-    variables: Vec<OsString>,
 }
 
 impl Runner<'_> {
     fn run(&self, command: [&str; 2]) -> Result<Output, Problem> {
-        let arguments = [&command.map(OsString::from)[..], &self.variables].concat();
-        self.program.capture(&self.site.layout.root, &arguments, TIME_LIMIT)
+        self.program.capture(&self.site.layout.root, &command, TIME_LIMIT)
     }
 
     /// Many backends create a workspace that they are asked for, so a typo must not reach them.

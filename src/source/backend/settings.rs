@@ -273,8 +273,10 @@ fn assigned(text: &str) -> Json {
 fn read_file(path: &Path) -> Result<Values, Problem> {
     let refuse = |message: String| Problem::new(message).at(Place::file(shown(path)));
     if path.extension().is_some_and(|extension| extension == "json") {
-        return serde_json::from_str(&text::read(path, FILE_LIMIT)?).map_err(|_| {
-            refuse("The file is not a valid JSON object".into()).hint("Fix its syntax.")
+        return serde_json::from_str(&text::read(path, FILE_LIMIT)?).map_err(|error| {
+            Problem::new("The file is not a valid JSON object")
+                .at(Place::line(shown(path), error.line()))
+                .hint("Fix its syntax.")
         });
     }
     let (values, computed) = evaluate(&parse_hcl(path)?);

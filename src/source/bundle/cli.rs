@@ -3,16 +3,13 @@
 use std::process::Output;
 use std::time::Duration;
 
-use serde_json::Value as Json;
-
 use super::SUMMARY_LIMIT;
 use super::outline::Outline;
 use crate::env::Env;
 use crate::problem::Problem;
 use crate::program::Program;
 use crate::source::backend::{masked, private_inputs};
-use crate::source::variables::split_assignment;
-use crate::source::{Inputs, Target, VariableInput};
+use crate::source::{Inputs, Target};
 use crate::text;
 
 /// Without `--force-pull` the ids may come from a cache, older than the last deployment.
@@ -25,7 +22,7 @@ pub fn summary(target: &Target, outline: &Outline) -> Result<String, Problem> {
     let Target { name, path, inputs } = target;
     let mut arguments = ARGUMENTS.to_vec();
     arguments.extend(chosen_target(inputs, outline)?.into_iter().flat_map(|it| ["--target", it]));
-    arguments.extend(super::summary::profile(inputs).into_iter().flat_map(|it| ["--profile", it]));
+    arguments.extend(inputs.profile().into_iter().flat_map(|it| ["--profile", it]));
     let command = format!("databricks {}", shlex::try_join(arguments.clone()).unwrap_or_default());
 
     let program = Program::find("databricks", &environment(inputs, outline)?).ok_or_else(|| {
@@ -59,16 +56,7 @@ fn chosen_target<'a>(inputs: &'a Inputs, outline: &Outline) -> Result<Option<&'a
 fn environment(inputs: &Inputs, outline: &Outline) -> Result<Env, Problem> {
     let mut env: Vec<_> = inputs.env.iter().map(|(name, it)| (name.into(), it.into())).collect();
     for input in &inputs.variables {
-        let (name, value) = match input {
-            VariableInput::File(_) => continue,
-            VariableInput::Assignment(text) => {
-                split_assignment(text).map(|(name, value)| (name, value.to_owned()))?
-            }
-            VariableInput::Stated { name, value: Json::String(text), .. } => {
-                (&**name, text.clone())
-            }
-            VariableInput::Stated { name, value, .. } => (&**name, value.to_string()),
-        };
+        let Some((name, value)) = input.as_text()? else { continue };
         if outline.variables.contains(name) {
             env.push((format!("BUNDLE_VAR_{name}"), value));
         }

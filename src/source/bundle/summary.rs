@@ -178,14 +178,9 @@ impl Summary {
             place: Some(self.source.place()),
             dir: target.path.clone(),
             env: target.inputs.env.clone(),
-            profile: profile(&target.inputs).map(str::to_owned),
+            profile: target.inputs.profile().map(str::to_owned),
         }
     }
-}
-
-/// The last `--profile` that is not for a provider alias.
-pub fn profile(inputs: &Inputs) -> Option<&str> {
-    inputs.profiles.iter().rfind(|(alias, _)| alias.is_none()).map(|(_, name)| name.as_str())
 }
 
 impl Resource {

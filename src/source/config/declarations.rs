@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::files::invalid;
+use super::blocks::{arguments, invalid};
 use super::json;
-use crate::hcl::{self, Access, Attribute, Block, Body, Expr, Value};
+use crate::hcl::{self, Access, Block, Body, Expr};
 use crate::problem::{Place, Problem};
 use crate::source::Ignored;
 
@@ -203,19 +203,6 @@ impl fmt::Display for ProviderName {
         f.write_str(&self.local)?;
         self.alias.iter().try_for_each(|alias| write!(f, ".{alias}"))
     }
-}
-
-/// A body's attributes, and its blocks read as the maps that they are in Terraform 0.11.
-pub fn arguments(body: &Body) -> impl Iterator<Item = Attribute> {
-    let maps = body.blocks.iter().map(|block| {
-        let entries: Vec<Attribute> = arguments(&block.body).collect();
-        let entries = entries
-            .into_iter()
-            .map(|entry| (Expr::literal(Value::string(entry.name), entry.place), entry.expr));
-        let expr = Expr::object(entries.collect(), block.place.clone());
-        Attribute { name: block.kind.clone(), expr, place: block.place.clone() }
-    });
-    body.attributes.iter().cloned().chain(maps)
 }
 
 pub fn take(body: &mut Body, name: &str) -> Option<Expr> {

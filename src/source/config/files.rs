@@ -4,7 +4,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::declarations::arguments;
+use super::blocks::{arguments, block_type, invalid};
 use super::tool::Tool;
 use super::{json, legacy};
 use crate::hcl::{Attribute, Block, Body};
@@ -179,14 +179,4 @@ fn merge(base: &mut Body, over: Body) {
             None => base.blocks.push(block),
         }
     }
-}
-
-/// The type of the blocks that a static or dynamic block makes.
-pub fn block_type(block: &Block) -> &str {
-    block.labels.first().filter(|_| block.kind == "dynamic").unwrap_or(&block.kind)
-}
-
-/// For config that Terraform would refuse too.
-pub fn invalid(message: &str, place: &Place) -> Problem {
-    Problem::new(message).at(place.clone()).hint("Run `terraform validate`.")
 }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::files::{block_type, invalid};
+use super::blocks::{block_type, invalid};
 use super::json_tree::{self, Member, Node, Shape};
 use crate::hcl::{self, Attribute, Block, Body, Expr, Value};
 use crate::problem::Problem;

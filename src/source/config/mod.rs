@@ -1,6 +1,7 @@
 //! A root's declarations, read from its files and those of its modules. Nothing here is per
 //! instance.
 
+mod blocks;
 mod declarations;
 mod files;
 mod json;
@@ -13,8 +14,9 @@ mod tool;
 mod tree;
 mod variable;
 
-pub use declarations::{Call, Output, ProviderName, ProviderUse, Repetition, Resource, arguments};
-pub use files::{block_type, invalid, is_config, parse_hcl};
+pub use blocks::{arguments, block_type, invalid};
+pub use declarations::{Call, Output, ProviderName, ProviderUse, Repetition, Resource};
+pub use files::{is_config, parse_hcl};
 pub use json::parse_constants;
 pub use module::{Module, without_host};
 pub use moved::Move;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::files::invalid;
+use super::blocks::invalid;
 use crate::hcl::{Access, Block, Expr};
 use crate::problem::Problem;
 use crate::source::address::{Key, Mode, ResourceName};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::declarations::{arguments, flag};
-use super::files::invalid;
+use super::blocks::{arguments, invalid};
+use super::declarations::flag;
 use crate::hcl::{self, Block, Constraint, Expr, Failure, Kind, Value};
 use crate::problem::{Place, Problem};
 use crate::setting::{Origin, Via};

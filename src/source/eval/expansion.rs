@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::ModuleScope;
+use super::{Iteration, ModuleScope};
 use crate::hcl::{Access, Budget, Expr, Failure, Kind, Type, Value};
 use crate::problem::{Place, Problem};
 use crate::setting::Marks;
@@ -11,14 +11,6 @@ use crate::source::address::Key;
 use crate::source::config::{Repetition, invalid};
 
 const INSTANCE_LIMIT: usize = 1_000_000;
-
-/// What `count` and `each` mean inside one instance.
-#[derive(Clone)]
-pub enum Iteration {
-    Once,
-    Count(usize),
-    Each { key: Value, value: Value },
-}
 
 pub struct Expansion<T> {
     shape: Shape,
@@ -68,9 +60,9 @@ impl<T> Expansion<T> {
                 (Some(Key::Index(0)), 0)
             }
             (Shape::Sequence, Some(_)) => {
-                return Err(Failure::fatal(Problem::new(
-                    "The block has count, so a reference to it needs an index",
-                )));
+                let problem =
+                    Problem::new("The block has count, so a reference to it needs an index");
+                return Err(Failure::fatal(problem.hint("Run `terraform validate`.")));
             }
             (Shape::Map, Some(Access::Index(name))) => (Some(Key::Name(name.to_text()?)), 1),
             (Shape::Map, Some(Access::Attribute(name))) => (Some(Key::Name(name.clone())), 1),

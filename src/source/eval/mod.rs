@@ -19,9 +19,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use expansion::Iteration;
 pub use recorded::mark_sensitive;
-pub use scope::ModuleScope;
+pub use scope::{Iteration, ModuleScope};
 
 use super::Inputs;
 use super::address::{Key, ModulePath, ResourceName};

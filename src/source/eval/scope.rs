@@ -4,11 +4,19 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::memo::cycle;
-use super::{Evaluator, Frame, Iteration, Named};
+use super::{Evaluator, Frame, Named};
 use crate::hcl::{self, Access, Budget, Dialect, Expr, Failure, Reference, Resolved, Scope, Value};
 use crate::problem::{Place, Problem};
 use crate::source::address::{Mode, ModulePath, ResourceName};
 use crate::source::config::{Tree, Variable, invalid};
+
+/// What `count` and `each` mean inside one instance.
+#[derive(Clone)]
+pub enum Iteration {
+    Once,
+    Count(usize),
+    Each { key: Value, value: Value },
+}
 
 #[derive(Clone, Copy)]
 pub struct ModuleScope<'e, 'a> {

@@ -83,12 +83,11 @@ impl Contents {
 
     /// From a backend or a program. It may be large, so it is not copied.
     pub fn of_bytes(bytes: &[u8], place: &Place) -> Result<Self, Problem> {
-        let refuse = |message| Problem::new(message).at(place.clone()).hint(PULL);
+        let refuse = |problem: Problem| problem.at(place.clone()).hint(PULL);
         if bytes.len() as u64 > SIZE_LIMIT {
-            return Err(refuse("The state is over the limit of 2 GiB"));
+            return Err(refuse(Problem::new("The state is over the limit of 2 GiB")));
         }
-        let text = str::from_utf8(bytes).map_err(|_| refuse("The state is not valid UTF-8"))?;
-        Self::parse(text.trim_start_matches('\u{feff}'), place)
+        Self::parse(&text::decode(bytes).map_err(refuse)?, place)
     }
 
     /// Blank text is an empty state, as it is to Terraform.

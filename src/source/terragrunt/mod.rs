@@ -18,7 +18,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use tree::units;
+pub use tree::roots_at;
 
 use super::variables::Supplied;
 use super::{Root, Target};

@@ -8,8 +8,14 @@ use super::{CONFIG, is_unit};
 use crate::source::config::{is_config, parse_hcl};
 use crate::source::layout::file_names;
 
+/// A Terragrunt tree stands for its units, and any other path for itself.
+pub fn roots_at(path: &Path) -> Vec<PathBuf> {
+    let units = units(path);
+    if units.is_empty() { vec![path.to_owned()] } else { units }
+}
+
 /// The units below `dir`, sorted. There are none if `dir` is a root itself.
-pub fn units(dir: &Path) -> Vec<PathBuf> {
+fn units(dir: &Path) -> Vec<PathBuf> {
     if holds_config(dir) || dir.join("databricks.yml").exists() {
         return Vec::new();
     }

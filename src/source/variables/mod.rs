@@ -10,6 +10,7 @@ use std::sync::Arc;
 pub use doubt::Repositories;
 
 use super::config::{Module, Variable};
+use super::inputs::split_assignment;
 use super::layout::{Layout, file_names, shown};
 use super::{Inputs, RootInfo, VariableInput, backend};
 use crate::hcl::{self, Value};
@@ -103,11 +104,6 @@ pub fn resolve(
         values.entry(name.clone()).and_modify(|value| value.marks.absorb(&supplied.marks(name)));
     }
     Ok(values)
-}
-
-pub fn split_assignment(assignment: &str) -> Result<(&str, &str), Problem> {
-    let parts = assignment.split_once('=').map(|(name, text)| (name.trim(), text));
-    parts.ok_or_else(|| Problem::new("A --var has no equals sign").hint("Write --var NAME=VALUE."))
 }
 
 fn automatic_files(layout: &Layout) -> Result<Vec<PathBuf>, Problem> {

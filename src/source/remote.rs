@@ -6,10 +6,10 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use tokio::runtime::Handle;
 
+use super::state::SIZE_LIMIT;
+use super::{Revision, StateLock};
 use crate::cloud::{Backend, CloudError, Clouds, Denied, Failure, LockInfo, StoreLock};
 use crate::problem::Problem;
-use crate::source::state::SIZE_LIMIT;
-use crate::source::{Revision, StateLock};
 use crate::text::MIB;
 
 const LIMIT_MIB: usize = (SIZE_LIMIT / MIB) as usize;
