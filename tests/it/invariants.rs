@@ -1,4 +1,4 @@
-//! One test for each invariant in `docs/architecture.md`, and for the rules of the layout.
+//! One test for each invariant in `docs/architecture.md`.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use crate::support::{Clusters, Vms, databricks_provider, differences};
 
 /// The files under a folder of this repository, less their tests.
-fn sources(dir: &str) -> Vec<(PathBuf, String)> {
+pub fn sources(dir: &str) -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let files = WalkDir::new(root.join(dir)).into_iter().map(Result::unwrap);
     let sources: Vec<_> = files
@@ -213,22 +213,5 @@ fn the_engine_names_no_cloud() {
     let cloud = Regex::new(r"(?i)databricks|google|azure|\baws").unwrap();
     for (path, text) in ["src/plan", "src/run"].into_iter().flat_map(sources) {
         assert!(!cloud.is_match(&text), "{} names a cloud", path.display());
-    }
-}
-
-#[test]
-fn data_flows_one_way() {
-    let layers =
-        ["sim", "hcl", "cloud", "source", "playbook", "plan", "run", "rehearsal", "report", "cli"];
-    let import = Regex::new(r"crate::(\w+|\{[^}]*)").unwrap();
-    let word = Regex::new(r"\w+").unwrap();
-    for (rank, layer) in layers.iter().enumerate() {
-        for (path, text) in sources(&format!("src/{layer}")) {
-            for used in import.find_iter(&text).flat_map(|found| word.find_iter(found.as_str())) {
-                let is_later = layers[rank + 1..].contains(&used.as_str());
-                let is_sim = used.as_str() == "sim" && !["sim", "cli"].contains(layer);
-                assert!(!is_later && !is_sim, "{} uses {}", path.display(), used.as_str());
-            }
-        }
     }
 }

@@ -25,12 +25,14 @@ mod help;
 mod inspect;
 mod interop;
 mod invariants;
+mod layout;
 #[cfg(target_os = "linux")]
 mod limits;
 mod links;
 #[cfg(unix)]
 mod locks;
 mod markdown;
+mod ordinary_files;
 mod playbook_dir;
 mod playbook_tools;
 #[cfg(target_os = "linux")]
