@@ -15,7 +15,7 @@ use super::limiter::Limiter;
 use super::login::Context;
 use super::refusal::{Cause, Miss, retry_after};
 use super::session::{Session, Ticket};
-use super::transport::{self, HttpRequest, HttpResponse, TransportError};
+use super::transport::{self, CHECK_NETWORK, HttpRequest, HttpResponse, TransportError};
 use super::{lock, registry};
 use crate::problem::Problem;
 
@@ -140,7 +140,7 @@ impl Channel {
             TransportError::NotSent(_) => self.miss(
                 Cause::Unreachable,
                 format!("Cannot reach {origin}: {error}"),
-                "Check the host, the network and HTTPS_PROXY.",
+                CHECK_NETWORK,
             ),
             TransportError::Interrupted(_) => self.miss(
                 Cause::Interrupted,

@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use super::refusal::{Cause, Refusal, retry_after};
 use super::rest::{error_body, text_at};
 use super::secrets::Secrets;
-use super::transport::{self, HttpRequest, HttpResponse, Transport};
+use super::transport::{self, CHECK_NETWORK, HttpRequest, HttpResponse, Transport};
 use crate::problem::Problem;
 
 const SIGN_IN_ATTEMPTS: u32 = 3;
@@ -104,8 +104,7 @@ impl Context {
             if !passing || slow || attempt == SIGN_IN_ATTEMPTS {
                 let host = request.uri().host().unwrap_or_default();
                 return result.map_err(|error| {
-                    Problem::new(format!("cannot reach {host}: {error}"))
-                        .hint("Check the host, the network and HTTPS_PROXY.")
+                    Problem::new(format!("cannot reach {host}: {error}")).hint(CHECK_NETWORK)
                 });
             }
             let asked = result.ok().as_ref().and_then(retry_after);

@@ -8,6 +8,8 @@ use bytes::Bytes;
 pub(super) type HttpRequest = http::Request<Bytes>;
 pub(super) type HttpResponse = http::Response<Bytes>;
 
+/// The next step when a request never left.
+pub(super) const CHECK_NETWORK: &str = "Check the host, the network and HTTPS_PROXY.";
 pub(super) const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(3600);
 

@@ -8,6 +8,7 @@ use google_cloud_auth::credentials::{
 use super::source::Source;
 use crate::cloud::rest::text_at;
 use crate::cloud::secrets::Secrets;
+use crate::cloud::transport::root_cause;
 use crate::problem::Problem;
 
 pub(super) struct Loaded {
@@ -17,6 +18,7 @@ pub(super) struct Loaded {
 
 impl Loaded {
     pub(super) fn metadata(host: Option<&str>) -> Result<Self, Problem> {
+        check_client()?;
         let builder = match host {
             Some(host) => mds::Builder::default().with_endpoint(format!("http://{host}")),
             None => mds::Builder::default(),
@@ -33,6 +35,10 @@ impl Loaded {
         let key = source.key(secrets)?;
         let quota_project = text_at(&key, "/quota_project_id").map(Into::into);
         let kind = text_at(&key, "/type").unwrap_or_default().to_owned();
+        // A service account signs its own tokens.
+        if kind != "service_account" {
+            check_client()?;
+        }
         let built = match kind.as_str() {
             "service_account" => {
                 service_account::Builder::new(key).build_access_token_credentials()
@@ -54,4 +60,13 @@ impl Loaded {
         })?;
         Ok(Self { credentials, quota_project })
     }
+}
+
+/// The library makes HTTP clients of its own, and panics if it finds no root certificates for them.
+fn check_client() -> Result<(), Problem> {
+    reqwest::Client::builder().build().map(drop).map_err(|error| {
+        Problem::new(root_cause(&error)).hint(
+            "Install the system's CA certificates, or set SSL_CERT_FILE to a PEM file of them.",
+        )
+    })
 }

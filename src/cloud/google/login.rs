@@ -14,7 +14,7 @@ use super::loaded::Loaded;
 use super::source::{Found, Source};
 use crate::cloud::login::{Context, Grant, Login, Signer, fingerprint};
 use crate::cloud::rest::text_at;
-use crate::cloud::transport::{HttpRequest, root_cause};
+use crate::cloud::transport::{CHECK_NETWORK, HttpRequest, root_cause};
 use crate::cloud::{block, lock};
 use crate::problem::Problem;
 use crate::provider::Provider;
@@ -106,7 +106,7 @@ impl GoogleLogin {
                 .ok_or_else(|| {
                     Problem::new("it gave no token, and no other credentials are set")
                 })?,
-            _ => asked.await.map_err(|error| Problem::new(describe(&error)))?,
+            _ => asked.await.map_err(|error| describe(&error))?,
         };
         let quota_project = loaded.quota_project.clone();
         *lock(&self.loaded) = Some(loaded);
@@ -115,9 +115,13 @@ impl GoogleLogin {
 }
 
 /// The library's errors quote whole response bodies. Only an OAuth code and message are kept.
-fn describe(error: &CredentialsError) -> String {
-    let chain = std::iter::successors(Some(error as &dyn std::error::Error), |e| e.source());
-    let oauth = chain.map(ToString::to_string).find_map(|text| {
+fn describe(error: &CredentialsError) -> Problem {
+    let chain = || std::iter::successors(Some(error as &dyn std::error::Error), |e| e.source());
+    if chain().filter_map(|cause| cause.downcast_ref()).any(reqwest::Error::is_connect) {
+        return Problem::new(format!("cannot reach the sign-in service: {}", root_cause(error)))
+            .hint(CHECK_NETWORK);
+    }
+    let oauth = chain().map(ToString::to_string).find_map(|text| {
         let mut values =
             serde_json::Deserializer::from_str(text.get(text.find('{')?..)?).into_iter();
         let body: Json = values.next()?.ok()?;
@@ -127,10 +131,10 @@ fn describe(error: &CredentialsError) -> String {
             None => code.into(),
         })
     });
-    oauth.unwrap_or_else(|| {
+    Problem::new(oauth.unwrap_or_else(|| {
         let cause = root_cause(error);
         cause.split(['{', '<', '"']).next().unwrap_or_default().into()
-    })
+    }))
 }
 
 #[async_trait]
