@@ -9,7 +9,7 @@ use tokio::sync::mpsc::{self, UnboundedSender};
 
 use super::confirm;
 use super::offer::{self, Offer, Timing};
-use super::plan::ActingArgs;
+use super::plan_args::ActingArgs;
 use super::progress::Tracker;
 use super::terminal::Terminal;
 use crate::plan::Plan;

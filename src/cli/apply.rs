@@ -4,7 +4,8 @@ use clap::Parser;
 
 use super::act::{ConsentArgs, act};
 use super::home::{author, runs};
-use super::plan::{self, PlanArgs, PlanCommand};
+use super::plan::{self, PlanCommand};
+use super::plan_args::PlanArgs;
 use super::saved;
 use super::terminal::Terminal;
 use crate::env::Env;

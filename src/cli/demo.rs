@@ -13,6 +13,7 @@ use tokio::process::Command;
 use super::terminal::Terminal;
 use crate::env::Env;
 use crate::problem::Problem;
+use crate::report::json::versioned;
 use crate::report::{Exit, text};
 use crate::sim::Demo;
 
@@ -73,7 +74,7 @@ pub async fn run(args: &DemoArgs, env: &Env, terminal: &Terminal) -> Result<Exit
 async fn serve(demo: &Demo, terminal: &Terminal) -> Result<Exit, Problem> {
     let dir = demo.dir().display().to_string();
     if terminal.is_json() {
-        terminal.document(&format!("{}\n", json!({"format": 1, "dir": dir, "env": demo.env()})));
+        terminal.document(&versioned(json!({"dir": dir, "env": demo.env()})));
     } else {
         terminal.show(&invitation(demo, &dir)?);
     }
@@ -85,7 +86,11 @@ async fn serve(demo: &Demo, terminal: &Terminal) -> Result<Exit, Problem> {
 }
 
 fn invitation(demo: &Demo, dir: &str) -> Result<String, Problem> {
-    let quote = |text| shlex::try_quote(text).map_err(|error| Problem::new(error.to_string()));
+    let quote = |text| {
+        shlex::try_quote(text).map_err(|error| {
+            Problem::new(format!("Cannot quote a path of the demo: {error}")).hint("Pass --json.")
+        })
+    };
     let mut text = "The simulated clouds are running. In another terminal:\n\n".to_owned();
     text += &format!("  cd {}\n", quote(dir)?);
     for (name, value) in demo.env() {
@@ -99,7 +104,10 @@ async fn tour(demo: &Demo, env: &Env, terminal: &Terminal) -> Result<Exit, Probl
     for (number, step) in (1..).zip(&STEPS) {
         narrate(step.story, terminal);
         terminal.show(&format!("$ tfmend {}\n", step.arguments));
-        let cannot_run = |error| Problem::new(format!("Cannot run tfmend for the demo: {error}"));
+        let cannot_run = |error| {
+            Problem::new(format!("Cannot run tfmend for the demo: {error}"))
+                .hint("Check that the program has not been moved or deleted.")
+        };
         let mut command = step.command(demo, env, terminal).map_err(cannot_run)?;
         if terminal.is_json() && number == STEPS.len() {
             command.arg("--json");
@@ -107,7 +115,7 @@ async fn tour(demo: &Demo, env: &Env, terminal: &Terminal) -> Result<Exit, Probl
             command.stdout(io::stderr());
         }
         let status = finish(command, terminal).await.map_err(cannot_run)?;
-        let status = status.ok_or_else(|| Problem::new("The demo was interrupted"))?;
+        let status = status.ok_or_else(|| terminal.interruption("The demo was interrupted"))?;
         terminal.show("\n");
         if terminal.is_broken() {
             return Ok(Exit::Error);

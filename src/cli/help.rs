@@ -3,7 +3,7 @@
 use clap::Command;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
-use super::examples;
+use super::examples::{self, Example};
 use super::terminal::{OutputArgs, Terminal};
 use crate::env::Env;
 use crate::problem::Problem;
@@ -11,6 +11,8 @@ use crate::report::{self, Exit, Layout, text};
 
 /// Longer lines are hard to read.
 const WIDEST: usize = 120;
+/// Below this, a description beside its flag would have a word to each line.
+const TWO_COLUMNS: usize = 80;
 
 /// Where help goes: stdout, as text, whatever format was asked for.
 pub fn screen(output: &OutputArgs, env: &Env) -> Terminal {
@@ -21,13 +23,14 @@ pub fn screen(output: &OutputArgs, env: &Env) -> Terminal {
 pub fn dress(cli: Command, screen: &Terminal) -> Command {
     let width = screen.layout().width.min(WIDEST);
     let name = cli.get_name().to_owned();
-    with_examples(cli.term_width(width), &name, Layout { width, color: false })
+    let cli = cli.term_width(width).next_line_help(width < TWO_COLUMNS);
+    with_examples(cli, &name, Layout { width, color: false })
 }
 
 /// They go in the template, since clap would wrap an `after_help` in the middle of a command.
 fn with_examples(command: Command, typed: &str, layout: Layout) -> Command {
-    let example = |(purpose, line): &examples::Example| {
-        format!("{}{}\n", text::comment(purpose, 2, layout), textwrap::indent(line, "  "))
+    let example = |Example { purpose, lines }: &Example| {
+        format!("{}  {}\n", text::comment(purpose, 2, layout), lines.join("\n  "))
     };
     let examples: Vec<_> = examples::of(typed).iter().map(example).collect();
     let heading = *command.get_styles().get_header();

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::blocking;
 use super::external::PlaybookDirs;
 use super::inputs::InputArgs;
 use super::terminal::Terminal;
@@ -50,12 +51,8 @@ pub async fn run(args: InspectArgs, env: &Env, terminal: &Terminal) -> Result<Ex
             Problem::new("inspect shows one root at a time").hint("Choose one with --root.")
         );
     };
-    let reading = tokio::task::spawn_blocking(move || source::inspect(&target, &inputs, &demand));
-    let mut root = terminal
-        .unless_interrupted(reading)
-        .await?
-        .map_err(|_| Problem::new("Reading the config stopped on an internal error"))?
-        .map_err(|error| error.problem)?;
+    let reading = blocking(move || source::inspect(&target, &inputs, &demand));
+    let mut root = terminal.unless_interrupted(reading).await??.map_err(|error| error.problem)?;
     select(&mut root, &args.targets, &args.excludes)?;
     if terminal.is_json() {
         terminal.document(&inspect::json(&root, explain));

@@ -42,9 +42,9 @@ fn write_pages(command: &Command, dir: &Path) -> io::Result<()> {
 fn examples_section(command: &Command) -> Roff {
     let mut roff = Roff::new();
     roff.control("SH", ["EXAMPLES"]);
-    for (purpose, line) in examples::of(command.get_bin_name().unwrap_or(command.get_name())) {
-        roff.control("PP", []).text([roman(*purpose)]).control("RS", []).control("nf", []);
-        roff.text([bold(*line)]).control("fi", []).control("RE", []);
+    for example in examples::of(command.get_bin_name().unwrap_or(command.get_name())) {
+        roff.control("PP", []).text([roman(example.purpose)]).control("RS", []).control("nf", []);
+        roff.text([bold(example.lines.join("\n"))]).control("fi", []).control("RE", []);
     }
     roff
 }

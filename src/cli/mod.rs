@@ -13,11 +13,14 @@ mod help;
 mod home;
 mod inputs;
 mod inspect;
+mod load;
 mod logger;
 mod man;
 mod merge;
+mod meter;
 pub(crate) mod offer;
 mod plan;
+mod plan_args;
 mod playbook;
 #[cfg(test)]
 mod process_tests;
@@ -50,7 +53,7 @@ static PANICKED: AtomicBool = AtomicBool::new(false);
 
 /// Finds what Terraform providers leave out of sync, and repairs it with direct API calls
 #[derive(Parser)]
-#[command(name = "tfmend", version, after_help = AFTER_HELP)]
+#[command(name = "tfmend", bin_name = "tfmend", version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -167,12 +170,15 @@ fn supervise(terminal: &Terminal, attempt: impl FnOnce() -> Result<Exit, Problem
         Ok(Ok(_)) if terminal.is_broken() || PANICKED.load(Ordering::Relaxed) => Exit::Error,
         Ok(Ok(exit)) => exit,
         Ok(Err(problem)) => terminal.fail(&problem),
-        Err(_) => terminal.fail(&Problem::new("tfmend stopped on an internal error")),
+        Err(_) => terminal.fail(&internal_error()),
     }
 }
 
 fn execute(command: Command, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
-    let cannot_start = |error| Problem::new(format!("Cannot start: {error}"));
+    let cannot_start = |error| {
+        Problem::new(format!("Cannot start: {error}"))
+            .hint("Check the limits on open files and threads.")
+    };
     let runtime = tokio::runtime::Runtime::new().map_err(cannot_start)?;
     let result = runtime.block_on(async {
         signals::listen(terminal).map_err(cannot_start)?;
@@ -181,6 +187,18 @@ fn execute(command: Command, env: &Env, terminal: &Terminal) -> Result<Exit, Pro
     // An interrupted command may leave a thread reading files, which is not worth waiting for.
     runtime.shutdown_background();
     result
+}
+
+/// Runs work that reads files or computes for long, so that an interrupt is still heard.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Problem> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| internal_error())
+}
+
+fn internal_error() -> Problem {
+    Problem::new("tfmend stopped on an internal error")
+        .hint("Report it, with the place that stderr names.")
 }
 
 /// Tells only where a panic happened, since its message may quote a document.

@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::progress::{Meter, Tracker};
+use super::meter::Meter;
+use super::progress::Tracker;
 use super::*;
 use crate::cloud::Transport;
 use crate::plan::Plan;

@@ -14,7 +14,7 @@ use serde_json::json;
 use super::direct::DirectArgs;
 use super::external::PlaybookDirs;
 use super::inputs::{InputArgs, Variables, profile_text, variable_name};
-use super::plan::{ActingArgs, ChoiceArgs, PlanArgs};
+use super::plan_args::{ActingArgs, ChoiceArgs, PlanArgs};
 use crate::problem::{Place, Problem};
 use crate::report::CommandLine;
 use crate::source::{Selector, VariableInput, parse_profile, secret_setting};
@@ -213,7 +213,10 @@ impl Recorded {
                 .hint(format!("Pass {} again.", missing.join(" "))));
         }
         let profiles = self.profiles.iter().map(|text| {
-            parse_profile(text).map_err(|it| Problem::new(format!("A recorded profile: {it}")))
+            parse_profile(text).map_err(|it| {
+                Problem::new(format!("A recorded profile: {it}"))
+                    .hint("Restore the file from a copy.")
+            })
         });
         Ok(InputArgs {
             variables: Variables(variables),

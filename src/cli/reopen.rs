@@ -4,7 +4,8 @@ use clap::Args;
 use serde::Deserialize as _;
 
 use super::home::runs;
-use super::plan::{self, Loaded, PlanArgs, Source};
+use super::load::{Loaded, Source, load};
+use super::plan_args::PlanArgs;
 use super::recorded::{GivenArgs, Recorded};
 use super::terminal::Terminal;
 use crate::env::Env;
@@ -81,7 +82,7 @@ impl ReopenArgs {
             Problem::new("The journal's inputs are damaged").hint("Restore it from a copy.")
         })?;
         let args = recorded.restore(&self.given)?;
-        let reread = Reread::new(plan::load(&args, env).await?).await?;
+        let reread = Reread::new(load(&args, env).await?).await?;
         if let [Err(error)] = reread.roots() {
             return Err(recorded.explain(error.problem.clone()));
         }

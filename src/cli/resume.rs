@@ -4,8 +4,9 @@ use clap::Parser;
 
 use super::act::{ConsentArgs, act};
 use super::home::{author, runs};
-use super::plan::{self, READING_CLOUD, READING_ROOTS};
-use super::progress::Meter;
+use super::load::{READING_CLOUD, READING_ROOTS};
+use super::meter::Meter;
+use super::plan;
 use super::reopen::{ReopenArgs, Reopened};
 use super::terminal::Terminal;
 use crate::env::Env;

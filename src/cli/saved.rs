@@ -1,10 +1,11 @@
 //! Saves a plan, and takes a saved one in place of roots.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::plan::PlanArgs;
+use super::plan_args::PlanArgs;
 use super::recorded::{GivenArgs, Recorded};
 use super::terminal::Terminal;
 use crate::plan::{Match, Plan, Review, SavedPlan};
@@ -61,8 +62,27 @@ impl Opened {
         if let (true, Some(error)) = (plan.roots.is_empty(), plan.problems.first()) {
             return Err(self.recorded.explain(error.problem.clone()));
         }
+        self.warn_of_moved_state(plan);
         let confined = plan.confine(&self.review, Match::Exact);
         confined.map(drop).map_err(|problem| problem.at(Place::file(self.path.display())))
+    }
+
+    /// A copy of a state has the same lineage, but a lock on it keeps no deploy out.
+    fn warn_of_moved_state(&self, plan: &mut Plan) {
+        let reviewed: HashMap<_, _> = self
+            .review
+            .roots
+            .iter()
+            .filter_map(|it| Some((&it.name, it.state.as_ref()?)))
+            .collect();
+        for root in &mut plan.roots {
+            if let (Some(then), Some(now)) = (reviewed.get(&root.name), &root.state)
+                && *then != now
+            {
+                root.warnings
+                    .push(format!("The state is read from {now}, but was {then} at the review"));
+            }
+        }
     }
 
     /// This file, and the flags that were given with it.
@@ -83,7 +103,8 @@ pub fn save(
 ) -> Result<CommandLine, Problem> {
     // A shard may have no root, and its plan is still one of a set.
     if plan.roots.is_empty() && !plan.problems.is_empty() {
-        return Err(Problem::new("No root could be read, so no plan was saved"));
+        return Err(Problem::new("No root could be read, so no plan was saved")
+            .hint("Mend the errors printed before this one, then plan again."));
     }
     SavedPlan::new(args.record(), Review::of(plan), Timestamp::now()).write(path)?;
     terminal.show(&text::saved(path, plan.repairs.len()));

@@ -5,7 +5,6 @@ use std::io;
 use futures::{Stream, StreamExt, stream};
 
 use super::terminal::Terminal;
-use crate::problem::Problem;
 
 pub fn listen(terminal: &Terminal) -> io::Result<()> {
     let mut signals = signals()?;
@@ -15,7 +14,8 @@ pub fn listen(terminal: &Terminal) -> io::Result<()> {
         terminal.set_interrupted();
         signals.next().await;
         terminal.alarm("\n");
-        let problem = Problem::new("Interrupted twice. A write that was under way may still land");
+        let problem =
+            terminal.interruption("Interrupted twice. A write that was under way may still land");
         std::process::exit(terminal.fail(&problem) as i32);
     });
     Ok(())

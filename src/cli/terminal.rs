@@ -126,8 +126,10 @@ impl Terminal {
     }
 
     fn layout_of(&self, stream: &Term) -> Layout {
-        let measured = stream.size_checked().map(|(_, columns)| usize::from(columns));
-        let width = measured.or(self.0.columns).unwrap_or(LOG_WIDTH);
+        let measure = |term: &Term| term.size_checked().map(|(_, columns)| usize::from(columns));
+        // What goes into `head` or a pager comes out on the terminal that stderr is on.
+        let piped = || measure(&Term::stderr()).map_or(LOG_WIDTH, |width| width.min(LOG_WIDTH));
+        let width = measure(stream).or(self.0.columns).unwrap_or_else(piped);
         Layout { width, color: self.0.color && stream.is_term() }
     }
 
@@ -175,7 +177,8 @@ impl Terminal {
     pub fn fail_document(&self, problem: &Problem) {
         let mut problem = problem.clone();
         if let Some(resume) = self.0.resume.get() {
-            problem.hint.get_or_insert_with(|| text::resumption(resume).trim_end().to_owned());
+            let own = problem.hint.map(|hint| hint + " ").unwrap_or_default();
+            problem.hint = Some(own + text::resumption(resume).trim_end());
         }
         match self.0.format {
             Format::Text => {}
@@ -252,13 +255,19 @@ impl Terminal {
         self.0.interrupt.send_replace(true);
     }
 
+    /// Once a run has begun, [`Self::fail`] names the next step.
+    pub fn interruption(&self, message: &str) -> Problem {
+        let hint = self.0.resume.get().is_none().then(|| "Run it again when you are ready.".into());
+        Problem { hint, ..Problem::new(message) }
+    }
+
     /// Gives up on `work` at an interrupt. Not for work that writes.
     pub async fn unless_interrupted<T>(&self, work: impl Future<Output = T>) -> Result<T, Problem> {
         let mut interrupt = self.interrupt();
         tokio::select! {
             biased;
             _ = interrupt.wait_for(|&interrupted| interrupted) => {
-                Err(Problem::new("Interrupted. Nothing new was sent"))
+                Err(self.interruption("Interrupted. Nothing new was sent"))
             }
             result = work => Ok(result),
         }
@@ -273,7 +282,8 @@ impl Terminal {
         }
         let is_first = !self.0.broken.swap(true, Ordering::Relaxed);
         if is_first && error.kind() != io::ErrorKind::BrokenPipe {
-            let problem = Problem::new(format!("Cannot write the output: {error}"));
+            let problem = Problem::new(format!("Cannot write the output: {error}"))
+                .hint("Make room for it, or send it elsewhere.");
             self.alarm(&text::error(&problem, self.note_layout()));
         }
     }

@@ -5,8 +5,9 @@ use clap::Parser;
 use super::act::ConsentArgs;
 use super::apply::show_and_run;
 use super::home::runs;
-use super::plan::{self, READING_CLOUD, READING_ROOTS};
-use super::progress::Meter;
+use super::load::{READING_CLOUD, READING_ROOTS};
+use super::meter::Meter;
+use super::plan;
 use super::reopen::{ReopenArgs, Reopened};
 use super::terminal::Terminal;
 use crate::env::Env;
@@ -61,8 +62,5 @@ pub async fn run(undo: &UndoArgs, env: &Env, terminal: &Terminal) -> Result<Exit
     }
     let subject = Subject::of(&plan);
     plan::show(subject, &args, terminal);
-    Ok(match terminal.conclude(subject, &own, args.full) {
-        Exit::Differences => Exit::Clean,
-        exit => exit,
-    })
+    Ok(terminal.conclude(subject, &own, args.full).of_dry_run(false))
 }

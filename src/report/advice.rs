@@ -55,7 +55,8 @@ impl<'a> Claim<'a> {
         let (bug, it) =
             if playbooks.len() == 1 { ("this bug", "it") } else { ("these bugs", "them") };
         let verdict = match &self.standing {
-            Standing::FixedIn(fix) => format!("{has} {bug}; {fix} fixes {it}"),
+            // Most ranges come from a changelog or the source, and were not tried.
+            Standing::FixedIn(fix) => format!("{has} {bug}; {fix} should fix {it}"),
             Standing::Unfixed => format!("{has} {bug}; no release is known to fix {it}"),
             Standing::Outside(range) => format!(
                 "{is} outside the affected range ({range}), so the difference may be ordinary \

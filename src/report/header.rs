@@ -97,15 +97,14 @@ fn narrow(page: &mut Page, rows: &[Row], noun: &str) {
     let table = Table::new([heading].into_iter().chain(cells).collect(), 1);
     let indent = table.width() + GAP;
     let mut leads = table.into_lines().map(|line| line.pad(indent));
-    page.line(leads.next().unwrap_or_default().toned(Tone::Faint, "READ FROM"));
-    for (row, mut lead) in rows.iter().zip(leads) {
+    page.wrap(leads.next().unwrap_or_default(), Line::new(Tone::Faint, "READ FROM"));
+    for (row, lead) in rows.iter().zip(leads) {
         let files = &row.root.var_files;
         let variables = (!files.is_empty()).then(|| format!("variables {}", files.join(", ")));
         let state = format!("state {}", state(row.root));
         let commit = commit(row.root).map(|commit| format!("commit {commit}"));
-        for source in commit.iter().chain(&row.accounts).chain([&state]).chain(&variables) {
-            page.wrap(std::mem::replace(&mut lead, Line::indent(indent)), Line::plain(source));
-        }
+        let sources = commit.iter().chain(&row.accounts).chain([&state]).chain(&variables);
+        page.section(lead, sources.map(Line::plain));
     }
 }
 

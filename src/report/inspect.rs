@@ -186,7 +186,6 @@ impl Leaf<'_> {
 
 #[derive(Serialize)]
 struct Document<'a> {
-    format: u32,
     root: &'a RootInfo,
     instances: Vec<InstanceView<'a>>,
     problems: Vec<String>,
@@ -223,8 +222,7 @@ struct Shown<'a>(&'a Setting);
 
 /// The `--json` document.
 pub fn json(root: &Root, explain: bool) -> String {
-    super::json::line(&Document {
-        format: 1,
+    super::json::versioned(Document {
         root: &root.info,
         instances: root.instances.iter().map(|instance| instance_view(instance, explain)).collect(),
         problems: root.problems.iter().map(Problem::to_string).collect(),

@@ -15,9 +15,11 @@ use crate::problem::{Place, Problem};
 use crate::run::{Ending, Outcome};
 use crate::source::RootInfo;
 
+/// The version of every report.
+pub(super) const FORMAT: u64 = 1;
+
 #[derive(Serialize)]
 struct Document<'a> {
-    format: u8,
     #[serde(flatten)]
     run: Option<Run<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -88,8 +90,7 @@ pub fn render(subject: Subject, failure: Option<&Problem>) -> String {
     let stopped = subject.run.and_then(|run| run.report.stopped.as_ref());
     let unread = subject.problems.iter().map(|it| error(Some(&it.name), &it.problem));
     let gaps = subject.findings.iter().flat_map(|finding| &finding.playbooks);
-    line(&Document {
-        format: 1,
+    versioned(Document {
         run: subject.run.map(|run| Run {
             run: &run.report.id,
             journal: run.report.dir.display().to_string(),
@@ -110,20 +111,21 @@ pub fn render(subject: Subject, failure: Option<&Problem>) -> String {
 }
 
 /// An object with `format` before the body's own fields.
-pub(super) fn versioned(body: impl Serialize) -> String {
+pub fn versioned(body: impl Serialize) -> String {
     #[derive(Serialize)]
     struct Versioned<T> {
-        format: u8,
+        format: u64,
         #[serde(flatten)]
         body: T,
     }
-    line(&Versioned { format: 1, body })
+    line(&Versioned { format: FORMAT, body })
 }
 
 /// One line of JSON that is safe to print on a terminal.
-pub fn line(value: &impl Serialize) -> String {
+fn line(value: &impl Serialize) -> String {
     let text = serde_json::to_string(value).unwrap_or_else(|error| {
-        serde_json::json!({"format": 1, "errors": [{"message": error.to_string()}]}).to_string()
+        serde_json::json!({"format": FORMAT, "errors": [{"message": error.to_string()}]})
+            .to_string()
     });
     // serde_json escapes only the controls below U+0020. The rest can occur only inside strings.
     let mut line = String::with_capacity(text.len() + 1);

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::command_line::CommandLine;
 use super::diff::{self, Group, Row};
 use super::entries::{self, Entry};
 use super::markup::Document;
-use super::next::{self, CommandLine, Step};
+use super::next::{self, Step};
 use super::page::Line;
 use super::subject::{Exit, Fate, Subject};
 use super::{external, header, summary, words};

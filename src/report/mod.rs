@@ -2,6 +2,7 @@
 
 mod advice;
 mod audit;
+mod command_line;
 mod diff;
 mod entries;
 mod external;
@@ -26,7 +27,7 @@ pub mod waiting;
 mod words;
 
 pub use audit::{Audit, Overview};
-pub use next::CommandLine;
+pub use command_line::CommandLine;
 pub use page::{Layout, escape};
 pub use subject::{Exit, RunView, Subject};
 pub use words::duration;

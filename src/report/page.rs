@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 
 /// The space between columns.
 pub(super) const GAP: usize = 2;
-/// Wrapped text is never squeezed into fewer columns than this.
+/// Text with fewer columns than this beside its lead may be better off below it.
 const NARROWEST: usize = 24;
 
 /// What the reader's screen can show.
@@ -38,16 +38,6 @@ pub(super) fn is_unsafe(character: char) -> bool {
         '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
     );
     character.is_control() || separates_or_reorders
-}
-
-/// Breaks only at spaces, so that a path, a flag or an address can still be copied.
-pub(super) fn wrapped(text: &str, width: usize) -> Vec<Cow<'_, str>> {
-    let options = Options::new(width)
-        .word_separator(WordSeparator::AsciiSpace)
-        .word_splitter(WordSplitter::NoHyphenation)
-        .wrap_algorithm(WrapAlgorithm::FirstFit)
-        .break_words(false);
-    textwrap::wrap(text, options)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -192,7 +182,13 @@ impl Page {
 
     /// Adds `body` after `lead`, wrapped so that its later lines start under its first.
     pub fn wrap(&mut self, lead: Line, body: Line) {
-        let room = self.width().saturating_sub(lead.width()).max(NARROWEST);
+        let room = self.width().saturating_sub(lead.width());
+        if room < NARROWEST.min(lead.width()) && lead.width() > GAP {
+            if !lead.render(false).trim().is_empty() {
+                self.paragraph(lead);
+            }
+            return self.wrap(Line::indent(GAP), body);
+        }
         let indent = " ".repeat(lead.width());
         let mut start = lead.render(self.layout.color);
         for part in wrapped(&body.render(self.layout.color), room) {
@@ -201,9 +197,31 @@ impl Page {
         }
     }
 
+    /// Adds lines under one another, the first of them after `lead`.
+    pub fn section(&mut self, mut lead: Line, lines: impl IntoIterator<Item = Line>) {
+        let indent = lead.width();
+        for line in lines {
+            self.wrap(std::mem::replace(&mut lead, Line::indent(indent)), line);
+        }
+    }
+
+    /// Adds prose as a shell comment, so that it can be pasted with the command below it.
+    pub fn comment(&mut self, indent: usize, tone: Tone, prose: &str) {
+        for part in wrapped(prose, self.width().saturating_sub(indent + "# ".len())) {
+            self.line(Line::indent(indent).toned(tone, format!("# {part}")));
+        }
+    }
+
+    /// Adds a command to paste, below what it is for.
+    pub fn command(&mut self, purpose: &str, command: &str) {
+        self.comment(GAP, Tone::Faint, purpose);
+        self.line(Line::indent(GAP).toned(Tone::Command, command));
+    }
+
     /// Like [`Self::wrap`], but breaks lines only between items.
     pub fn list(&mut self, lead: Line, items: Vec<Line>, end: Line) {
-        let (indent, mut line) = (lead.width(), lead);
+        let indent = if lead.width() * 2 > self.width() { 1 } else { lead.width() };
+        let mut line = lead;
         let ends =
             std::iter::repeat_n(Line::plain(","), items.len().saturating_sub(1)).chain([end]);
         for item in items.into_iter().zip(ends).map(|(item, end)| item.then(end)) {
@@ -213,6 +231,38 @@ impl Page {
             line = line.text(" ").then(item);
         }
         self.line(line);
+    }
+
+    /// Adds rows under their headings, each with any remark below it. Where they do not fit side by
+    /// side, a row's first cell heads a list of the others.
+    pub fn records<const N: usize>(&mut self, headings: [&str; N], rows: Vec<([Line; N], Line)>) {
+        let head = headings.map(|heading| Line::new(Tone::Faint, heading));
+        let cells = [&head].into_iter().chain(rows.iter().map(|(cells, _)| cells));
+        let table = Table::new(cells.map(|cells| cells.to_vec()).collect(), N);
+        if table.width() <= self.width() {
+            let remarks = [Line::default()].into_iter().chain(rows.into_iter().map(|row| row.1));
+            for (line, remark) in table.into_lines().zip(remarks) {
+                self.line(line);
+                self.remark(remark);
+            }
+            return;
+        }
+        let indent = headings.iter().map(|it| GAP + it.len() + GAP).max().unwrap_or(0);
+        for (cells, remark) in rows {
+            self.blank();
+            let mut cells = headings.into_iter().zip(cells);
+            self.line(cells.next().map(|(_, cell)| cell).unwrap_or_default());
+            self.remark(remark);
+            for (heading, cell) in cells.filter(|(_, cell)| !cell.is_empty()) {
+                self.wrap(Line::indent(GAP).toned(Tone::Faint, heading).pad(indent), cell);
+            }
+        }
+    }
+
+    fn remark(&mut self, remark: Line) {
+        if !remark.is_empty() {
+            self.wrap(Line::indent(GAP), remark);
+        }
     }
 
     pub fn paragraph(&mut self, body: Line) {
@@ -255,4 +305,14 @@ impl Page {
         self.text.push_str(line.trim_end());
         self.text.push('\n');
     }
+}
+
+/// Breaks only at spaces, so that a path, a flag or an address can still be copied.
+fn wrapped(text: &str, width: usize) -> Vec<Cow<'_, str>> {
+    let options = Options::new(width)
+        .word_separator(WordSeparator::AsciiSpace)
+        .word_splitter(WordSplitter::NoHyphenation)
+        .wrap_algorithm(WrapAlgorithm::FirstFit)
+        .break_words(false);
+    textwrap::wrap(text, options)
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::json;
 
+use super::command_line::CommandLine;
 use super::json::{self, versioned};
 use super::markup::Document;
-use super::next::CommandLine;
-use super::page::{GAP, Layout, Line, Page, Table, Tone};
+use super::page::{GAP, Layout, Line, Page, Tone};
 use super::words;
 use crate::playbook::{CallProfile, FieldProfile, Profile, Summary, Tally};
 use crate::problem::Problem;
@@ -20,19 +20,14 @@ pub(super) const PURPOSE: usize = "write".len() + GAP;
 
 pub fn list_text(all: &[Summary], layout: Layout) -> String {
     let mut page = Page::new(layout);
-    let headings = ["ID", "KIND", "AFFECTED", "RISKS"];
-    let mut rows = vec![headings.map(|heading| Line::new(Tone::Faint, heading)).to_vec()];
-    rows.extend(all.iter().map(|it| {
-        let affected = Line::plain(it.affected.as_deref().unwrap_or("-"));
-        vec![Line::new(Tone::Strong, it.id), Line::plain(it.kind), affected, Line::plain(risks(it))]
-    }));
-    let mut lines = Table::new(rows, headings.len()).into_lines();
-    page.line(lines.next().unwrap_or_default());
-    for (line, playbook) in lines.zip(all) {
-        page.line(line);
-        let file = playbook.file.map(|file| format!(" ({file})")).unwrap_or_default();
-        page.wrap(Line::indent(GAP), Line::plain(playbook.title).toned(Tone::Faint, file));
-    }
+    let row = |it: &Summary| {
+        let (id, affected) =
+            (Line::new(Tone::Strong, it.id), it.affected.as_deref().unwrap_or("-"));
+        let file = it.file.map(|file| format!(" ({file})")).unwrap_or_default();
+        let cells = [id, Line::plain(it.kind), Line::plain(affected), Line::plain(risks(it))];
+        (cells, Line::plain(it.title).toned(Tone::Faint, file))
+    };
+    page.records(["ID", "KIND", "AFFECTED", "RISKS"], all.iter().map(row).collect());
     page.blank();
     let count = words::count(all.len(), "playbook");
     page.paragraph(Line::plain(format!("{count}. tfmend playbook show ID describes one.")));
@@ -138,10 +133,7 @@ pub fn created_text(id: &str, dir: &Path, files: &[PathBuf], layout: Layout) -> 
         (path.in_full("playbook test"), "run the cases, offline"),
         (plan.in_full("plan"), "try it on a root; nothing is written"),
     ];
-    for (command, purpose) in steps {
-        page.line(Line::indent(GAP).toned(Tone::Faint, format!("# {purpose}")));
-        page.line(Line::indent(GAP).toned(Tone::Command, command));
-    }
+    steps.iter().for_each(|(command, purpose)| page.command(purpose, command));
     page.finish()
 }
 
@@ -151,10 +143,7 @@ pub fn created_json(id: &str, files: &[PathBuf]) -> String {
 }
 
 fn section(page: &mut Page, label: &str, lines: impl IntoIterator<Item = Line>) {
-    let mut lead = Line::new(Tone::Faint, label).pad(INDENT);
-    for line in lines {
-        page.wrap(std::mem::replace(&mut lead, Line::indent(INDENT)), line);
-    }
+    page.section(Line::new(Tone::Faint, label).pad(INDENT), lines);
 }
 
 fn field(field: &FieldProfile) -> Vec<Line> {

@@ -69,7 +69,10 @@ impl Prompt<'_> {
             page.wrap(Line::indent(indent), Line::plain(self.likeness()));
         }
         if !self.so_far.is_empty() {
-            page.line(Line::indent(indent).toned(Tone::Faint, format!("So far: {}.", self.so_far)));
+            page.wrap(
+                Line::indent(indent),
+                Line::new(Tone::Faint, format!("So far: {}.", self.so_far)),
+            );
         }
         page.finish()
     }
@@ -92,6 +95,8 @@ impl Prompt<'_> {
             all => format!("[a]ll {all} like this  [s]kip all {all}  "),
         };
         let choices = format!("[y]es  [N]o  {wait}{bulk}[d]etails  [q]uit > ");
+        let choices =
+            if choices.len() < layout.width { choices } else { choices.replace("  ", "\n") };
         let fits = question.width() + 2 + choices.len() + "yes".len() < layout.width;
         format!("{}{}{choices}", question.render(layout.color), if fits { "  " } else { "\n" })
     }

@@ -49,12 +49,11 @@ fn explain(page: &mut Page, case: &Played, failure: &Failure) {
 pub fn json(rehearsal: &Rehearsal) -> String {
     #[derive(Serialize)]
     struct Document<'a> {
-        format: u8,
         passed: usize,
         failed: usize,
         #[serde(flatten)]
         rehearsal: &'a Rehearsal,
     }
     let failed = rehearsal.failures();
-    json::line(&Document { format: 1, passed: rehearsal.cases.len() - failed, failed, rehearsal })
+    json::versioned(Document { passed: rehearsal.cases.len() - failed, failed, rehearsal })
 }

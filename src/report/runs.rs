@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::audit::{Audit, Lock, Object, Overview, Pass, State};
 use super::json::versioned;
 use super::markup::Document;
-use super::page::{GAP, Layout, Line, Page, Table, Tone};
+use super::page::{GAP, Layout, Line, Page, Tone};
 use super::subject::Fate;
 use super::{header, words};
 use crate::run::Outcome;
@@ -25,20 +25,19 @@ pub fn list_text(runs: &[Overview], layout: Layout) -> String {
         page.paragraph(Line::plain(NO_RUNS));
         return page.finish();
     }
-    let headings = ["RUN", "BEGAN", "BY", "ROOTS", "STATE", "OUTCOMES"];
-    let mut rows = vec![headings.map(|heading| Line::new(Tone::Faint, heading)).to_vec()];
-    rows.extend(runs.iter().map(|run| {
+    let rows = runs.iter().map(|run| {
         let roots: Vec<_> = run.roots.iter().map(String::as_str).collect();
-        vec![
+        let cells = [
             Line::new(Tone::Strong, &run.run),
             Line::plain(run.at.map(time).unwrap_or_default()),
             Line::plain(run.user.as_deref().unwrap_or_default()),
             Line::plain(words::some_of(&roots, ROOTS_ROOM)),
             state(run.state),
             outcomes(run),
-        ]
-    }));
-    Table::new(rows, headings.len()).into_lines().for_each(|line| page.line(line));
+        ];
+        (cells, Line::default())
+    });
+    page.records(["RUN", "BEGAN", "BY", "ROOTS", "STATE", "OUTCOMES"], rows.collect());
     page.finish()
 }
 
@@ -89,10 +88,8 @@ pub fn audit_text(audit: &Audit, layout: Layout) -> String {
     }
     for (number, pass) in (1..).zip(&audit.passes) {
         let lead = Line::new(Tone::Strong, format!("pass {number}")).pad(INDENT);
-        page.wrap(lead, Line::plain(author(pass)));
-        pass.roots
-            .iter()
-            .for_each(|root| page.wrap(Line::indent(INDENT), Line::plain(origin(root))));
+        let facts = [author(pass)].into_iter().chain(pass.roots.iter().map(origin));
+        page.section(lead, facts.map(Line::plain));
     }
     for object in &audit.objects {
         page.blank();

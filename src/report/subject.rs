@@ -48,6 +48,13 @@ pub enum Exit {
     Differences = 2,
 }
 
+impl Exit {
+    /// A command that only looks has succeeded whatever it finds, unless it is asked for detail.
+    pub fn of_dry_run(self, is_detailed: bool) -> Self {
+        if self == Self::Differences && !is_detailed { Self::Clean } else { self }
+    }
+}
+
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(exit as u8)

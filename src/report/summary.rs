@@ -6,6 +6,7 @@ use super::page::{Line, Tone};
 use super::subject::{Exit, Fate, Subject, has_blocked};
 use super::{advice, diff, words};
 use crate::plan::{Finding, Share, Status, Verdict};
+use crate::problem::Problem;
 use crate::run::Outcome;
 
 /// The columns that the names beside a note's count may take up.
@@ -56,8 +57,9 @@ pub fn caveats(subject: Subject) -> Vec<Line> {
 /// Why roots and modules could not be read: each reason once, after the roots that it is about.
 pub fn unread(subject: Subject) -> Vec<Line> {
     let errors = subject.problems.iter().map(|it| (&it.problem, it.name.to_string()));
-    let line = |(problem, roots): (_, Vec<String>)| {
-        let is_named = subject.names_roots() && roots != [words::HERE];
+    let line = |(problem, roots): (&Problem, Vec<String>)| {
+        let is_its_place = problem.place.as_ref().is_some_and(|place| roots == [&*place.file]);
+        let is_named = subject.names_roots() && roots != [words::HERE] && !is_its_place;
         Line::plain(if is_named { roots.join(", ") + ": " } else { String::new() }).text(problem)
     };
     words::grouped(errors).into_iter().map(line).collect()

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::next::{self, CommandLine};
-use super::page::{self, Layout, Line, Page, Tone};
+use super::command_line::CommandLine;
+use super::next;
+use super::page::{Layout, Line, Page, Tone};
 use super::subject::{Fate, Subject};
 use super::{diff, entries, external, header, summary, words};
 use crate::plan::Finding;
@@ -154,10 +155,9 @@ pub(super) fn run(subject: Subject, layout: Layout, own: &CommandLine, full: boo
 
 /// Prose as shell comments, which sets it apart from the commands and output round it.
 pub fn comment(prose: &str, indent: usize, layout: Layout) -> String {
-    let lead = format!("{:indent$}# ", "");
-    let parts = page::wrapped(prose, layout.width.saturating_sub(lead.len()));
-    let line = |part| Line::new(Tone::Command, format!("{lead}{part}")).render(layout.color) + "\n";
-    parts.into_iter().map(line).collect()
+    let mut page = Page::new(layout);
+    page.comment(indent, Tone::Command, prose);
+    page.finish()
 }
 
 pub fn error(problem: &Problem, layout: Layout) -> String {

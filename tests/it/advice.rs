@@ -25,7 +25,7 @@ fn the_upgrade_that_ends_a_gap_is_named_once_in_every_format() {
     let fleet = clusters_on("1.47.0");
     for command in ["plan", "plan --markdown", "apply --dry-run"] {
         let text = prose(&fleet.project.run(command).exits(0));
-        assert_eq!(text.matches("1.47.0 has this bug; 1.81.1 fixes it.").count(), 1, "{text}");
+        assert_eq!(text.matches("1.47.0 has this bug; 1.81.1 should fix it.").count(), 1, "{text}");
     }
     let expected = json!([{
         "playbook": "databricks-cluster-zone-auto",
@@ -68,7 +68,10 @@ fn a_beta_edition_counts_as_its_provider() {
     let fleet = Vms::new(1);
     lock(&fleet.project, "hashicorp/google-beta", "1.15.0");
     let text = prose(&fleet.project.run("plan").exits(0));
-    assert!(text.contains("hashicorp/google-beta 1.15.0 has this bug; 1.16.2 fixes it."), "{text}");
+    assert!(
+        text.contains("hashicorp/google-beta 1.15.0 has this bug; 1.16.2 should fix it."),
+        "{text}"
+    );
 }
 
 #[test]
@@ -84,5 +87,8 @@ fn roots_are_grouped_by_version_and_those_in_sync_are_left_out() {
     });
     fleets[3].project.run("apply --yes").exits(0);
     let text = prose(&project.run("plan a b c fine").exits(0));
-    assert!(text.contains("1.9.0 (b), 1.47.0 (a, c) have this bug; 1.81.1 fixes it."), "{text}");
+    assert!(
+        text.contains("1.9.0 (b), 1.47.0 (a, c) have this bug; 1.81.1 should fix it."),
+        "{text}"
+    );
 }

@@ -9,7 +9,7 @@ use rexpect::session::PtySession;
 use serde_json::{Value as Json, json};
 use tfmend::sim::{Fault, When};
 
-use crate::support::Clusters;
+use crate::support::{Clusters, Project};
 use crate::usage::{in_shell, repaired};
 
 const STOPPED: &str = "TERMINATED";
@@ -206,12 +206,39 @@ fn a_second_signal_does_not_wait_for_a_write() {
 #[test]
 fn a_terminal_gets_colour_unless_it_is_turned_off() {
     let clusters = Clusters::new(&[STOPPED]);
-    let cases = [("plan", "", true), ("plan -no-color", "", false), ("plan", "1", false)];
-    for (command, no_color, is_coloured) in cases {
-        let mut command = clusters.project.command(command);
-        command.env("NO_COLOR", no_color);
-        assert_eq!(Session::start(command).ends_with(0).contains("\x1b[32m"), is_coloured);
+    let cases = [
+        ("", ("NO_COLOR", ""), true),
+        ("-no-color", ("NO_COLOR", ""), false),
+        ("", ("NO_COLOR", "1"), false),
+        ("", ("TERM", "dumb"), false),
+    ];
+    for (arguments, style) in [("plan", "\x1b[32m"), ("plan --help", "\x1b[1m")] {
+        for (flag, (name, value), is_coloured) in cases {
+            let mut command = clusters.project.command(&format!("{arguments} {flag}"));
+            command.env(name, value);
+            let shown = Session::start(command).ends_with(0);
+            assert_eq!(shown.contains(style), is_coloured, "{arguments} {flag} {name}={value}");
+            assert!(value != "dumb" || !shown.contains('\x1b'), "{shown}");
+        }
     }
+}
+
+#[test]
+fn text_that_is_piped_fits_the_terminal_behind_the_pipe() {
+    let project = Project::default();
+    let mut shell = in_shell(&project, "runs $(stty rows 24 cols 30) | cat");
+    shell.env("PATH", "/usr/bin:/bin");
+    let shown = Session::start(shell).ends_with(0);
+    assert!(shown.contains("no runs") && shown.lines().all(|line| line.len() <= 30), "{shown}");
+}
+
+#[test]
+fn a_narrow_prompt_has_a_line_for_each_choice() {
+    let mut clusters = Clusters::stopped(2);
+    clusters.project.env("COLUMNS", 30);
+    let mut session = confirm_each(&clusters);
+    assert!(session.answer("c-0", "q").contains("\r\n[a]ll 2 like this\r\n[s]kip all 2\r\n"));
+    session.ends_with(2);
 }
 
 #[test]

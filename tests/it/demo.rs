@@ -22,6 +22,7 @@ struct Running {
 impl Running {
     fn start(user: &Project, arguments: &str) -> Self {
         let mut command = user.command(arguments);
+        command.stderr(Stdio::null());
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
         Self { stdout: BufReader::new(child.stdout.take().unwrap()), child }
     }

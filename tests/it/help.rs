@@ -51,3 +51,14 @@ fn each_command_has_a_man_page_with_examples() {
     assert!(project.read("out/man1/tfmend-playbook-new.1").contains(r"\-\-cloud"));
     project.run("man out/man1/tfmend.1").exits(1).says("Name a directory");
 }
+
+#[test]
+fn narrow_help_wraps_its_prose_and_keeps_each_example_whole() {
+    let mut project = Project::default();
+    let help = project.env("COLUMNS", 40).run("apply --help").exits(0).stdout;
+    assert!(help.contains("\n  tfmend apply --yes --allow restart\n"), "{help}");
+    let is_command = |line: &str| line.contains("tfmend apply") || line.contains("--want aws");
+    for line in help.lines().filter(|line| !is_command(line)) {
+        assert!(line.len() <= 40, "{line}");
+    }
+}

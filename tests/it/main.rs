@@ -13,12 +13,14 @@ mod checkout;
 mod claims;
 #[cfg(unix)]
 mod confirm_each;
+mod contract;
 #[cfg(unix)]
 mod demo;
 #[cfg(unix)]
 mod examples;
 mod fleet;
 mod fleet_file;
+mod formats;
 #[cfg(unix)]
 mod guides;
 mod help;

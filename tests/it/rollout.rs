@@ -47,3 +47,24 @@ fn a_wait_is_a_time_of_at_most_seven_days() {
     assert!(clusters.workspace.writes().is_empty());
     clusters.project.run("apply --yes --wait 7d").exits(0);
 }
+
+#[test]
+fn a_resume_can_wait_for_what_its_run_left_held() {
+    let clusters = Clusters::running(3);
+    clusters.workspace.edit_cluster(&clusters.ids[0], json!({"state": "TERMINATED"}));
+    clusters.project.run("apply --yes").exits(2);
+    stop_after_the_plan(&clusters, 1);
+    let run = clusters.project.json("resume last --yes --wait 200ms").exits(2);
+    run.says("2 clusters, until the write would cause no restart.").outcomes(&[("repaired", 2)]);
+    assert_eq!((repaired(&clusters), clusters.workspace.total_restarts()), (vec![0, 1], 0));
+}
+
+#[test]
+fn an_undo_can_wait_for_a_cluster_to_stop() {
+    let clusters = Clusters::running(2);
+    clusters.project.run("apply --yes --allow restart").exits(0);
+    stop_after_the_plan(&clusters, 0);
+    let run = clusters.project.json("undo last --yes --wait 200ms").exits(2);
+    run.says("2 clusters, until the write would cause no restart.").outcomes(&[("repaired", 1)]);
+    assert_eq!((repaired(&clusters), clusters.restarts()), (vec![1], vec![1, 1]));
+}

@@ -123,6 +123,25 @@ fn an_edited_plan_cannot_point_at_another_object_or_host() {
 }
 
 #[test]
+fn an_edited_backend_setting_cannot_move_the_state_unseen() {
+    let fleet = Clusters::stopped(1);
+    let project = fleet.project.write("backend.tf", "terraform {\n  backend \"local\" {}\n}\n");
+    project.run("plan --out tfmend.plan").exits(0);
+    project.run("plan tfmend.plan").exits(0).never_says("warning");
+    edit(project, "/inputs/backend_config", json!([{"argument": "path=copy.tfstate"}]));
+
+    let mut state = fleet.state.document();
+    project.write("copy.tfstate", state.to_string());
+    let dry = project.run("plan tfmend.plan").exits(0).says("path=copy.tfstate");
+    dry.says("The state is read from copy.tfstate, but was terraform.tfstate at the review");
+
+    state["lineage"] = json!("another");
+    project.write("copy.tfstate", state.to_string());
+    project.run(APPLY).exits(1).says("another state than the one reviewed");
+    assert!(fleet.workspace.writes().is_empty());
+}
+
+#[test]
 fn a_changed_config_makes_the_repair_stale() {
     let fleet = saved(Clusters::stopped(1));
     fleet.project.replace("main.tf", r#"zone_id = "auto""#, "");

@@ -68,6 +68,32 @@ fn help_and_version_exit_0_and_no_command_exits_1() {
 }
 
 #[test]
+fn a_mistake_is_told_once_and_with_no_misleading_tip() {
+    let project = Project::default();
+    project.run("plan -input=false").exits(1).says("--help").never_says("as a value");
+    project.run("plan --var-fle x").exits(1).says("--var-file");
+    let missing = project.run("plan absent").exits(1);
+    assert_eq!(missing.stderr.matches("absent").count(), 1, "{missing}");
+}
+
+#[test]
+fn on_a_narrow_screen_only_a_single_word_or_a_command_overflows() {
+    let mut clusters = Clusters::new(&["TERMINATED", "RUNNING"]);
+    clusters.project.run("apply --yes").exits(2);
+    for width in [20, 40] {
+        clusters.project.env("COLUMNS", width);
+        for arguments in ["plan", "runs", "runs last", "playbook list", "runs absent"] {
+            let Output { stdout, stderr, .. } = clusters.project.run(arguments);
+            for line in stdout.lines().chain(stderr.lines()).filter(|line| line.len() > width) {
+                // A word may follow its label.
+                let is_whole = line.contains("tfmend ") || line.split_whitespace().count() <= 2;
+                assert!(is_whole, "{arguments} at {width}: {line}\n{stdout}");
+            }
+        }
+    }
+}
+
+#[test]
 fn without_a_terminal_apply_refuses_before_reading_anything() {
     let Clusters { project, workspace, .. } = Clusters::stopped(1);
     let answers = File::open(project.write("answers", "y\n").dir().join("answers")).unwrap();
@@ -148,7 +174,7 @@ fn verbose_logs_requests_on_stderr_without_credentials() {
 #[test]
 fn a_closed_stdout_is_quiet_and_nothing_unseen_is_written() {
     let clusters = Clusters::stopped(1);
-    for arguments in ["plan", "plan --json", "apply --yes"] {
+    for arguments in ["plan", "plan --json", "apply --yes", "--help", "completions bash"] {
         // A child that another test forks may hold a pipe's other end open for a moment. A socket
         // that is shut down refuses writes whoever holds it.
         let (socket, _other_end) = std::os::unix::net::UnixStream::pair().unwrap();

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use crate::cli::blocking;
 use crate::cli::terminal::Terminal;
 use crate::playbook::files;
 use crate::problem::{Place, Problem};
@@ -18,9 +19,8 @@ pub struct TestArgs {
 
 pub async fn run(TestArgs { path }: TestArgs, terminal: &Terminal) -> Result<Exit, Problem> {
     let files = files::under(&path)?;
-    let rehearsing = tokio::task::spawn_blocking(move || rehearse(&files));
-    let played = terminal.unless_interrupted(rehearsing).await?;
-    let played = played.map_err(|_| Problem::new("The cases stopped on an internal error"))??;
+    let rehearsal = terminal.unless_interrupted(blocking(move || rehearse(&files))).await?;
+    let played = rehearsal??;
     if played.cases.is_empty() {
         return Err(Problem::new("There is no case to run").at(Place::file(path.display())).hint(
             "Put one in NAME.test.yaml beside the playbook. tfmend playbook new writes an example.",

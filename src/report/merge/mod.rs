@@ -98,10 +98,7 @@ impl Merged {
 
     /// The exit code that the command would have had in one piece.
     pub fn exit(&self, is_detailed: bool) -> Exit {
-        match self.verdict() {
-            Exit::Differences if self.dry_run && !is_detailed => Exit::Clean,
-            exit => exit,
-        }
+        if self.dry_run { self.verdict().of_dry_run(is_detailed) } else { self.verdict() }
     }
 
     pub fn json(&self) -> String {

@@ -9,12 +9,11 @@ use serde_json::{Map, Value as Json};
 
 use crate::plan::{Share, Status, portable_name};
 use crate::problem::{Place, Problem};
-use crate::report::json::{self, STATUSES};
+use crate::report::json::{self, FORMAT, STATUSES};
 use crate::report::subject::Fate;
 use crate::report::words;
 use crate::run::Outcome;
 
-const FORMAT: u64 = 1;
 const MAKE_ONE: &str = "Pass what tfmend plan or apply printed with --shard and --json.";
 const RUN_AGAIN: &str = "Run that shard again.";
 /// The columns that the missing shards may take up.

@@ -27,7 +27,7 @@ fn said(roots: &[&str], advice: &[Advice]) -> Vec<String> {
 #[test]
 fn a_lone_root_is_told_where_its_provider_stands() {
     for (locked, fixed_in, expected) in [
-        ("1.4.0", Some("2.0.1"), "has this bug; 2.0.1 fixes it."),
+        ("1.4.0", Some("2.0.1"), "has this bug; 2.0.1 should fix it."),
         ("1.4.0", None, "has this bug; no release is known to fix it."),
         (
             "0.9.0",
@@ -50,7 +50,7 @@ fn roots_and_playbooks_that_agree_share_a_sentence() {
     let other = advice("r", "1.4.0", None, &["a"]);
     let all: Vec<_> = both("p").into_iter().chain(both("q")).chain([other]).collect();
     let expected = [
-        "p, q: provider acme/t 1.4.0 (a, b), 1.5.0 (c) have these bugs; 2.0.1 fixes them.",
+        "p, q: provider acme/t 1.4.0 (a, b), 1.5.0 (c) have these bugs; 2.0.1 should fix them.",
         "r: provider acme/t 1.4.0 (a) has this bug; no release is known to fix it.",
     ];
     assert_eq!(said(&["a", "b", "c"], &all), expected);
@@ -64,5 +64,5 @@ fn a_large_fleet_gets_a_short_sentence() {
     let said = said(&names, &names.chunks(20).enumerate().map(on).collect::<Vec<_>>());
     assert_eq!(said.len(), 1);
     assert!(said[0].contains("1.0.0 (team-0, team-1, team-2, team-3, +16), 1.1.0"), "{said:?}");
-    assert!(said[0].ends_with("+46 have this bug; 2.0.1 fixes it."), "{said:?}");
+    assert!(said[0].ends_with("+46 have this bug; 2.0.1 should fix it."), "{said:?}");
 }

@@ -1,0 +1,72 @@
+//! Gathers what a plan is made from: the playbooks, the clouds, and the roots or picked objects.
+
+use std::sync::Arc;
+
+use tokio::runtime::Handle;
+
+use super::blocking;
+use super::meter::Meter;
+use super::plan_args::PlanArgs;
+use super::recorded::portable;
+use crate::cloud::{self, Clouds};
+use crate::env::Env;
+use crate::plan::{self, Pick, Plan};
+use crate::playbook::Catalog;
+use crate::problem::Problem;
+use crate::source::{self, Inputs, Remote, Root, RootError};
+
+pub const READING_ROOTS: &str = "Reading config and state";
+pub const READING_CLOUD: &str = "Reading from the cloud";
+
+/// All that a plan is made from, but for the live objects.
+pub struct Loaded {
+    pub catalog: Catalog,
+    pub clouds: Arc<Clouds>,
+    pub options: plan::Options,
+    pub source: Source,
+}
+
+/// Where the objects to check come from.
+pub enum Source {
+    Roots(Vec<Result<Root, RootError>>),
+    Pick(Pick),
+}
+
+pub async fn load(args: &PlanArgs, env: &Env) -> Result<Loaded, Problem> {
+    let catalog = args.external.catalog()?.select(&args.choice.playbooks)?;
+    let transport = cloud::network()?;
+    let clouds = Arc::new(Clouds::new(cloud::Options { rate: args.acting.rate, transport }));
+    let remote = Some(Remote::new(clouds.clone(), Handle::current()));
+    let inputs = Inputs { remote, ..args.inputs.inputs(env) };
+    let source = match args.direct.pick(&inputs)? {
+        Some(pick) => Source::Pick(pick),
+        None => Source::Roots(load_roots(args, inputs, &catalog).await?),
+    };
+    Ok(Loaded { catalog, clouds, options: args.options(), source })
+}
+
+async fn load_roots(
+    args: &PlanArgs,
+    inputs: Inputs,
+    catalog: &Catalog,
+) -> Result<Vec<Result<Root, RootError>>, Problem> {
+    // A root is named by its path, and must have the same name when planned from the record.
+    let paths: Vec<_> = args.roots.iter().map(|root| portable(root)).collect();
+    let (targets, demand) = (source::targets(&paths, &inputs)?, plan::demand(catalog));
+    args.choice.chosen_roots.iter().try_for_each(|selector| selector.check(&targets))?;
+    blocking(move || source::load(&targets, &inputs, &demand)).await
+}
+
+impl Loaded {
+    pub async fn plan(self, meter: &Meter) -> Result<Plan, Problem> {
+        let Self { catalog, clouds, options, source } = self;
+        let progress = |read, of| meter.count(read, of);
+        meter.say(READING_CLOUD);
+        match source {
+            Source::Roots(roots) => plan::make(roots, &catalog, &clouds, &options, &progress).await,
+            Source::Pick(pick) => {
+                plan::make_for(&pick, &catalog, &clouds, &options, &progress).await
+            }
+        }
+    }
+}
