@@ -24,6 +24,8 @@ pub struct Api {
     pub base: Option<String>,
     /// The name under which the service's endpoint is configured, where that is not `service`.
     pub service_id: Option<String>,
+    /// The name for which an AWS service's requests are signed, where that is not `service`.
+    pub signing_name: Option<String>,
     /// How an AWS service takes its calls.
     pub protocol: Option<Protocol>,
 }

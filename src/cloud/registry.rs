@@ -43,8 +43,10 @@ pub(super) fn find(api: &Api) -> Result<&'static dyn Cloud, Problem> {
         return Err(Problem::new(format!("There is no cloud named {:?}", api.cloud))
             .hint(format!("Use one of: {}.", names().join(", "))));
     };
-    if api.protocol.is_some() && api.cloud != "aws" {
-        return Err(Problem::new("Only an aws api has a protocol").hint("Remove it."));
+    if (api.protocol.is_some() || api.signing_name.is_some()) && api.cloud != "aws" {
+        return Err(
+            Problem::new("Only an aws api has a protocol or a signing_name").hint("Remove it.")
+        );
     }
     if api.service_id.is_some() && !matches!(api.cloud.as_str(), "aws" | "google") {
         return Err(Problem::new("Only an aws or google api has a service_id").hint("Remove it."));

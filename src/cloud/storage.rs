@@ -172,6 +172,7 @@ impl Route {
             version: None,
             base: None,
             service_id: None,
+            signing_name: None,
             protocol: None,
         };
         let connection = Connection {

@@ -6,7 +6,7 @@
 use aws_config::profile::Profile;
 
 use super::settings::{Settings, is_true, or_profile, plain, value_in};
-use super::source::{Source, Sso, WebToken};
+use super::source::{SET_CREDENTIALS, Source, Sso, WebToken};
 use super::sts::Role;
 use crate::cloud::block;
 use crate::problem::Problem;
@@ -118,7 +118,7 @@ fn instance(settings: &Settings) -> Result<Source, Problem> {
         || is_true(block::exported(provider, &["AWS_EC2_METADATA_DISABLED"]))
     {
         return Err(Problem::new(format!("There are no AWS credentials for {}", provider.title()))
-            .hint("Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."));
+            .hint(SET_CREDENTIALS));
     }
     let name = "ec2_metadata_service_endpoint";
     let endpoint = block::stated(provider, name)?

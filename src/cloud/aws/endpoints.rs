@@ -10,12 +10,46 @@ use crate::cloud::block::{self, Value};
 use crate::cloud::endpoint;
 use crate::problem::Problem;
 
-/// A partition: how its regions start, its domain, and where its global services are signed.
-type Partition = (&'static str, &'static str, &'static str);
+#[derive(Clone, Copy, PartialEq)]
+struct Partition {
+    /// How its regions start.
+    start: &'static str,
+    domain: &'static str,
+    /// Where its global services are signed.
+    home: &'static str,
+}
 
-const COMMERCIAL: Partition = ("", "amazonaws.com", "us-east-1");
-const GOVCLOUD: Partition = ("us-gov-", "amazonaws.com", "us-gov-west-1");
-const CHINA: Partition = ("cn-", "amazonaws.com.cn", "cn-north-1");
+const COMMERCIAL: Partition = Partition { start: "", domain: "amazonaws.com", home: "us-east-1" };
+const GOVCLOUD: Partition =
+    Partition { start: "us-gov-", domain: "amazonaws.com", home: "us-gov-west-1" };
+const CHINA: Partition =
+    Partition { start: "cn-", domain: "amazonaws.com.cn", home: "cn-northwest-1" };
+const SET_APART: [Partition; 7] = [
+    GOVCLOUD,
+    CHINA,
+    Partition { start: "eusc-", domain: "amazonaws.eu", home: "eusc-de-east-1" },
+    Partition { start: "us-iso-", domain: "c2s.ic.gov", home: "us-iso-east-1" },
+    Partition { start: "us-isob-", domain: "sc2s.sgov.gov", home: "us-isob-east-1" },
+    Partition { start: "eu-isoe-", domain: "cloud.adc-e.uk", home: "eu-isoe-west-1" },
+    Partition { start: "us-isof-", domain: "csp.hci.ic.gov", home: "us-isof-south-1" },
+];
+
+/// The host prefixes of several labels that a kind may name. Any other could be a host that a
+/// customer controls, such as `BUCKET.s3`.
+const DOTTED: [&str; 12] = [
+    "api.detective",
+    "api.ecr",
+    "api.ecr-public",
+    "api.iotdeviceadvisor",
+    "api.iotmanagedintegrations",
+    "api.iotwireless",
+    "api.mediatailor",
+    "api.sagemaker",
+    "catalog.marketplace",
+    "controlplane.payment-cryptography",
+    "models.lex",
+    "sms-voice.pinpoint",
+];
 
 /// Names in an `endpoints` block, beyond a service's id and name. Old providers have only `elb`.
 const ALIASES: &[(&str, &[&str])] = &[
@@ -27,8 +61,8 @@ const ALIASES: &[(&str, &[&str])] = &[
 ];
 
 /// Their usual GovCloud hosts are the FIPS ones.
-const ALWAYS_FIPS_IN_GOVCLOUD: [&str; 6] =
-    ["autoscaling", "ec2", "elasticloadbalancing", "sns", "sqs", "sts"];
+const ALWAYS_FIPS_IN_GOVCLOUD: [&str; 7] =
+    ["autoscaling", "dynamodb", "ec2", "elasticloadbalancing", "sns", "sqs", "sts"];
 
 /// Safe to put in a host name.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -36,10 +70,7 @@ pub(super) struct Region(String);
 
 impl Region {
     fn partition(&self) -> Partition {
-        [GOVCLOUD, CHINA]
-            .into_iter()
-            .find(|(start, ..)| self.0.starts_with(start))
-            .unwrap_or(COMMERCIAL)
+        SET_APART.into_iter().find(|it| self.0.starts_with(it.start)).unwrap_or(COMMERCIAL)
     }
 
     pub(super) fn shares_partition(&self, other: &Self) -> bool {
@@ -75,10 +106,19 @@ impl fmt::Display for Region {
 
 #[derive(Clone, Copy)]
 pub(super) struct Service<'a> {
-    /// In hosts and signatures: `elasticloadbalancing`.
+    /// In hosts: `elasticloadbalancing`.
     pub name: &'a str,
+    /// In signatures.
+    pub signing_name: &'a str,
     /// In settings: `Elastic Load Balancing v2`.
     pub id: &'a str,
+}
+
+impl<'a> Service<'a> {
+    /// One that is signed for under its host's name, as most are.
+    pub(super) const fn new(name: &'a str, id: &'a str) -> Self {
+        Self { name, signing_name: name, id }
+    }
 }
 
 /// Where a service's requests go, and what they are signed for.
@@ -97,26 +137,34 @@ pub(super) fn find(
     region: &Region,
 ) -> Result<Target, Problem> {
     let is_global = matches!(service.name, "iam" | "route53" | "cloudfront");
-    let region = if is_global { Region(region.partition().2.into()) } else { region.clone() };
+    let region = match region.partition() {
+        CHINA if service.name == "iam" => Region("cn-north-1".into()),
+        partition if is_global => Region(partition.home.into()),
+        _ => region.clone(),
+    };
     let url = match configured(settings, service)? {
         Some(custom) => custom.url()?,
         None => {
             let fips = block::stated(settings.provider, "use_fips_endpoint")?
                 .or_else(|| settings.ambient(&["AWS_USE_FIPS_ENDPOINT"], "use_fips_endpoint"));
             let host = usual_host(service.name, &region, is_global, is_true(fips));
-            endpoint::parse(&host).map_err(|fault| Problem::new(format!("{host} {fault}")))?
+            endpoint::parse(&host).map_err(|fault| {
+                Problem::new(format!("{host} {fault}")).hint("Check the kind's service.")
+            })?
         }
     };
-    Ok(Target { url, service: service.name.into(), region, is_global })
+    Ok(Target { url, service: service.signing_name.into(), region, is_global })
 }
 
 fn usual_host(name: &str, region: &Region, is_global: bool, fips: bool) -> String {
-    let partition @ (_, domain, _) = region.partition();
+    let partition @ Partition { domain, .. } = region.partition();
     let built_in = partition == GOVCLOUD && ALWAYS_FIPS_IN_GOVCLOUD.contains(&name);
     let suffix = if fips && !built_in { "-fips" } else { "" };
     match partition {
-        COMMERCIAL if is_global => format!("{name}{suffix}.{domain}"),
         GOVCLOUD if is_global => format!("{name}.us-gov.{domain}"),
+        _ if is_global && (partition == COMMERCIAL || name == "route53") => {
+            format!("{name}{suffix}.{domain}")
+        }
         _ => format!("{name}{suffix}.{region}.{domain}"),
     }
 }
@@ -144,6 +192,10 @@ fn configured(settings: &Settings, service: Service) -> Result<Option<Value>, Pr
     Ok(block::exported(settings.provider, &[&variable, "AWS_ENDPOINT_URL"])
         .or_else(|| settings.of_service(&key, "endpoint_url"))
         .or_else(|| settings.ambient(&[], "endpoint_url")))
+}
+
+pub(super) fn is_host_prefix(text: &str) -> bool {
+    is_label(text) || DOTTED.contains(&text)
 }
 
 pub(super) fn is_label(text: &str) -> bool {

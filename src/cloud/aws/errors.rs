@@ -31,7 +31,8 @@ pub(super) fn refusal(access: Access, response: &HttpResponse) -> Refusal {
         "/Message",
     ]);
     let status = response.status();
-    let cause = code.and_then(|code| cause(access, status.as_u16(), code));
+    let cause =
+        code.and_then(|code| cause(access, status.as_u16(), code, message.unwrap_or_default()));
     Refusal {
         cause: cause.unwrap_or_else(|| Cause::of(status)),
         code: code.map(Into::into),
@@ -39,7 +40,7 @@ pub(super) fn refusal(access: Access, response: &HttpResponse) -> Refusal {
     }
 }
 
-fn cause(access: Access, status: u16, code: &str) -> Option<Cause> {
+fn cause(access: Access, status: u16, code: &str, message: &str) -> Option<Cause> {
     let stem = code.trim_end_matches("Exception").trim_end_matches("Fault");
     Some(match stem {
         "Throttling"
@@ -59,7 +60,15 @@ fn cause(access: Access, status: u16, code: &str) -> Option<Cause> {
         "PriorRequestNotComplete"
         | "TransactionInProgress"
         | "ConcurrentModification"
-        | "OperationAborted" => Cause::Busy,
+        | "OperationAborted"
+        | "ConditionalRequestConflict"
+        | "TransactionConflict"
+        | "ResourceInUse"
+        | "ScalingActivityInProgress" => Cause::Busy,
+        // API Gateway has one code for a passing conflict and for a lasting one.
+        "Conflict" if message.contains("try again later") => Cause::Busy,
+        // EC2 says this of an API version, and so knows nothing of the object.
+        "NoSuchVersion" => Cause::Rejected,
         "ExpiredToken"
         | "RequestExpired"
         | "TokenRefreshRequired"

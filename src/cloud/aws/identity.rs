@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use aws_credential_types::Credentials;
 use tokio::sync::Mutex;
@@ -10,14 +10,14 @@ use tokio::time::{Instant, timeout};
 
 use super::endpoints::{self, Region, Service, Target};
 use super::settings::Settings;
-use super::source::Source;
+use super::source::{Source, lifetime};
 use super::{chain, sts};
 use crate::cloud::login::{Context, fingerprint};
 use crate::cloud::session::{FAILURE_STANDS, RENEW_EARLY, SIGN_IN_TIMEOUT};
 use crate::cloud::{block, lock};
 use crate::problem::Problem;
 
-const STS: Service = Service { name: "sts", id: "STS" };
+const STS: Service = Service::new("sts", "STS");
 const LONGEST_LIFETIME: Duration = Duration::from_secs(86_400);
 
 /// Whom the settings say to sign in as.
@@ -103,9 +103,7 @@ impl Identity {
                 format!("the new credentials are for account {account}, not {}", last.account);
             return Err(Problem::new(message));
         }
-        let left =
-            |expiry: SystemTime| expiry.duration_since(SystemTime::now()).unwrap_or_default();
-        let lifetime = credentials.expiry().map(|expiry| left(expiry).min(LONGEST_LIFETIME));
+        let lifetime = lifetime(&credentials).map(|left| left.min(LONGEST_LIFETIME));
         let now = Instant::now();
         Ok(SignedIn {
             credentials,

@@ -15,6 +15,7 @@ mod signer;
 mod source;
 mod storage;
 mod storage_lock;
+mod storage_login;
 mod sts;
 #[cfg(test)]
 mod tests;
@@ -124,11 +125,16 @@ fn service_of(api: &Api) -> Result<Service<'_>, Problem> {
         (_, _, Some(Protocol::Ec2 | Protocol::Query)) if api.version.is_none() => {
             "needs a version for the ec2 and query protocols"
         }
-        // The service becomes part of a host name.
-        (Some(name), Some(id), Some(_)) if endpoints::is_label(name) => {
-            return Ok(Service { name, id });
+        _ if !api.signing_name.as_deref().is_none_or(endpoints::is_label) => {
+            "has a signing_name of lower-case letters, digits and hyphens"
         }
-        (Some(_), Some(_), Some(_)) => "has a service of lower-case letters, digits and hyphens",
+        (Some(name), Some(id), Some(_)) if endpoints::is_host_prefix(name) => {
+            let signing_name = api.signing_name.as_ref().unwrap_or(name);
+            return Ok(Service { name, signing_name, id });
+        }
+        (Some(_), Some(_), Some(_)) => {
+            "has a service of lower-case letters, digits and hyphens, or a known one such as api.ecr"
+        }
         _ => "needs a service, a service_id and a protocol",
     };
     Err(Problem::new(format!("An aws api {fault}")).hint(

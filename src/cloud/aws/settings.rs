@@ -10,7 +10,7 @@ use aws_types::os_shim_internal::{Env, Fs};
 
 use super::endpoints::Region;
 use crate::cloud::block::{self, Value};
-use crate::problem::Problem;
+use crate::problem::{Place, Problem};
 use crate::provider::Provider;
 use crate::setting::Data;
 use crate::text;
@@ -33,24 +33,16 @@ impl<'a> Settings<'a> {
             None => block::stated(provider, "profile").map_err(or_profile)?,
         };
         let exported = || block::exported(provider, &["AWS_PROFILE", "AWS_DEFAULT_PROFILE"]);
-        let name = chosen.clone().or_else(exported).map(|name| name.text.into());
-        let (mut files, mut has_foreign_files) = (EnvConfigFiles::builder(), false);
+        let name = chosen.clone().or_else(exported).map(|name| name.text);
+        let (mut files, mut has_foreign_files) = (Vec::new(), false);
         for kind in [FileKind::Config, FileKind::Credentials] {
             let (paths, are_foreign) = paths(provider, kind)?;
             has_foreign_files |= are_foreign;
-            // The builder insists on at least one file.
-            files = files.with_contents(kind, "");
-            for path in paths.iter().filter(|path| path.is_file()) {
-                files = files.with_contents(kind, text::read(path, LARGEST_FILE)?);
+            for path in paths.into_iter().filter(|path| path.is_file()) {
+                files.push(SharedFile { kind, text: text::read(&path, LARGEST_FILE)?, path });
             }
         }
-        let no_env = Env::from(HashMap::new());
-        // The parser's own message may quote a line.
-        let profiles =
-            profile::load(&Fs::real(), &no_env, &files.build(), name).await.map_err(|_| {
-                Problem::new("The AWS config file or credentials file is not valid")
-                    .hint("Run `aws configure list` to find the fault.")
-            })?;
+        let Some(profiles) = parse(&files, name).await else { return Err(invalid(&files).await) };
         Ok(Self { provider, chosen, profiles, has_foreign_files })
     }
 
@@ -74,14 +66,17 @@ impl<'a> Settings<'a> {
         Value::new(plain(text)?, format!("{key} in profile {}", self.profiles.selected_profile()))
     }
 
+    pub(super) fn named_region(&self) -> Result<Option<Value>, Problem> {
+        Ok(block::stated(self.provider, "region")?
+            .or_else(|| self.ambient(&["AWS_REGION", "AWS_DEFAULT_REGION"], "region")))
+    }
+
     pub(super) fn region(&self) -> Result<Region, Problem> {
-        let region = block::stated(self.provider, "region")?
-            .or_else(|| self.ambient(&["AWS_REGION", "AWS_DEFAULT_REGION"], "region"));
         let missing = || {
             Problem::new(format!("Neither state nor provider {} has a region", self.provider.label))
                 .hint("Set AWS_REGION.")
         };
-        region.ok_or_else(missing)?.text.parse()
+        self.named_region()?.ok_or_else(missing)?.text.parse()
     }
 
     /// The nested blocks of one type, each in a form that `block` reads.
@@ -98,6 +93,33 @@ impl<'a> Settings<'a> {
             .map(|body| Provider { settings: body.clone(), ..self.provider.clone() })
             .collect())
     }
+}
+
+struct SharedFile {
+    kind: FileKind,
+    path: PathBuf,
+    text: String,
+}
+
+/// The parser's own message may quote a line, so it is dropped.
+async fn parse(files: &[SharedFile], selected: Option<String>) -> Option<ProfileSet> {
+    // The builder insists on at least one file.
+    let none = EnvConfigFiles::builder().with_contents(FileKind::Config, "");
+    let all = files.iter().fold(none, |all, file| all.with_contents(file.kind, &file.text));
+    let no_env = Env::from(HashMap::new());
+    profile::load(&Fs::real(), &no_env, &all.build(), selected.map(Into::into)).await.ok()
+}
+
+/// It names the first file that does not parse by itself.
+async fn invalid(files: &[SharedFile]) -> Problem {
+    let problem = Problem::new("An AWS config or credentials file is not valid")
+        .hint("Give each [profile] and each `name = value` a line of its own.");
+    for file in files {
+        if parse(std::slice::from_ref(file), None).await.is_none() {
+            return problem.at(Place::file(file.path.display()));
+        }
+    }
+    problem
 }
 
 /// The shared files of one kind, and whether the block names any but the user's own.

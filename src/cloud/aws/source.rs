@@ -1,6 +1,7 @@
 //! Where credentials come from, and fetching them.
 
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use aws_config::credential_process::CredentialProcessProvider;
 use aws_config::ecs::EcsCredentialsProvider;
@@ -18,7 +19,8 @@ use crate::cloud::transport::root_cause;
 use crate::problem::Problem;
 use crate::text;
 
-const LARGEST_TOKEN: u64 = 1 << 20;
+pub(super) const SET_CREDENTIALS: &str =
+    "Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.";
 
 /// It holds secrets, so it has no `Debug`.
 #[derive(Hash)]
@@ -83,6 +85,7 @@ impl Source {
                         "no credentials are set, and there is no instance role ({})",
                         why.message
                     ))
+                    .hint(SET_CREDENTIALS)
                 })?
             }
         };
@@ -93,17 +96,23 @@ impl Source {
         if !credentials.access_key_id().chars().chain(token.chars()).all(|c| c.is_ascii_graphic()) {
             return Err(Problem::new(
                 "the key id or session token holds a space or a stray character",
-            ));
+            )
+            .hint("Copy it again, with nothing round it."));
         }
         Ok(credentials)
     }
+}
+
+/// How long they have left. None for fixed keys.
+pub(super) fn lifetime(credentials: &Credentials) -> Option<Duration> {
+    Some(credentials.expiry()?.duration_since(SystemTime::now()).unwrap_or_default())
 }
 
 impl WebToken {
     fn read(&self) -> Result<String, Problem> {
         match self {
             Self::Given(token) => Ok(token.clone()),
-            Self::File(path) => text::read(path, LARGEST_TOKEN),
+            Self::File(path) => text::read(path, text::MIB),
         }
     }
 }
@@ -134,9 +143,10 @@ async fn run(command: &str) -> Result<Credentials, Problem> {
 fn instance(endpoint: Option<&str>) -> Result<ImdsCredentialsProvider, Problem> {
     let mut client = imds::Client::builder().configure(&config());
     if let Some(endpoint) = endpoint {
-        client = client
-            .endpoint(endpoint)
-            .map_err(|_| Problem::new("the metadata endpoint is not a URL"))?;
+        client = client.endpoint(endpoint).map_err(|_| {
+            Problem::new("the metadata endpoint is not a URL")
+                .hint("Check AWS_EC2_METADATA_SERVICE_ENDPOINT or ec2_metadata_service_endpoint.")
+        })?;
     }
     Ok(ImdsCredentialsProvider::builder().configure(&config()).imds_client(client.build()).build())
 }

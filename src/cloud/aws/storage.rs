@@ -1,32 +1,30 @@
 //! Terraform's `s3` backend.
 
 use std::collections::BTreeMap;
-use std::time::SystemTime;
 
 use async_trait::async_trait;
 use http::HeaderMap;
 use url::Url;
 
 use super::Aws;
-use super::endpoints::{self, Service, Target};
-use super::identity::Identity;
+use super::endpoints::{self, Service};
 use super::login::AwsLogin;
 use super::settings::{Settings, is_true};
-use super::signer::SigV4;
 use super::storage_lock::{LockFile, LockItem, upload_headers};
+use super::storage_login::StorageLogin;
 use crate::cloud::block;
 use crate::cloud::clouds::Clouds;
 use crate::cloud::contract::Cloud;
 use crate::cloud::endpoint::{Endpoint, is_loopback};
-use crate::cloud::login::{Context, Grant, Login, fingerprint};
+use crate::cloud::login::{Context, Login};
 use crate::cloud::state_lock::Latch;
 use crate::cloud::storage::{self, DEFAULT_WORKSPACE, Object, Route, Store};
 use crate::problem::Problem;
 use crate::provider::Provider;
 use crate::setting::{Data, Setting};
 
-const SERVICE: Service = Service { name: "s3", id: "S3" };
-const DYNAMODB: Service = Service { name: "dynamodb", id: "DynamoDB" };
+const SERVICE: Service = Service::new("s3", "S3");
+const DYNAMODB: Service = Service::new("dynamodb", "DynamoDB");
 
 #[rustfmt::skip]
 const SETTINGS: &[&str] = &[
@@ -113,9 +111,7 @@ impl Store for S3 {
     ) -> Result<Route, Problem> {
         let backend = respelled(backend);
         let settings = Settings::load(&backend).await?;
-        if block::stated(&backend, "region")?.is_none()
-            && settings.ambient(&["AWS_REGION", "AWS_DEFAULT_REGION"], "region").is_none()
-        {
+        if settings.named_region()?.is_none() {
             storage::required(&backend, "region")?;
         }
         let target = endpoints::find(&settings, SERVICE, &settings.region()?)?;
@@ -130,7 +126,7 @@ impl Store for S3 {
             Some(url) => (url, format!("/{name}")),
             None => (target.url.clone(), format!("/{}/{name}", storage::segment(&object.bucket))),
         };
-        let login = S3Login { identity: Identity::new(&settings, &target.region)?, target };
+        let login = StorageLogin::new(&settings, target)?;
         Ok(Route {
             endpoint: Endpoint::new(&url),
             path,
@@ -186,7 +182,7 @@ async fn to_dynamodb(backend: &Provider) -> Result<Route, Problem> {
         endpoint: Endpoint::new(&target.url),
         path: "/".into(),
         headers: HeaderMap::new(),
-        login: Box::new(S3Login { identity: Identity::new(&settings, &target.region)?, target }),
+        login: Box::new(StorageLogin::new(&settings, target)?),
     })
 }
 
@@ -211,33 +207,4 @@ fn respelled(backend: &Provider) -> Provider {
     }
     let settings = Setting::new(Data::Map(settings));
     Provider { settings, ..storage::with_aliases(backend, &OLD_VARIABLES) }
-}
-
-/// It does not ask STS for its account: the keys may be for another vendor's store.
-struct S3Login {
-    identity: Identity,
-    target: Target,
-}
-
-#[async_trait]
-impl Login for S3Login {
-    fn label(&self) -> String {
-        self.identity.label.clone()
-    }
-
-    fn fingerprint(&self) -> u64 {
-        fingerprint(&(self.identity.fingerprint(), &self.target))
-    }
-
-    fn advice(&self) -> String {
-        "Check the backend's credentials, or renew them, as with `aws sso login`.".into()
-    }
-
-    async fn grant(&self, context: &Context, _refused: bool) -> Result<Grant, Problem> {
-        let credentials = self.identity.source.fetch(&self.identity.sts, context).await?;
-        let left =
-            |expiry: SystemTime| expiry.duration_since(SystemTime::now()).unwrap_or_default();
-        let lifetime = credentials.expiry().map(left);
-        Ok(Grant { signer: Box::new(SigV4 { credentials, target: self.target.clone() }), lifetime })
-    }
 }

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::settings::is_true;
 use crate::cloud::channel::Channel;
-use crate::cloud::refusal::Miss;
+use crate::cloud::refusal::{Cause, Miss};
 use crate::cloud::rest::{self, text_at};
 use crate::cloud::state_lock::{Closing, Latch, Letter, LockInfo, halfway, has_status, header};
 use crate::cloud::{block, storage};
@@ -72,10 +72,11 @@ impl Latch for LockFile {
             .body("application/json", body);
         match put.send(&self.channel).await {
             Ok(_) => Ok(Closing::Ours(info.id.clone())),
-            // A 409 is for a race with another conditional write.
-            Err(miss) if has_status(&miss, &[409, 412]) => {
-                Ok(Closing::found(self.read().await?.map(|(holder, _)| holder), info))
-            }
+            // A 409 is for a race with another request, which may leave the lock free.
+            Err(miss) if has_status(&miss, &[409, 412]) => match self.read().await? {
+                None if miss.cause == Cause::Busy && has_status(&miss, &[409]) => Err(miss),
+                file => Ok(Closing::found(file.map(|(holder, _)| holder), info)),
+            },
             Err(miss) => Err(miss),
         }
     }

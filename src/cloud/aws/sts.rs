@@ -23,7 +23,7 @@ use crate::setting::Data;
 const VERSION: &str = "2011-06-15";
 /// Shown in CloudTrail, unless the settings name the session.
 const SESSION_NAME: &str = "tfmend";
-/// Seconds to wait after each throttled attempt.
+/// Seconds to wait after each attempt that may pass later.
 const BACKOFF: [u64; 5] = [1, 2, 4, 8, 16];
 
 #[derive(Hash)]
@@ -161,7 +161,10 @@ async fn call(
             return Ok(body.get(format!("{action}Result")).cloned().unwrap_or_default());
         }
         let refusal = errors::refusal(Access::Read, &response);
-        let Some(seconds) = backoff.next().filter(|_| refusal.cause == Cause::Throttled) else {
+        // The second means that STS could not reach the issuer of a web token.
+        let may_pass = refusal.cause == Cause::Throttled
+            || refusal.code.as_deref() == Some("IDPCommunicationError");
+        let Some(seconds) = backoff.next().filter(|_| may_pass) else {
             let said = refusal.describe(response.status());
             return Err(Problem::new(format!("STS answered {action} with {said}")));
         };

@@ -158,6 +158,11 @@ async fn an_errors_code_decides_what_became_of_a_write() {
         (503, "Unavailable", "uncertain"),
         (400, "InvalidVolume.NotFound", "missing"),
         (400, "InvalidParameterValue", "refused"),
+        (400, "NoSuchVersion", "refused"),
+        (400, "ResourceInUseException", "deferred"),
+        (400, "ScalingActivityInProgress", "deferred"),
+        (409, "ConflictException", "refused"),
+        (500, "ResourceContention", "uncertain"),
     ] {
         let error =
             format!("<Response><Errors><Error><Code>{code}</Code></Error></Errors></Response>");
@@ -251,4 +256,79 @@ async fn roles_are_chained_from_a_profile_and_renewed_once() {
         ["FILE", "ROLE0", "ROLE1", "ROLE1", "FILE", "ROLE4", "ROLE5", "ROLE5"]
     );
     assert_says(&body(&script.requests()[1]), "RoleArn=B&RoleSessionName=tfmend&ExternalId=e");
+}
+
+/// The values are those that botocore's endpoint rules give.
+#[tokio::test(start_paused = true)]
+async fn each_partition_has_its_own_hosts_and_signing_regions() {
+    for (name, region, fips, host, signed_for) in [
+        ("ec2", "eusc-de-east-1", false, "ec2.eusc-de-east-1.amazonaws.eu", "eusc-de-east-1"),
+        ("ec2", "us-isob-east-1", false, "ec2.us-isob-east-1.sc2s.sgov.gov", "us-isob-east-1"),
+        (
+            "dynamodb",
+            "us-gov-east-1",
+            true,
+            "dynamodb.us-gov-east-1.amazonaws.com",
+            "us-gov-east-1",
+        ),
+        ("iam", "eu-west-1", false, "iam.amazonaws.com", "us-east-1"),
+        ("iam", "us-gov-east-1", true, "iam.us-gov.amazonaws.com", "us-gov-west-1"),
+        ("iam", "cn-northwest-1", false, "iam.cn-north-1.amazonaws.com.cn", "cn-north-1"),
+        ("route53", "cn-north-1", false, "route53.amazonaws.com.cn", "cn-northwest-1"),
+        (
+            "cloudfront",
+            "cn-north-1",
+            false,
+            "cloudfront.cn-northwest-1.amazonaws.com.cn",
+            "cn-northwest-1",
+        ),
+    ] {
+        let api = Api { service: Some(name.into()), ..service("query") };
+        let provider = aws(json!({ "use_fips_endpoint": fips }), &[]);
+        let reader = fine().open(&api, provider, state(region)).await.unwrap();
+        assert_eq!(reader.account().origin, format!("https://{host}"));
+        assert_eq!(reader.account().scope.as_deref(), Some(signed_for));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_service_may_be_signed_for_under_another_name_than_its_hosts() {
+    let named = |host: &str| Api {
+        service: Some(host.into()),
+        signing_name: Some("ecr".into()),
+        ..service("json1.1")
+    };
+    let script = fine();
+    let reader = script.open(&named("api.ecr"), aws(json!({}), &[]), json!({})).await.unwrap();
+    reader.get(&action("p.GetX", json!({}))).await.unwrap();
+    assert_eq!(script.urls()[1], "https://api.ecr.us-east-1.amazonaws.com/");
+    assert_says(&script.headers("authorization")[1], "/us-east-1/ecr/aws4_request");
+    for host in ["api.s3", "a1b2c3.execute-api"] {
+        assert_says(&crate::cloud::check(&named(host)).unwrap_err(), "a known one such as api.ecr");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn sts_is_asked_again_only_if_it_may_answer_later() {
+    for (status, code, attempts) in
+        [(503, "Unavailable", 3), (400, "IDPCommunicationError", 6), (403, "AccessDenied", 1)]
+    {
+        let error = format!("<ErrorResponse><Error><Code>{code}</Code></Error></ErrorResponse>");
+        let script = Script::new(move |_, _| raw(status, &error));
+        let opened = script.open(&service("ec2"), aws(json!({}), &[]), json!({})).await;
+        assert_says(&opened.unwrap_err(), code);
+        assert_eq!(script.requests().len(), attempts, "{code}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_shared_file_that_does_not_parse_is_named_and_not_quoted() {
+    let dir = tempfile::tempdir().unwrap();
+    let (config, keys) = (dir.path().join("settings"), dir.path().join("keys"));
+    std::fs::write(&config, "[default]\r\nregion = eu-west-1\r\n").unwrap();
+    std::fs::write(&keys, "[default]\naws_secret_access_key marker\n").unwrap();
+    let block = json!({ "shared_config_files": [config], "shared_credentials_files": [keys] });
+    let problem = fine().open(&service("ec2"), aws(block, &[]), json!({})).await.unwrap_err();
+    assert_says(&problem, &format!("is not valid ({})", keys.display()));
+    assert!(!problem.to_string().contains("marker"));
 }

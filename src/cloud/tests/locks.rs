@@ -188,3 +188,11 @@ async fn the_lock_file_is_given_back_if_the_item_is_anothers() {
     assert_eq!(verbs(&script), ["PUT", "POST", "POST", "GET", "DELETE"]);
     assert_eq!(script.urls()[1], "https://dynamodb.eu-west-1.amazonaws.com/");
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_s3_upload_that_lost_a_race_to_nobody_is_sent_again() {
+    let raced = raw(409, "<Error><Code>ConditionalRequestConflict</Code></Error>");
+    let script = Script::of([raced, raw(404, ""), raw(200, "")]);
+    assert_eq!(in_s3(&script, json!({})).acquire(&info(OURS)).await.unwrap(), OURS);
+    assert_eq!(verbs(&script), ["PUT", "GET", "PUT"]);
+}

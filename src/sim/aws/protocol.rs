@@ -58,6 +58,10 @@ impl Call<'_> {
     /// The action of a form, which exists only in this version of the API.
     pub fn form_action(&self, version: &str) -> Result<String, Refusal> {
         let is_known = self.request.form("Version").is_some_and(|sent| sent == version);
+        if !is_known && matches!(Protocol::of(self.request), Protocol::Ec2) {
+            let message = "The requested version of service AmazonEC2 does not exist";
+            return Err(Refusal::new(400, "NoSuchVersion", message));
+        }
         self.request.form("Action").filter(|_| is_known).ok_or_else(|| self.unknown())
     }
 
@@ -132,7 +136,13 @@ impl Protocol {
             (503, _) => "ServiceUnavailable",
             _ => "InternalFailure",
         };
-        self.refuse(&Refusal::new(status, code, "The request could not be carried out."))
+        let message = match (status, self) {
+            (409, Self::Rest) => {
+                "Unable to complete operation due to concurrent modification. Please try again later."
+            }
+            _ => "The request could not be carried out.",
+        };
+        self.refuse(&Refusal::new(status, code, message))
     }
 
     /// Only REST services throttle with a 429.
