@@ -183,6 +183,9 @@ fn azure_state_is_leased_with_each_sort_of_credential() {
         "use_azuread_auth=true".into(),
     ] {
         let (fleet, azure) = in_azure();
+        // A key signs these in another order than that of their bytes.
+        let own = ["tag1", "tag_1"].map(|name| (name.to_owned(), "x".to_owned()));
+        azure.with_blob("states", "app/a b.tfstateenv:blue", |blob| blob.metadata.extend(own));
         let blob = || azure.with_blob("states", "app/a b.tfstateenv:blue", |blob| blob.clone());
         let before = blob();
         let flags = format!("--workspace blue --backend-config '{setting}'");

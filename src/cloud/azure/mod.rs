@@ -12,6 +12,7 @@ mod oidc;
 mod operation;
 mod settings;
 mod storage;
+mod storage_account;
 mod storage_lock;
 mod storage_login;
 #[cfg(test)]

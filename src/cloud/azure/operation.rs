@@ -53,7 +53,7 @@ pub(super) fn polled(operation: &Operation, response: &HttpResponse, body: &Json
 /// `status Failed: NotSupported: ...`
 fn failure(status: &str, body: &Json) -> String {
     let error = body.get("error").or_else(|| body.pointer("/properties/error"));
-    let code = error.and_then(|error| text_at(error, "/code")).map(Into::into);
+    let code = error.and_then(errors::code).map(Into::into);
     let parts = [Some(format!("status {status}")), code, error.and_then(errors::message)];
     parts.into_iter().flatten().collect::<Vec<_>>().join(": ")
 }

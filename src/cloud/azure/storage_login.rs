@@ -90,9 +90,12 @@ impl Signer for SharedKey {
         request.headers_mut().insert("x-ms-date", HeaderValue::try_from(now).map_err(unsigned)?);
         let own: BTreeMap<_, _> = (request.headers().iter())
             .filter(|(name, _)| name.as_str().starts_with("x-ms-"))
-            .map(|(name, value)| (name.as_str(), value.to_str().unwrap_or_default()))
+            .map(|(name, value)| {
+                let line = format!("{name}:{}\n", value.to_str().unwrap_or_default());
+                (collated(name.as_str()), line)
+            })
             .collect();
-        let own: String = own.iter().map(|(name, value)| format!("{name}:{value}\n")).collect();
+        let own: String = own.into_values().collect();
         let query = request.uri().query().unwrap_or_default();
         let query: BTreeMap<_, _> = url::form_urlencoded::parse(query.as_bytes()).collect();
         let query: String = query.iter().map(|(name, value)| format!("\n{name}:{value}")).collect();
@@ -107,6 +110,11 @@ impl Signer for SharedKey {
         request.headers_mut().insert(AUTHORIZATION, value);
         Ok(())
     }
+}
+
+/// The service sorts headers with `_` before the digits, which a blob's metadata can show.
+fn collated(name: &str) -> String {
+    name.replace('_', "/")
 }
 
 /// It is added to a request's query.

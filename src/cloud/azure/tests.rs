@@ -313,12 +313,34 @@ async fn a_write_is_deferred_only_if_it_may_pass_later() {
         (409, "ServiceLocked", "Deferred"),
         (412, "PreconditionFailed", "Deferred"),
         (429, "SubscriptionRequestsThrottled", "Deferred"),
+        (409, "StorageAccountOperationInProgress", "Deferred"),
         (409, "ScopeLocked", "Refused"),
         (503, "ServiceUnavailable", "Uncertain"),
     ] {
         let writer = Writer::new(reader(&azure([error(status, code)])).await);
         let sent = format!("{:?}", send(&writer, &post("/a")).await);
         assert!(sent.starts_with(expected), "{code}: {sent}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn app_services_errors_are_read_despite_their_capitals() {
+    for (status, code, said, expected) in [
+        (
+            409,
+            "Conflict",
+            "Cannot modify this site because another operation is in progress.",
+            "Deferred",
+        ),
+        (409, "Conflict", "The plan does not allow Always On.", "Refused"),
+        (404, "NotFound", "There is no such plan.", "Refused(CloudError { failure: NotFound"),
+    ] {
+        let details = json!([{ "Message": said }, { "Code": code }]);
+        let error = reply(status, json!({ "Code": code, "Message": said, "Details": details }));
+        let writer = Writer::new(reader(&azure([error])).await);
+        let sent = format!("{:?}", send(&writer, &post("/a")).await);
+        assert!(sent.starts_with(expected), "{sent}");
+        assert!(sent.contains(&format!("{status} {code}: {said}\"")), "{sent}");
     }
 }
 

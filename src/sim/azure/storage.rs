@@ -193,7 +193,10 @@ fn shared_key(request: &Request) -> String {
         let mut pairs: Vec<_> =
             pairs.iter().map(|(name, value)| (name.to_lowercase(), value.clone())).collect();
         pairs.retain(|(name, _)| name.starts_with(prefix));
-        pairs.sort();
+        // Hyphens do not count, and an underscore comes before any digit or letter.
+        pairs.sort_by_key(|(name, _)| {
+            name.chars().filter(|c| *c != '-').map(|c| (c != '_', c)).collect::<Vec<_>>()
+        });
         pairs.into_iter().map(|(name, value)| format!("{name}:{value}"))
     };
     let mut lines = vec![request.verb.clone()];
