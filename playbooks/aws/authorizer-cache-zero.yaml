@@ -7,10 +7,10 @@ about: >-
 references:
   - https://github.com/hashicorp/terraform-provider-aws/issues/12633
   - https://github.com/hashicorp/terraform-provider-aws/issues/705
+  - https://github.com/hashicorp/terraform-provider-aws/pull/12643
 provider:
   source: hashicorp/aws
-  # Seen up to 2.55.0, and right in 3.25.0. The release that fixed it is not known.
-  affected: "<3.25.0"
+  affected: "<3.0.0"
 lasts: true
 checked:
   date: 2026-12-25

@@ -81,3 +81,11 @@ response:
 expect:
   status: unknown
   reason: that state records
+---
+format: 1
+test: takes an empty list for a deleted group
+playbook: aws-autoscaling-cooldown-zero
+config: { default_cooldown: 0 }
+state: { id: web }
+response: { DescribeAutoScalingGroupsResult: { AutoScalingGroups: "" } }
+expect: { status: skipped, reason: deleted }

@@ -180,10 +180,7 @@ response:
         - instanceId: i-1
           instanceState: { name: terminated }
           placement: { groupName: "", tenancy: default }
-expect:
-  status: blocked
-  changes: [{ path: placement.groupName, live: "", wanted: db }]
-  reason: is terminated
+expect: { status: skipped, reason: deleted }
 ---
 format: 1
 test: refuses an instance on a Dedicated Host

@@ -10,9 +10,10 @@ response:
           instanceState: { name: running }
           ipAddress: "203.0.113.7"
           networkInterfaceSet:
-            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1" } }
+            - { networkInterfaceId: eni-3, attachment: { deviceIndex: "0", networkCardIndex: "1" } }
+            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1", networkCardIndex: "0" } }
             - networkInterfaceId: eni-1
-              attachment: { deviceIndex: "0" }
+              attachment: { deviceIndex: "0", networkCardIndex: "0" }
               association: { ipOwnerId: amazon }
 expect:
   status: repair
@@ -28,8 +29,8 @@ writes:
             - instanceId: i-1
               instanceState: { name: running }
               networkInterfaceSet:
-                - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1" } }
-                - { networkInterfaceId: eni-1, attachment: { deviceIndex: "0" } }
+                - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1", networkCardIndex: "0" } }
+                - { networkInterfaceId: eni-1, attachment: { deviceIndex: "0", networkCardIndex: "0" } }
 ---
 format: 1
 test: leaves an instance with no address alone
@@ -42,8 +43,8 @@ response:
         - instanceId: i-1
           instanceState: { name: running }
           networkInterfaceSet:
-            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1" } }
-            - { networkInterfaceId: eni-1, attachment: { deviceIndex: "0" } }
+            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1", networkCardIndex: "0" } }
+            - { networkInterfaceId: eni-1, attachment: { deviceIndex: "0", networkCardIndex: "0" } }
 expect: { status: in_sync }
 ---
 format: 1
@@ -57,8 +58,8 @@ response:
         - instanceId: i-1
           instanceState: { name: stopped }
           networkInterfaceSet:
-            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1" } }
-            - { networkInterfaceId: eni-1, attachment: { deviceIndex: "0" } }
+            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1", networkCardIndex: "0" } }
+            - { networkInterfaceId: eni-1, attachment: { deviceIndex: "0", networkCardIndex: "0" } }
 expect:
   status: in_sync
   reason: may get one as it starts
@@ -74,8 +75,8 @@ response:
         - instanceId: i-1
           instanceState: { name: running }
           networkInterfaceSet:
-            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1" } }
-            - { networkInterfaceId: eni-1, attachment: { deviceIndex: "0" } }
+            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1", networkCardIndex: "0" } }
+            - { networkInterfaceId: eni-1, attachment: { deviceIndex: "0", networkCardIndex: "0" } }
 expect: { status: skipped }
 ---
 format: 1
@@ -90,9 +91,9 @@ response:
           instanceState: { name: running }
           ipAddress: "203.0.113.7"
           networkInterfaceSet:
-            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1" } }
+            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1", networkCardIndex: "0" } }
             - networkInterfaceId: eni-1
-              attachment: { deviceIndex: "0" }
+              attachment: { deviceIndex: "0", networkCardIndex: "0" }
               association: { ipOwnerId: amazon }
 expect: { status: skipped }
 ---
@@ -108,9 +109,9 @@ response:
           instanceState: { name: running }
           ipAddress: "203.0.113.7"
           networkInterfaceSet:
-            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1" } }
+            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1", networkCardIndex: "0" } }
             - networkInterfaceId: eni-1
-              attachment: { deviceIndex: "0" }
+              attachment: { deviceIndex: "0", networkCardIndex: "0" }
               association: { ipOwnerId: amazon }
 expect: { status: skipped }
 ---
@@ -126,11 +127,28 @@ response:
           instanceState: { name: running }
           ipAddress: "203.0.113.7"
           networkInterfaceSet:
-            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1" } }
+            - { networkInterfaceId: eni-2, attachment: { deviceIndex: "1", networkCardIndex: "0" } }
             - networkInterfaceId: eni-1
-              attachment: { deviceIndex: "0" }
+              attachment: { deviceIndex: "0", networkCardIndex: "0" }
               association: { ipOwnerId: "123456789012" }
 expect:
   status: blocked
   changes: [{ path: ipAddress, live: "203.0.113.7" }]
   reason: This is an Elastic IP
+---
+format: 1
+test: does not call a terminated instance in sync
+playbook: aws-instance-public-ip
+config: { associate_public_ip_address: false }
+state: { id: i-1 }
+response:
+  reservationSet: [{ instancesSet: [{ instanceId: i-1, instanceState: { name: terminated } }] }]
+expect: { status: skipped, reason: deleted }
+---
+format: 1
+test: takes an empty list for a deleted instance
+playbook: aws-instance-public-ip
+config: { associate_public_ip_address: false }
+state: { id: i-1 }
+response: { reservationSet: "" }
+expect: { status: skipped, reason: deleted }

@@ -34,6 +34,7 @@ fields:
         reason: A stopped instance shows no address, but may get one as it starts. Check again then.
       - when: >-
           have not in [none, ""] and live.networkInterfaceSet | sort(attribute="attachment.deviceIndex")
+          | sort(attribute="attachment.networkCardIndex")
           | first | at("association.ipOwnerId") != "amazon"
         then: blocked
         reason: This is an Elastic IP. Disassociate it, or remove associate_public_ip_address.

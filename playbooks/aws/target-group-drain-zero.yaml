@@ -7,10 +7,10 @@ about: >-
 references:
   - https://github.com/hashicorp/terraform-provider-aws/issues/4035
   - https://github.com/hashicorp/terraform-provider-aws/issues/3152
+  - https://github.com/hashicorp/terraform-provider-aws/pull/21187
 provider:
   source: hashicorp/aws
-  # Seen up to 3.45.0, and right in 6.46.0. The release that fixed it is not known.
-  affected: "<6.46.0"
+  affected: "<3.62.0"
 lasts: true
 checked:
   date: 2026-12-25

@@ -4,14 +4,14 @@ title: Terraform would destroy a storage account and its data to change its zone
 about: >-
   The provider replaces the account when account_replication_type moves between LRS, GRS or RAGRS
   and ZRS, GZRS or RAGZRS. Azure can convert it online, which may take days.
-  Later providers convert it too, unless geo redundancy changes in the same apply.
+  Users report that 5.4.0 converts it too, unless geo redundancy changes in the same apply.
 references:
   - https://github.com/hashicorp/terraform-provider-azurerm/issues/32049
   - https://github.com/hashicorp/terraform-provider-azurerm/pull/33236
 provider:
   source: hashicorp/azurerm
-  # The upper bound is where users first saw the fix's new requests. Its changelog was not read.
-  affected: ">=2.67.0, <5.4.0"
+  # The last release whose source was read. No changelog that names the fix was seen.
+  affected: ">=2.67.0, <=5.2.0"
 lasts: true
 checked:
   date: 2026-12-25

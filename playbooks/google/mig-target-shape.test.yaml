@@ -47,6 +47,7 @@ playbook: google-mig-target-shape
 config: { distribution_policy_target_shape: BALANCED }
 state: { self_link: https://www.googleapis.com/compute/v1/projects/p/regions/r/instanceGroupManagers/g }
 response:
+  id: "7"
   name: g
   region: r
   fingerprint: abc=

@@ -42,7 +42,7 @@ the provider then agrees. `scripts/interop` runs those tests.
 | Column | Meaning |
 |---|---|
 | Known to be gone in | The earliest provider release that is known not to have the bug. Upgrading is usually the better cure. |
-| Risks | What the rules of the playbook and its kind can raise. A plan names those that apply, and each needs [consent](commands.md#consent). |
+| Risks | What a repair or its undo can raise. A plan names those that apply, and each needs [consent](commands.md#consent). |
 | Lasts | Whether a later `terraform apply` keeps the repair. A playbook that only reports never writes. |
 | Reproduced | The version of the real provider with which the bug and its repair were seen. |"
     )
@@ -103,7 +103,7 @@ fn section((playbook, kind): &Entry) -> String {
 }
 
 fn affected(provider: &AffectedProvider) -> String {
-    let fix = provider.fixed_in().map_or("no known fix".to_owned(), |it| format!("fixed in {it}"));
+    let fix = provider.fixed_in().map_or("no known fix".to_owned(), |it| format!("gone in {it}"));
     format!("`{}` `{}`; {fix}", provider.source, provider.affected)
 }
 

@@ -63,7 +63,18 @@ pub fn keyed_blocks<'a>(
     Ok(keyed)
 }
 
+/// Whether a block provably has no key.
+pub fn is_keyless(block: &Setting, key: &str, by: &Selector) -> Result<bool, Problem> {
+    look_up(block, &Path::default().key(key))?;
+    Ok(stated_key(block, key, by)?.is_none())
+}
+
 fn key_of(block: &Setting, key: &str, by: &Selector) -> Result<String, Problem> {
+    stated_key(block, key, by)?
+        .ok_or_else(|| block.problem(format!("A block has no {key}")).hint("Give it one."))
+}
+
+fn stated_key(block: &Setting, key: &str, by: &Selector) -> Result<Option<String>, Problem> {
     let value = match block.get(key)?.filter(|setting| !setting.is_null()) {
         // The key would be shown as part of a path.
         Some(setting) if setting.marks.sensitive => {
@@ -74,6 +85,5 @@ fn key_of(block: &Setting, key: &str, by: &Selector) -> Result<String, Problem> 
         Some(setting) => FieldType::String.convert(setting)?,
         None => Json::Null,
     };
-    by.spell(&value)?
-        .ok_or_else(|| block.problem(format!("A block has no {key}")).hint("Give it one."))
+    by.spell(&value)
 }

@@ -55,6 +55,11 @@ impl Object {
         let fault = |problem| CloudError { failure: Failure::Other, problem };
         let request = self.subject.kind.read.request.render(&self.subject.vars()).map_err(fault)?;
         let reply = self.reader.get(&request).await?;
+        if self.subject.kind.is_gone(&reply.body).map_err(fault)? {
+            let problem = Problem::new(format!("The {} no longer exists", self.subject.kind.noun))
+                .hint("Run terraform apply -refresh-only.");
+            return Err(CloudError { failure: Failure::NotFound, problem });
+        }
         self.subject.snapshot(reply.body, reply.etag).map_err(fault)
     }
 

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::change::Check;
 use super::edit::Carry;
-use super::look_up::{keyed_blocks, look_up};
+use super::look_up::{is_keyless, keyed_blocks, look_up};
 use super::{Skip, Want};
 use crate::playbook::{
     Block, Field, FieldType, Fields, Group, Keyed, Kind, Node, Path, Selector, Vars,
@@ -236,6 +236,10 @@ impl Listener<'_> {
             let Some(inner) = look_up(entry, &spelt.within)?.filter(|it| !it.is_null()) else {
                 continue;
             };
+            if group.skip_keyless && is_keyless(entry, &spelt.key, &by) == Ok(true) {
+                self.pass::<()>(Skip::OutsideGap);
+                continue;
+            }
             // An entry that states nothing needs no key.
             let live = list.entry(&by, key.as_deref().unwrap_or_default()).join(&within);
             let inside = Bases { config: config.join(&keyed.within), live };

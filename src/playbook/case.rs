@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::Risk;
-use super::files::File;
+use super::files::{File, Sort};
 use super::spec::Format;
 use crate::problem::{Place, Problem};
 use crate::yaml;
@@ -133,14 +133,15 @@ impl Suite {
             for document in yaml::documents(text) {
                 let outline: Json = yaml::parse(&document, name)?;
                 let named = |key| outline.get(key).and_then(Json::as_str).map(str::to_owned);
-                if outline.get("api").is_some() {
-                    suite.kinds.extend(named("kind"));
-                } else if outline.get("test").is_some() {
-                    let line = document.lines().position(|line| line.starts_with("test:"));
-                    let place = Place { line: line.map(|at| at + 1), ..Place::file(name) };
-                    suite.cases.push((place, yaml::parse(&document, name)?));
-                } else {
-                    suite.playbooks.extend(named("id"));
+                match Sort::of(&outline) {
+                    Some(Sort::Kind) => suite.kinds.extend(named("kind")),
+                    Some(Sort::Playbook) => suite.playbooks.extend(named("id")),
+                    Some(Sort::Case) => {
+                        let line = document.lines().position(|line| line.starts_with("test:"));
+                        let place = Place { line: line.map(|at| at + 1), ..Place::file(name) };
+                        suite.cases.push((place, yaml::parse(&document, name)?));
+                    }
+                    None => {}
                 }
             }
         }

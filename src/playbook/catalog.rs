@@ -128,6 +128,8 @@ write: [{ post: /x }]
             ("{ post: /x }", "{ post: /x, headers: { Authorization: x } }", "uthorization"),
             ("kind: k\nfields", "kind: j\nfields", "no kind \"j\""),
             ("format: 1\nid", "format: 2\nid", "format 1, not 2"),
+            ("format: 1\nid", "format: '1'\nid", "with no quotes"),
+            ("type: number", "type: number, skip_keyless: true", "has no `skip_keyless`"),
         ] {
             let text = SOUND.replace(from, to);
             let problem = Catalog::parse([("p.yaml".into(), &*text)]).unwrap_err().to_string();

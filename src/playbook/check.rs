@@ -73,7 +73,9 @@ fn request(request: &RequestTemplate, api: Option<&Api>, trail: &Trail) -> Vec<F
 /// As much as can be told before the values in it are known. With them, only its segments are
 /// checked again: an object may well be named `stop`.
 fn check_path(verb: Verb, path: &Template) -> Result<(), Problem> {
-    let shape = path.shape().ok_or_else(|| Problem::new("A request's path is not text"))?;
+    let shape = path
+        .shape()
+        .ok_or_else(|| Problem::new("A request's path is not text").hint("Put quotes round it."))?;
     // A value at the start brings its own slash.
     let slash = if shape.starts_with(Template::VALUE) { "/" } else { "" };
     cloud::check_path(&format!("{slash}{shape}")).map_err(|problem| {

@@ -51,6 +51,8 @@ pub struct Group {
     /// Allows new entries, and supplies what the config leaves out of them.
     pub add: Option<Template>,
     pub ordered: bool,
+    /// A block with no key is outside the gap, and no error.
+    pub skip_keyless: bool,
     pub fields: Fields,
     pub rules: Vec<Rule>,
 }
@@ -107,6 +109,9 @@ struct Keys {
     /// On a keyed group, whether the config's entries must come first, in its order.
     #[serde(default)]
     ordered: bool,
+    /// On a keyed group, whether a block that has no key is left alone. Otherwise it is `unknown`.
+    #[serde(default)]
+    skip_keyless: bool,
 }
 
 impl Fields {
@@ -159,14 +164,22 @@ impl TryFrom<Keys> for Node {
         match (keys.of_type.take(), keys.fields.take()) {
             (Some(of_type), None) => keys.into_field(live, of_type).map(Arc::new).map(Self::Field),
             (None, Some(fields)) => keys.into_group(live, fields).map(Arc::new).map(Self::Group),
-            _ => Err(Problem::new(format!("{} needs either `type` or `fields`", keys.config))),
+            _ => Err(Problem::new(format!("{} needs either `type` or `fields`", keys.config))
+                .hint("Give an attribute a `type`, and a block `fields`.")),
         }
     }
 }
 
 impl Keys {
     fn into_field(self, live: Template, of_type: FieldType) -> Result<Field, Problem> {
-        self.refuse("a field", &[("add", self.add.is_some()), ("ordered", self.ordered)])?;
+        self.refuse(
+            "a field",
+            &[
+                ("add", self.add.is_some()),
+                ("ordered", self.ordered),
+                ("skip_keyless", self.skip_keyless),
+            ],
+        )?;
         let Self { config, when, value, normalize, removable, carry, also, typos, rules, .. } =
             self;
         let config = config.parse()?;
@@ -205,20 +218,22 @@ impl Keys {
                     &[
                         ("add", self.add.is_some()),
                         ("ordered", self.ordered),
+                        ("skip_keyless", self.skip_keyless),
                         ("normalize", self.normalize.is_some()),
                     ],
                 )?;
                 Block::Single(self.config.parse()?)
             }
         };
-        let Self { normalize, add, ordered, rules, .. } = self;
-        Ok(Group { config, live, normalize, add, ordered, fields, rules })
+        let Self { normalize, add, ordered, skip_keyless, rules, .. } = self;
+        Ok(Group { config, live, normalize, add, ordered, skip_keyless, fields, rules })
     }
 
     fn refuse(&self, role: &str, keys: &[(&str, bool)]) -> Result<(), Problem> {
         match keys.iter().find(|(_, used)| *used) {
             Some((key, _)) => {
-                Err(Problem::new(format!("{} is {role}, which has no `{key}`", self.config)))
+                Err(Problem::new(format!("{} is {role}, which has no `{key}`", self.config))
+                    .hint("Remove it."))
             }
             None => Ok(()),
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value as Json;
 use walkdir::WalkDir;
 
 use crate::problem::{Place, Problem};
@@ -15,6 +16,27 @@ pub struct File {
     /// As messages show it.
     pub name: String,
     pub text: String,
+}
+
+/// What one YAML document of a file holds.
+pub(super) enum Sort {
+    Playbook,
+    Kind,
+    Case,
+}
+
+impl Sort {
+    /// Several keys tell each sort, so that a slip in one of them is reported as that.
+    pub(super) fn of(outline: &Json) -> Option<Self> {
+        let has = |keys: &[&str]| keys.iter().any(|key| outline.get(key).is_some());
+        if has(&["test", "expect"]) {
+            Some(Self::Case)
+        } else if has(&["api", "read"]) {
+            Some(Self::Kind)
+        } else {
+            has(&["format", "id", "resource", "fields"]).then_some(Self::Playbook)
+        }
+    }
 }
 
 /// Every YAML file under a directory, hidden ones aside. `NAME.yaml` and `NAME.test.yaml` each

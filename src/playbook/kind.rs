@@ -45,6 +45,9 @@ pub struct Kind {
     pub read: Read,
     /// A request that reads many objects at once. It can only show that an object is in sync.
     pub list: Option<List>,
+    /// A condition on the reply to `read`, `it`, for an API that gives no error for a deleted
+    /// object.
+    pub gone: Option<Condition>,
     /// A template that turns a response or a list item, `it`, into the document.
     document: Option<Template>,
     /// Paths that the server owns. They are cut from `before` and `after`, so never sent.
@@ -143,6 +146,11 @@ impl Kind {
             Err(Problem::new(format!("The API's answer is not a {}", self.noun))
                 .hint("Check the endpoint."))
         }
+    }
+
+    /// Whether a reply to `read` says that the object no longer exists.
+    pub fn is_gone(&self, response: &Json) -> Result<bool, Problem> {
+        self.gone.as_ref().map_or(Ok(false), |gone| gone.holds(&about(response)))
     }
 
     /// An id from a file. One of several parts is written as reports show it: `a=1,b=2`.

@@ -40,6 +40,7 @@ pub fn kind(outline: &Json) -> Vec<Fault> {
     lint.templates(&root, &["name", "status", "trouble"], READING);
     lint.templates(&root, &["lock"], ID);
     lint.condition::<Condition>(&root, "busy", READING);
+    lint.condition::<Condition>(&root, "gone", IT);
     lint.templates(&root.at("read"), &REQUEST, ID);
     let list = root.at("list");
     lint.templates(&list, &REQUEST, SCOPE);

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use super::files::File;
+use super::files::{File, Sort};
 use super::lines::{Fault, Lines, Trail};
 use super::{Case, Kind, Playbook, check, lint};
 use crate::problem::{Place, Problem};
@@ -123,22 +123,25 @@ impl Loader {
         if self.problems.is_empty() { Ok(entries) } else { Err(self.problems) }
     }
 
-    /// Two keys tell each sort, so that a slip in one of them is reported as that.
     fn sort(&mut self, document: Document) {
-        let has = |keys: [&str; 2]| keys.iter().any(|key| document.outline.get(key).is_some());
-        if has(["test", "expect"]) {
-            self.tally.cases += 1;
-            self.cases.push(document);
-        } else if has(["api", "read"]) {
-            self.tally.kinds += 1;
-            self.add_kind(document);
-        } else if has(["format", "id"]) || has(["resource", "fields"]) {
-            self.tally.playbooks += 1;
-            self.add_playbook(document);
-        } else {
-            let problem = Problem::new("This is not a playbook, a kind or a case")
-                .hint("Keep other YAML files in another directory.");
-            self.problems.push(document.locate(Trail::default().fault(problem)));
+        match Sort::of(&document.outline) {
+            Some(Sort::Case) => {
+                self.tally.cases += 1;
+                self.cases.push(document);
+            }
+            Some(Sort::Kind) => {
+                self.tally.kinds += 1;
+                self.add_kind(document);
+            }
+            Some(Sort::Playbook) => {
+                self.tally.playbooks += 1;
+                self.add_playbook(document);
+            }
+            None => {
+                let problem = Problem::new("This is not a playbook, a kind or a case")
+                    .hint("Keep other YAML files in another directory.");
+                self.problems.push(document.locate(Trail::default().fault(problem)));
+            }
         }
     }
 

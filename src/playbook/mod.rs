@@ -18,6 +18,7 @@ mod load;
 mod path;
 mod pattern;
 mod profile;
+mod reach;
 mod request;
 mod risk;
 mod rule;

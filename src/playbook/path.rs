@@ -132,7 +132,10 @@ impl Path {
                 Step::Entry(by, key) => {
                     let list = self.list(holder)?;
                     let entry = by.find(list, key)?.and_then(|index| list.get_mut(index));
-                    entry.ok_or_else(|| Problem::new(format!("No entry holds {self}")))?
+                    entry.ok_or_else(|| {
+                        Problem::new(format!("No entry holds {self}"))
+                            .hint("Create the entry first, or give its group `add`.")
+                    })?
                 }
             };
         }
@@ -173,10 +176,10 @@ impl Path {
             Segment::Entry { key, value } => Ok(Step::Entry(Selector::exact(key), value.clone())),
             Segment::Each(_) => Err(Problem::new(format!("{text:?} names many entries"))
                 .hint("Only a group or `each` may use list[key], and only once.")),
-            Segment::Any | Segment::AnyDepth => {
-                Err(Problem::new(format!("{text:?} has a wildcard"))
-                    .hint("Only `items`, `readonly`, `guard` and `secret` may use one."))
-            }
+            Segment::Any | Segment::AnyDepth => Err(Problem::new(format!(
+                "{text:?} has a wildcard"
+            ))
+            .hint("Only `items`, `warnings`, `readonly`, `guard` and `secret` may use one.")),
         };
         segments.iter().map(step).collect::<Result<_, _>>().map(Path)
     }

@@ -1,5 +1,7 @@
 //! A path with wildcards: `*` is any key or entry, and `**` any depth.
 
+use std::fmt;
+
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -9,7 +11,10 @@ use crate::problem::Problem;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Pattern(Vec<Segment>);
+pub struct Pattern {
+    segments: Vec<Segment>,
+    text: String,
+}
 
 /// One child of an object or a list.
 #[derive(Clone, Copy)]
@@ -22,28 +27,28 @@ impl Pattern {
     /// Every value that the pattern names.
     pub fn find<'a>(&self, document: &'a Json) -> Vec<&'a Json> {
         let mut found = Vec::new();
-        find(&self.0, document, &mut found);
+        find(&self.segments, document, &mut found);
         found
     }
 
     /// Removes every value that the pattern names.
     pub fn cut(&self, document: &mut Json) {
-        cut(&self.0, document);
+        cut(&self.segments, document);
     }
 
     /// Whether `path` is at or under a place that the pattern names.
     pub fn covers(&self, path: &Path) -> bool {
-        covers(&self.0, path.steps())
+        covers(&self.segments, path.steps())
     }
 
     /// Like `covers`, for a config: `names` leave out list entries, and may be in snake case.
     pub fn covers_names(&self, names: &[&str]) -> bool {
-        covers_names(&self.0, names)
+        covers_names(&self.segments, names)
     }
 
     /// Whether the pattern names `path`, something above it, or something inside it.
     pub fn overlaps(&self, path: &Path) -> bool {
-        self.covers(path) || self.0.iter().zip(path.steps()).all(|(a, b)| a.accepts_step(b))
+        self.covers(path) || self.segments.iter().zip(path.steps()).all(|(a, b)| a.accepts_step(b))
     }
 }
 
@@ -146,7 +151,13 @@ impl TryFrom<String> for Pattern {
             return Err(Problem::new(format!("{text:?} ends in **"))
                 .hint("Drop it: a path covers everything under it."));
         }
-        Ok(Self(segments))
+        Ok(Self { segments, text })
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
     }
 }
 

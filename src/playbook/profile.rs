@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::reach::Reach;
 use super::request::{CallTemplate, RequestTemplate};
 use super::{Block, Consequence, Fields, Keyed, Kind, Node, Playbook, Risk, Rule};
 use super::{Checked, Permissions};
@@ -19,7 +20,7 @@ pub struct Summary<'a> {
     pub provider: Option<&'a str>,
     pub affected: Option<String>,
     pub references: &'a [String],
-    /// Every risk that one of its rules, or its kind's, can raise.
+    /// Every risk that its rules can raise, or its kind's for the paths that it changes.
     pub risks: BTreeSet<Risk>,
     /// False if it only reports.
     pub repairs: bool,
@@ -91,7 +92,8 @@ impl<'a> Profile<'a> {
         let mut parts = Parts::default();
         parts.fields(&playbook.fields, &playbook.each.as_ref().map(keyed).unwrap_or_default(), "");
         parts.rules(&playbook.rules, None);
-        parts.rules(&kind.rules, None);
+        let reach = Reach::of(playbook);
+        parts.rules(kind.rules.iter().filter(|rule| reach.includes(rule)), None);
         let refuses = |it: &RuleProfile| {
             it.on.is_none() && it.when.is_none() && it.then == Consequence::Blocked.name()
         };
@@ -171,7 +173,7 @@ impl Parts {
         }
     }
 
-    fn rules(&mut self, rules: &[Rule], on: Option<&str>) {
+    fn rules<'r>(&mut self, rules: impl IntoIterator<Item = &'r Rule>, on: Option<&str>) {
         for rule in rules {
             if let Consequence::Risk(risk) = rule.then {
                 self.risks.insert(risk);

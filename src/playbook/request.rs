@@ -86,8 +86,10 @@ fn pairs(map: &BTreeMap<String, Template>, vars: &Vars) -> Result<Vec<(String, S
             value => vec![value],
         };
         for value in values {
-            let text = scalar_text(&value)
-                .ok_or_else(|| Problem::new(format!("The parameter {name} is not text")))?;
+            let text = scalar_text(&value).ok_or_else(|| {
+                Problem::new(format!("The parameter {name} is not text"))
+                    .hint("In the kind, give it text, a number, a bool or a list of those.")
+            })?;
             pairs.push((name.clone(), text));
         }
     }

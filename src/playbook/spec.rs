@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
 use super::field::Fields;
 use super::{Field, Keyed, Node, Path, Rule, Template};
@@ -54,7 +55,7 @@ pub struct Playbook {
 /// The `format: 1` that opens every document.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline, extend("const" = 1)))]
-#[serde(try_from = "u32")]
+#[serde(try_from = "Json")]
 pub struct Format;
 
 #[derive(Debug, Deserialize)]
@@ -160,13 +161,15 @@ impl AffectedProvider {
     }
 }
 
-impl TryFrom<u32> for Format {
+impl TryFrom<Json> for Format {
     type Error = Problem;
 
-    fn try_from(format: u32) -> Result<Self, Problem> {
-        match format {
-            1 => Ok(Self),
-            _ => Err(Problem::new(format!("This tfmend reads format 1, not {format}"))
+    fn try_from(format: Json) -> Result<Self, Problem> {
+        match format.as_u64() {
+            Some(1) => Ok(Self),
+            None => Err(Problem::new("`format` is not a whole number")
+                .hint("Write format: 1, with no quotes.")),
+            Some(_) => Err(Problem::new(format!("This tfmend reads format 1, not {format}"))
                 .hint("Upgrade tfmend.")),
         }
     }

@@ -70,6 +70,7 @@ impl Template {
             Part::Value(expression) => scalar_text(&expression.eval(vars)?)
                 .ok_or_else(|| {
                     Problem::new(format!("`{expression}` is not text, a number or a bool"))
+.hint("In the playbook, allow for none with `or`, and pass a list through `join`.")
                 })
                 .and_then(&escape),
         };

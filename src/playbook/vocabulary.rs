@@ -21,9 +21,9 @@ static TOKEN: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
 /// What is wrong with an expression that compiles, where these variables can be read.
 /// `touches` counts as one of them.
 pub fn check(source: &str, variables: &[&str]) -> Vec<Problem> {
-    let tokens: Vec<&str> = match &*TOKEN {
-        Ok(token) => token.find_iter(source).map(|found| found.as_str()).collect(),
-        Err(error) => return vec![Problem::new(error.to_string())],
+    let tokens = match tokens(source) {
+        Ok(tokens) => tokens,
+        Err(problem) => return vec![problem],
     };
     let problem = |at| match tokens.split_at(at) {
         (_, ["~", ..]) => Err(Problem::new("Expressions have no `~`")
@@ -32,6 +32,11 @@ pub fn check(source: &str, variables: &[&str]) -> Vec<Problem> {
         _ => Ok(()),
     };
     (0..tokens.len()).filter_map(|at| problem(at).err()).collect()
+}
+
+pub fn tokens(source: &str) -> Result<Vec<&str>, Problem> {
+    let token = TOKEN.as_ref().map_err(|error| Problem::new(error.to_string()))?;
+    Ok(token.find_iter(source).map(|found| found.as_str()).collect())
 }
 
 /// What a name is follows from the tokens on either side of it.
@@ -79,7 +84,7 @@ fn arguments(name: &str, after: &[&str]) -> Result<(), Problem> {
 }
 
 /// What is between the quotes, unless an escape makes it another text.
-fn plain_text(token: &str) -> Option<&str> {
+pub fn plain_text(token: &str) -> Option<&str> {
     token.strip_prefix(['"', '\''])?.strip_suffix(['"', '\'']).filter(|text| !text.contains('\\'))
 }
 

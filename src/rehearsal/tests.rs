@@ -80,3 +80,81 @@ fn each_sort_of_false_case_fails_with_its_cause() {
         );
     }
 }
+
+#[test]
+fn a_path_that_no_response_has_is_named() {
+    let text = FILE.replace("guard: [colour]", "guard: [colour, colur]\nidentity: { id: uid }");
+    let untried = rehearsed(&text).untried.into_iter().filter(|it| it.of == "k");
+    let untried: Vec<_> = untried.map(|it| it.what).collect();
+    assert_eq!(untried, ["guard: the document has colur", "identity: the document has uid"]);
+}
+
+const PEERS: &str = "
+format: 1
+id: p
+title: t
+about: a
+resource: r
+kind: k
+fields:
+  - config: peer[project]
+    live: peers[project]
+    skip_keyless: true
+    normalize: '{{ (it or none) and it | lower }}'
+    fields: [{ config: limit, type: number }]
+---
+format: 1
+kind: k
+api: { cloud: databricks }
+id: '{{ state.id }}'
+read: { get: /thing }
+gone: it.peers == []
+guard: [peers]
+write: [{ put: /thing, body: '{{ after }}' }]
+---
+format: 1
+test: repairs the entry that has a key, and keeps the others
+playbook: p
+config: { peer: [{ network: a, limit: 9 }, { project: '', limit: 9 }, { project: b, limit: 2 }] }
+state: { id: a }
+response: { peers: [{ network: a, limit: 1 }, { project: B, limit: 1 }] }
+expect: { status: repair, changes: [{ path: 'peers[project=b].limit', live: 1, wanted: 2 }] }
+writes:
+  - put: /thing
+    body: &after { peers: [{ network: a, limit: 1 }, { project: B, limit: 2 }] }
+    then: *after
+---
+format: 1
+test: does not call blocks in sync that it never compared
+playbook: p
+config: { peer: [{ network: a, limit: 9 }] }
+state: { id: a }
+response: { peers: [{ network: a, limit: 1 }] }
+expect: { status: skipped }
+---
+format: 1
+test: takes an empty reply for a deleted object
+playbook: p
+config: { peer: [{ project: b, limit: 2 }] }
+state: { id: a }
+response: { peers: [] }
+expect: { status: skipped, reason: deleted }
+---
+format: 1
+test: does not take a reply of another shape for one
+playbook: p
+config: { peer: [{ project: b, limit: 2 }] }
+state: { id: a }
+response: {}
+expect: { status: unknown, reason: no `peers` }
+";
+
+#[test]
+fn keyless_blocks_and_deleted_objects_are_skipped_only_where_the_file_says_so() {
+    let passes = |text: &str| -> Vec<_> {
+        rehearsed(text).cases.iter().map(|case| case.failure.is_none()).collect()
+    };
+    assert_eq!(passes(PEERS), [true; 4]);
+    assert_eq!(passes(&PEERS.replace("skip_keyless: true", "")), [false, false, true, true]);
+    assert_eq!(passes(&PEERS.replace("gone: it.peers == []", "")), [true, true, false, false]);
+}

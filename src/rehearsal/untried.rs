@@ -1,8 +1,10 @@
-//! What no case has made true. A condition with a typo inside `at` never is.
+//! What no case has made true. A condition with a typo inside `at` never is, and a path with a typo
+//! is in no document.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use serde_json::Value as Json;
 
 use crate::playbook::{Catalog, Condition, Fields, Kind, Node, Rule, Suite};
 
@@ -21,17 +23,21 @@ struct Tally(BTreeMap<String, bool>);
 pub fn all(catalog: &Catalog, suite: &Suite) -> Vec<Untried> {
     let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
     for (playbook, kind) in catalog.all() {
+        let cases = suite.cases.iter().filter(|(_, case)| case.playbook == playbook.id);
+        let responses: Vec<_> = cases.map(|(_, case)| &case.response).collect();
         if suite.playbooks.contains(&playbook.id) {
             let tally = tallies.entry(&playbook.id).or_default();
-            if suite.cases.iter().any(|(_, case)| case.playbook == playbook.id) {
+            if responses.is_empty() {
+                tally.add("the whole playbook, which has no case".to_owned(), false);
+            } else {
                 tally.fields(&playbook.fields);
                 tally.rules(&playbook.rules);
-            } else {
-                tally.add("the whole playbook, which has no case".to_owned(), false);
             }
         }
         if suite.kinds.contains(&kind.name) {
-            tallies.entry(&kind.name).or_default().kind(kind);
+            let tally = tallies.entry(&kind.name).or_default();
+            tally.kind(kind);
+            tally.paths(kind, &responses);
         }
     }
     let untried = tallies.into_iter().flat_map(|(of, tally)| {
@@ -69,7 +75,22 @@ impl Tally {
         }
     }
 
+    /// The engine passes over these where a document lacks them, so a typo would check nothing.
+    fn paths(&mut self, kind: &Kind, responses: &[&Json]) {
+        let documents = responses.iter().filter_map(|it| kind.document(Json::clone(it)).ok());
+        let documents: Vec<_> = documents.collect();
+        for pattern in kind.guard.iter().flatten() {
+            let is_found = documents.iter().any(|it| !pattern.find(it).is_empty());
+            self.add(format!("guard: the document has {pattern}"), is_found);
+        }
+        for (_, path) in &kind.identity {
+            let is_found = documents.iter().any(|it| matches!(path.get(it), Ok(Some(_))));
+            self.add(format!("identity: the document has {path}"), is_found);
+        }
+    }
+
     fn kind(&mut self, kind: &Kind) {
+        self.condition("gone", kind.gone.as_ref());
         self.condition("busy", kind.busy.as_ref());
         self.rules(&kind.rules);
         for (number, step) in (1..).zip(&kind.write) {

@@ -191,10 +191,19 @@ fn a_scaling_group_stops_cooling_down() {
 }
 
 #[test]
-fn a_scaling_group_that_is_gone_is_not_called_in_sync() {
+fn a_scaling_group_that_aws_no_longer_lists_is_deleted() {
     let gap = Gap::scaling_group(REGION);
     gap.aws.remove(&gap.id);
-    gap.is_left_alone("unknown", 1);
+    gap.is_left_alone("skipped", 0).says("deleted");
+}
+
+#[test]
+fn an_authorizer_is_written_again_after_a_concurrent_change_to_its_api() {
+    let gap = Gap::authorizer(REGION);
+    gap.aws.inject(When::write().once(), Fault::Status(409));
+    gap.project.json(APPLY).exits(0).outcomes(&[("repaired", 1)]);
+    let statuses: Vec<_> = gap.aws.writes().iter().map(|it| it.status).collect();
+    assert_eq!(statuses, [Some(409), Some(200)]);
 }
 
 #[test]

@@ -19,6 +19,7 @@ read:
   body:
     AutoScalingGroupNames.member.1: "{{ id }}"
     IncludeInstances: false
+gone: it.DescribeAutoScalingGroupsResult.AutoScalingGroups == ""
 
 list:
   action: DescribeAutoScalingGroups
@@ -28,10 +29,10 @@ list:
   items: DescribeAutoScalingGroupsResult.AutoScalingGroups
   id: "{{ it.AutoScalingGroupName }}"
 
-# A read gives a list of one, or an empty one if the group is gone.
+# A read gives a list of one.
 document: >-
   {{ it if it | at('AutoScalingGroupName') is not none
-  else (it.DescribeAutoScalingGroupsResult.AutoScalingGroups or []) | first }}
+  else it.DescribeAutoScalingGroupsResult.AutoScalingGroups | first }}
 
 witness: [name, region]
 # The ARN holds a UUID, so it tells a group from an earlier one of the same name.

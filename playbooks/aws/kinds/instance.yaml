@@ -19,11 +19,17 @@ read:
   action: DescribeInstances
   body:
     InstanceId.1: "{{ id }}"
+# A terminated instance shows for about an hour. After that the list is empty, or the id unknown.
+gone: >-
+  it.reservationSet == ""
+  or it | at("reservationSet.instancesSet.instanceState.name") in ["shutting-down", "terminated"]
 
 list:
   action: DescribeInstances
   body:
     MaxResults: 500
+    # A terminated instance has no address, and would pass for one that is in sync.
+    Filter: [{ Name: instance-state-name, Value: [pending, running, stopping, stopped] }]
   items: reservationSet.*.instancesSet
   id: "{{ it.instanceId }}"
 
@@ -31,7 +37,7 @@ list:
 # settle an instance that has none.
 document: >-
   {{ {'ipAddress': none} | merge(it if it | at('instanceId') is not none
-  else ((it.reservationSet or []) | first).instancesSet | first) }}
+  else (it.reservationSet | first).instancesSet | first) }}
 
 witness: [tags.Name, region]
 guard: [instanceType, privateIpAddress, placement.availabilityZone, placement.tenancy]
@@ -39,9 +45,6 @@ guard: [instanceType, privateIpAddress, placement.availabilityZone, placement.te
 busy: live.instanceState.name in ["pending", "stopping"]
 
 rules:
-  - when: live.instanceState.name in ["shutting-down", "terminated"]
-    then: blocked
-    reason: The instance is {{ live.instanceState.name }}. Run terraform apply -refresh-only.
   - when: touches("placement") and live | at("placement.tenancy") == "host"
     then: blocked
     reason: An instance on a Dedicated Host cannot be in a placement group.
@@ -80,7 +83,9 @@ write:
     # An address can be released, but never chosen.
     when: after | at("ipAddress") is none
     body:
-      # The address is that of the primary interface, which may be anywhere in the list.
+      # The address is that of the primary interface, which may be anywhere in the list. Each
+      # network card may have a device 0.
       NetworkInterfaceId: >-
-        {{ (live.networkInterfaceSet | sort(attribute='attachment.deviceIndex') | first).networkInterfaceId }}
+        {{ (live.networkInterfaceSet | sort(attribute='attachment.deviceIndex')
+        | sort(attribute='attachment.networkCardIndex') | first).networkInterfaceId }}
       AssociatePublicIpAddress: "{{ after | at('ipAddress') is not none }}"

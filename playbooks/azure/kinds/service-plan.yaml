@@ -22,6 +22,8 @@ read:
 
 list:
   get: /subscriptions/{{ scope }}/providers/Microsoft.Web/serverfarms
+  # Without this, an item has only some of its properties.
+  query: { detailed: true }
   items: value
   id: "{{ it.id | lower }}"
 

@@ -78,7 +78,7 @@ rules:
     then: restart
     reason: The cluster restarts.
   - when: >-
-      live.state == "RUNNING"
+      live.state == "RUNNING" and touches("autoscale", "num_workers")
       and (after | at("autoscale.max_workers") or after | at("num_workers") or 0)
       < (before | at("autoscale.max_workers") or before | at("num_workers") or 0)
     then: traffic
