@@ -234,7 +234,7 @@ impl Page {
     }
 
     /// Adds rows under their headings, each with any remark below it. Where they do not fit side by
-    /// side, a row's first cell heads a list of the others.
+    /// side, a row's first cell has a line to itself, and the others follow with their headings.
     pub fn records<const N: usize>(&mut self, headings: [&str; N], rows: Vec<([Line; N], Line)>) {
         let head = headings.map(|heading| Line::new(Tone::Faint, heading));
         let cells = [&head].into_iter().chain(rows.iter().map(|(cells, _)| cells));
@@ -247,15 +247,14 @@ impl Page {
             }
             return;
         }
-        let indent = headings.iter().map(|it| GAP + it.len() + GAP).max().unwrap_or(0);
         for (cells, remark) in rows {
-            self.blank();
             let mut cells = headings.into_iter().zip(cells);
             self.line(cells.next().map(|(_, cell)| cell).unwrap_or_default());
             self.remark(remark);
-            for (heading, cell) in cells.filter(|(_, cell)| !cell.is_empty()) {
-                self.wrap(Line::indent(GAP).toned(Tone::Faint, heading).pad(indent), cell);
-            }
+            let facts = cells.filter(|(_, cell)| !cell.is_empty()).map(|(heading, cell)| {
+                Line::new(Tone::Faint, heading.to_lowercase()).text(" ").then(cell)
+            });
+            self.remark(Line::joined(facts, "; "));
         }
     }
 
