@@ -3,7 +3,6 @@
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
-use super::exchange::{Api, Protocol};
 use crate::problem::Problem;
 
 /// How the names of calls begin that do more than change a setting.
@@ -95,22 +94,4 @@ pub fn check_write_path(path: &str) -> Result<(), Problem> {
             .hint("Leave out `write`, so that its playbooks only report."));
     }
     Ok(())
-}
-
-impl Api {
-    /// Checks that this API takes the action, or with none, that it takes a path.
-    pub fn check_call(&self, action: Option<&Action>) -> Result<(), Problem> {
-        let needed = match (self.protocol, action.map(Action::has_prefix)) {
-            (None | Some(Protocol::Rest), None)
-            | (Some(Protocol::Ec2 | Protocol::Query), Some(false))
-            | (Some(Protocol::Json10 | Protocol::Json11), Some(true)) => return Ok(()),
-            (None | Some(Protocol::Rest), _) => "get, post, put or patch",
-            (Some(Protocol::Ec2 | Protocol::Query), _) => "an action such as DescribeVolumes",
-            (Some(Protocol::Json10 | Protocol::Json11), _) => {
-                "an action with its prefix, such as secretsmanager.DescribeSecret"
-            }
-        };
-        Err(Problem::new("A request does not suit the protocol of its api")
-            .hint(format!("Use {needed}.")))
-    }
 }

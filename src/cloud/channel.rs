@@ -16,7 +16,7 @@ use super::login::Context;
 use super::refusal::{Cause, Miss, retry_after};
 use super::session::{Session, Ticket};
 use super::transport::{self, CHECK_NETWORK, HttpRequest, HttpResponse, TransportError};
-use super::{lock, registry};
+use super::{header, lock};
 use crate::problem::Problem;
 
 const READS_IN_FLIGHT: usize = 32;
@@ -108,7 +108,10 @@ impl Channel {
     }
 
     fn encode(&self, request: &Request) -> Result<HttpRequest, Problem> {
-        request.headers.iter().try_for_each(|(name, _)| registry::check_header(name))?;
+        request
+            .headers
+            .iter()
+            .try_for_each(|(name, _)| header::check(name, self.cloud.reserved_headers()))?;
         self.cloud.encode(&self.api, &self.endpoint, request)
     }
 

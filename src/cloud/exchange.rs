@@ -14,7 +14,7 @@ use crate::problem::Problem;
 #[serde(deny_unknown_fields)]
 pub struct Api {
     /// The cloud, which supplies the origin, credentials, paging and long-running operations.
-    #[cfg_attr(test, schemars(extend("enum" = super::registry::names())))]
+    #[cfg_attr(test, schemars(extend("enum" = ["aws", "azure", "databricks", "google"])))]
     pub cloud: String,
     /// The service, as its host name spells it.
     pub service: Option<String>,
@@ -28,6 +28,24 @@ pub struct Api {
     pub signing_name: Option<String>,
     /// How an AWS service takes its calls.
     pub protocol: Option<Protocol>,
+}
+
+impl Api {
+    /// Checks that this API takes the action, or with none, that it takes a path.
+    pub fn check_call(&self, action: Option<&Action>) -> Result<(), Problem> {
+        let needed = match (self.protocol, action.map(Action::has_prefix)) {
+            (None | Some(Protocol::Rest), None)
+            | (Some(Protocol::Ec2 | Protocol::Query), Some(false))
+            | (Some(Protocol::Json10 | Protocol::Json11), Some(true)) => return Ok(()),
+            (None | Some(Protocol::Rest), _) => "get, post, put or patch",
+            (Some(Protocol::Ec2 | Protocol::Query), _) => "an action such as DescribeVolumes",
+            (Some(Protocol::Json10 | Protocol::Json11), _) => {
+                "an action with its prefix, such as secretsmanager.DescribeSecret"
+            }
+        };
+        Err(Problem::new("A request does not suit the protocol of its api")
+            .hint(format!("Use {needed}.")))
+    }
 }
 
 /// How calls are put on the wire, in a cloud that has several ways.

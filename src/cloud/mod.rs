@@ -7,16 +7,21 @@
 mod action;
 mod aws;
 mod azure;
+mod backend;
 mod block;
 mod breaker;
+mod cache;
 mod channel;
 mod clouds;
+mod connections;
 mod contract;
 mod databricks;
 mod endpoint;
 mod exchange;
 mod google;
+mod header;
 mod jwt;
+mod latch;
 mod limiter;
 mod login;
 mod mask;
@@ -38,18 +43,19 @@ mod whereabouts;
 mod writer;
 
 pub use action::{Action, check_write_path};
+pub use backend::Backend;
 pub use clouds::{Clouds, Options};
 pub use endpoint::check_path;
 pub use exchange::{
     Account, Api, Call, CloudError, Failure, Operation, Paging, Request, Sent, Verb, Waited,
 };
+pub use latch::LockInfo;
 pub use network::network;
 pub use offline::Script;
 pub use reader::Reader;
 pub use registry::{check, check_header, scope_setting};
 pub use rest::check_parameter;
-pub use state_lock::{Denied, LockInfo, StoreLock};
-pub use storage::Backend;
+pub use state_lock::{Denied, StoreLock};
 #[cfg(test)]
 pub use transport::{Transport, TransportError};
 pub use whereabouts::Whereabouts;

@@ -6,6 +6,7 @@ use super::contract::Cloud;
 use super::databricks::Databricks;
 use super::exchange::Api;
 use super::google::{Gcs, Google};
+use super::header;
 use super::storage::Store;
 use crate::problem::Problem;
 
@@ -15,25 +16,7 @@ const CLOUDS: &[(&str, &dyn Cloud)] =
 /// By the name of the Terraform backend that keeps state there.
 pub(super) const STORES: &[(&str, &dyn Store)] = &[("azurerm", &Blobs), ("gcs", &Gcs), ("s3", &S3)];
 
-/// Prefixes of the headers that name a host, carry a credential, replace the verb or frame the body.
-const RESERVED_HEADERS: &[&str] = &[
-    "authorization",
-    "connection",
-    "content-length",
-    "cookie",
-    "forwarded",
-    "host",
-    "proxy-",
-    "transfer-encoding",
-    "upgrade",
-    "x-api-key",
-    "x-forwarded-",
-    "x-http-method",
-    "x-method-override",
-    "x-original-",
-];
-
-pub(super) fn names() -> Vec<&'static str> {
+fn names() -> Vec<&'static str> {
     CLOUDS.iter().map(|(name, _)| *name).collect()
 }
 
@@ -70,15 +53,14 @@ pub fn scope_setting(api: &Api) -> Result<&'static str, Problem> {
 
 /// Checks that a kind may set this header.
 pub fn check_header(name: &str) -> Result<(), Problem> {
-    let Ok(parsed) = http::HeaderName::try_from(name) else {
-        return Err(Problem::new(format!("{name:?} is not a header name")).hint("Correct it."));
-    };
-    let of_clouds = CLOUDS.iter().flat_map(|(_, cloud)| cloud.reserved_headers());
-    // Some servers take an underscore for a hyphen.
-    let plain = parsed.as_str().replace('_', "-");
-    if RESERVED_HEADERS.iter().chain(of_clouds).any(|prefix| plain.starts_with(prefix)) {
-        return Err(Problem::new(format!("A request cannot set the header {name}"))
-            .hint("Remove it: the provider's settings supply the host and credentials, and no header may replace the method."));
+    CLOUDS.iter().try_for_each(|(_, cloud)| header::check(name, cloud.reserved_headers()))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_schema_offers_every_cloud() {
+        let schema = schemars::schema_for!(super::Api).to_value();
+        assert_eq!(schema["properties"]["cloud"]["enum"], serde_json::json!(super::names()));
     }
-    Ok(())
 }

@@ -13,11 +13,11 @@ use super::settings::{Settings, is_true};
 use super::storage_lock::{LockFile, LockItem, upload_headers};
 use super::storage_login::StorageLogin;
 use crate::cloud::block;
-use crate::cloud::clouds::Clouds;
+use crate::cloud::connections::Connections;
 use crate::cloud::contract::Cloud;
 use crate::cloud::endpoint::{Endpoint, is_loopback};
 use crate::cloud::login::{Context, Login};
-use crate::cloud::state_lock::Latch;
+use crate::cloud::latch::Latch;
 use crate::cloud::storage::{self, DEFAULT_WORKSPACE, Object, Route, Store};
 use crate::problem::Problem;
 use crate::provider::Provider;
@@ -141,15 +141,15 @@ impl Store for S3 {
 
     async fn latches(
         &self,
-        clouds: &Clouds,
+        connections: &Connections,
         backend: &Provider,
         object: &Object,
     ) -> Result<Vec<Box<dyn Latch>>, Problem> {
         let state = format!("{}/{}", object.bucket, object.name);
         let mut latches: Vec<Box<dyn Latch>> = Vec::new();
         if has_lock_file(backend)? {
-            let route = self.connect(&clouds.context, backend, object).await?;
-            let (reader, path) = route.open(self, clouds);
+            let route = self.connect(&connections.context, backend, object).await?;
+            let (reader, path) = route.open(self, connections);
             latches.push(Box::new(LockFile {
                 channel: reader.channel,
                 path: format!("{path}.tflock"),
@@ -158,7 +158,7 @@ impl Store for S3 {
             }));
         }
         if let Some(table) = lock_table(backend)? {
-            let (reader, _) = to_dynamodb(backend).await?.open(self, clouds);
+            let (reader, _) = to_dynamodb(backend).await?.open(self, connections);
             latches.push(Box::new(LockItem { channel: reader.channel, table, state }));
         }
         Ok(latches)

@@ -9,11 +9,11 @@ use super::storage_account::{Manager, credentials};
 use super::storage_lock::Lease;
 use super::storage_login::{Proof, StorageLogin};
 use crate::cloud::block;
-use crate::cloud::clouds::Clouds;
+use crate::cloud::connections::Connections;
 use crate::cloud::contract::Cloud;
 use crate::cloud::endpoint::{self, Endpoint};
 use crate::cloud::login::Context;
-use crate::cloud::state_lock::Latch;
+use crate::cloud::latch::Latch;
 use crate::cloud::storage::{self, DEFAULT_WORKSPACE, Object, Route, Store};
 use crate::problem::Problem;
 use crate::provider::Provider;
@@ -100,12 +100,12 @@ impl Store for Blobs {
 
     async fn latches(
         &self,
-        clouds: &Clouds,
+        connections: &Connections,
         backend: &Provider,
         object: &Object,
     ) -> Result<Vec<Box<dyn Latch>>, Problem> {
         let (reader, path) =
-            self.connect(&clouds.context, backend, object).await?.open(self, clouds);
+            self.connect(&connections.context, backend, object).await?.open(self, connections);
         let scope = block::either(backend, "encryption_scope", &["ARM_ENCRYPTION_SCOPE"])?;
         Ok(vec![Box::new(Lease {
             channel: reader.channel,

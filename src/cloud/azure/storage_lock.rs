@@ -9,8 +9,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use http::Method;
 
 use crate::cloud::channel::Channel;
+use crate::cloud::latch::{Closing, Latch, Letter, LockInfo, halfway, has_status};
 use crate::cloud::refusal::Miss;
-use crate::cloud::state_lock::{Closing, Latch, Letter, LockInfo, halfway, has_status};
 
 const METADATA: &str = "x-ms-meta-";
 const HOLDER: &str = "x-ms-meta-terraformlockid";

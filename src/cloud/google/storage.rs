@@ -8,11 +8,11 @@ use super::source::Found;
 use super::storage_lock::LockObject;
 use super::{DOMAIN, Google, settings};
 use crate::cloud::block;
-use crate::cloud::clouds::Clouds;
+use crate::cloud::connections::Connections;
 use crate::cloud::contract::Cloud;
 use crate::cloud::endpoint::Endpoint;
+use crate::cloud::latch::Latch;
 use crate::cloud::login::Context;
-use crate::cloud::state_lock::Latch;
 use crate::cloud::storage::{self, Object, Route, Store};
 use crate::problem::Problem;
 use crate::provider::Provider;
@@ -73,12 +73,12 @@ impl Store for Gcs {
 
     async fn latches(
         &self,
-        clouds: &Clouds,
+        connections: &Connections,
         backend: &Provider,
         object: &Object,
     ) -> Result<Vec<Box<dyn Latch>>, Problem> {
-        let route = self.connect(&clouds.context, backend, object).await?;
-        let (reader, _) = Route { endpoint: host(backend)?, ..route }.open(self, clouds);
+        let route = self.connect(&connections.context, backend, object).await?;
+        let (reader, _) = Route { endpoint: host(backend)?, ..route }.open(self, connections);
         let name = format!("{}.tflock", object.name.strip_suffix(".tfstate").unwrap_or_default());
         let bucket = object.bucket.clone();
         Ok(vec![Box::new(LockObject { channel: reader.channel, bucket, name })])

@@ -9,9 +9,9 @@ use async_trait::async_trait;
 use http::Method;
 
 use crate::cloud::channel::Channel;
+use crate::cloud::latch::{Closing, Latch, Letter, LockInfo, has_status, header};
 use crate::cloud::refusal::Miss;
 use crate::cloud::rest::{self, text_at};
-use crate::cloud::state_lock::{Closing, Latch, Letter, LockInfo, has_status, header};
 use crate::cloud::storage::segment;
 
 pub(super) struct LockObject {
