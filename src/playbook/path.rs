@@ -9,8 +9,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+use super::Template;
 use super::syntax::{self, Segment, quoted};
-use super::{Template, scalar_text};
 use crate::problem::Problem;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -261,6 +261,15 @@ where
 {
     let entry = |(path, value): (String, T)| Ok((path.parse().map_err(D::Error::custom)?, value));
     BTreeMap::deserialize(input)?.into_iter().map(entry).collect()
+}
+
+/// A string, number or bool as text.
+pub fn scalar_text(json: &Json) -> Option<String> {
+    match json {
+        Json::String(text) => Some(text.clone()),
+        Json::Number(_) | Json::Bool(_) => Some(json.to_string()),
+        _ => None,
+    }
 }
 
 impl FromStr for Path {

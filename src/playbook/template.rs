@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value as Json;
 
 use super::expression::{Expression, Vars};
+use super::scalar_text;
 use crate::problem::Problem;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -154,15 +155,6 @@ impl fmt::Display for Template {
             Json::String(text) => f.write_str(&text),
             other => other.fmt(f),
         }
-    }
-}
-
-/// A string, number or bool as text.
-pub fn scalar_text(json: &Json) -> Option<String> {
-    match json {
-        Json::String(text) => Some(text.clone()),
-        Json::Number(_) | Json::Bool(_) => Some(json.to_string()),
-        _ => None,
     }
 }
 

@@ -41,13 +41,14 @@ impl Reader<'_> {
         let mut codes = Vec::new();
         let blocks = page::blocks(&page::read(path));
         assert!(blocks.iter().any(|(label, _)| label == "console"), "{path} has no commands");
+        let prompt = Regex::new(r"(?m)^\$ ").unwrap();
         for (label, text) in blocks {
             if label == "sh" {
                 assert_eq!(text, "tfmend demo --serve\n", "{path} has a command that is not run");
                 continue;
             }
             assert!(label == "console" && text.starts_with("$ "), "{path} has a {label} block");
-            for step in Regex::new(r"(?m)^\$ ").unwrap().split(&text).skip(1) {
+            for step in prompt.split(&text).skip(1) {
                 let (line, printed) = step.split_once('\n').unwrap();
                 self.enter(line, printed);
                 codes.extend((self.status != 0).then_some(self.status));
@@ -56,6 +57,7 @@ impl Reader<'_> {
         codes
     }
 
+    #[expect(clippy::print_stderr, reason = "a command that is skipped must say so")]
     fn enter(&mut self, line: &str, printed: &str) {
         // The tests need no program that a bare machine lacks.
         if line.starts_with("jq ") && self.run("command -v jq").1 != 0 {

@@ -23,12 +23,13 @@ const LAYERS: [(&str, &[&str]); 11] = [
     ("generated", &["cloud", "source", "playbook"]),
 ];
 
-/// The layers whose own files must not import each other in a circle either.
-const ORDERED_INSIDE: [&str; 4] = ["hcl", "source", "plan", "run"];
-
-/// The language is recursive here: `templatefile` evaluates, and a template holds expressions.
-const RECURSIONS: [(&str, &str); 2] =
-    [("hcl::functions", "hcl::eval"), ("hcl::parse::template", "hcl::parse::lower")];
+/// The languages are recursive here: `templatefile` evaluates, a template holds expressions, and
+/// a path, which an expression can name, may have a template to spell its keys.
+const RECURSIONS: [(&str, &str); 3] = [
+    ("hcl::functions", "hcl::eval"),
+    ("hcl::parse::template", "hcl::parse::lower"),
+    ("playbook::path", "playbook::template"),
+];
 
 type Names = Vec<String>;
 
@@ -119,9 +120,6 @@ fn imports_make_no_cycle() {
     for (from, to) in RECURSIONS {
         assert!(imports.remove(&(from.into(), to.into())), "{from} no longer uses {to}");
     }
-    imports.retain(|(from, _)| {
-        from.split_once("::").is_none_or(|(layer, _)| ORDERED_INSIDE.contains(&layer))
-    });
     // Peeling off the loose ends leaves only the cycles.
     loop {
         let (users, used): (BTreeSet<_>, BTreeSet<_>) = imports.iter().cloned().unzip();

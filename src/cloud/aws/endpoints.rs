@@ -1,38 +1,12 @@
-//! Regions, partitions, and where a service is.
-
-use std::fmt;
-use std::str::FromStr;
+//! Where a service is.
 
 use url::Url;
 
+use super::region::{COMMERCIAL, GOVCLOUD, Region};
 use super::settings::{Settings, is_true};
 use crate::cloud::block::{self, Value};
 use crate::cloud::endpoint;
 use crate::problem::Problem;
-
-#[derive(Clone, Copy, PartialEq)]
-struct Partition {
-    /// How its regions start.
-    start: &'static str,
-    domain: &'static str,
-    /// Where its global services are signed.
-    home: &'static str,
-}
-
-const COMMERCIAL: Partition = Partition { start: "", domain: "amazonaws.com", home: "us-east-1" };
-const GOVCLOUD: Partition =
-    Partition { start: "us-gov-", domain: "amazonaws.com", home: "us-gov-west-1" };
-const CHINA: Partition =
-    Partition { start: "cn-", domain: "amazonaws.com.cn", home: "cn-northwest-1" };
-const SET_APART: [Partition; 7] = [
-    GOVCLOUD,
-    CHINA,
-    Partition { start: "eusc-", domain: "amazonaws.eu", home: "eusc-de-east-1" },
-    Partition { start: "us-iso-", domain: "c2s.ic.gov", home: "us-iso-east-1" },
-    Partition { start: "us-isob-", domain: "sc2s.sgov.gov", home: "us-isob-east-1" },
-    Partition { start: "eu-isoe-", domain: "cloud.adc-e.uk", home: "eu-isoe-west-1" },
-    Partition { start: "us-isof-", domain: "csp.hci.ic.gov", home: "us-isof-south-1" },
-];
 
 /// The host prefixes of several labels that a kind may name. Any other could be a host that a
 /// customer controls, such as `BUCKET.s3`.
@@ -63,46 +37,6 @@ const ALIASES: &[(&str, &[&str])] = &[
 /// Their usual GovCloud hosts are the FIPS ones.
 const ALWAYS_FIPS_IN_GOVCLOUD: [&str; 7] =
     ["autoscaling", "dynamodb", "ec2", "elasticloadbalancing", "sns", "sqs", "sts"];
-
-/// Safe to put in a host name.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Region(String);
-
-impl Region {
-    fn partition(&self) -> Partition {
-        SET_APART.into_iter().find(|it| self.0.starts_with(it.start)).unwrap_or(COMMERCIAL)
-    }
-
-    pub(super) fn shares_partition(&self, other: &Self) -> bool {
-        self.partition() == other.partition()
-    }
-}
-
-impl FromStr for Region {
-    type Err = Problem;
-
-    fn from_str(text: &str) -> Result<Self, Problem> {
-        // Anything looser could spell a host that a customer controls, such as a bucket's.
-        let is_word =
-            |word: &&str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase());
-        if let [words @ .., number] = text.split('-').collect::<Vec<_>>().as_slice()
-            && words.len() >= 2
-            && words.iter().all(is_word)
-            && is_label(number)
-            && number.parse::<u8>().is_ok()
-        {
-            return Ok(Self(text.into()));
-        }
-        Err(Problem::new(format!("{text:?} is not an AWS region"))
-            .hint("Check the region in state and in the provider's settings."))
-    }
-}
-
-impl fmt::Display for Region {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Service<'a> {
@@ -137,11 +71,7 @@ pub(super) fn find(
     region: &Region,
 ) -> Result<Target, Problem> {
     let is_global = matches!(service.name, "iam" | "route53" | "cloudfront");
-    let region = match region.partition() {
-        CHINA if service.name == "iam" => Region("cn-north-1".into()),
-        partition if is_global => Region(partition.home.into()),
-        _ => region.clone(),
-    };
+    let region = if is_global { region.home_of(service.name) } else { region.clone() };
     let url = match configured(settings, service)? {
         Some(custom) => custom.url()?,
         None => {
@@ -157,7 +87,8 @@ pub(super) fn find(
 }
 
 fn usual_host(name: &str, region: &Region, is_global: bool, fips: bool) -> String {
-    let partition @ Partition { domain, .. } = region.partition();
+    let partition = region.partition();
+    let domain = partition.domain;
     let built_in = partition == GOVCLOUD && ALWAYS_FIPS_IN_GOVCLOUD.contains(&name);
     let suffix = if fips && !built_in { "-fips" } else { "" };
     match partition {

@@ -8,7 +8,8 @@ use aws_credential_types::Credentials;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout};
 
-use super::endpoints::{self, Region, Service, Target};
+use super::endpoints::{self, Service, Target};
+use super::region::Region;
 use super::settings::Settings;
 use super::source::{Source, lifetime};
 use super::{chain, sts};

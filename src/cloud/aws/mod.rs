@@ -10,6 +10,7 @@ mod errors;
 mod identity;
 mod login;
 mod pages;
+mod region;
 mod settings;
 mod signer;
 mod source;

@@ -8,7 +8,7 @@ use aws_runtime::env_config::file::{EnvConfigFileKind as FileKind, EnvConfigFile
 use aws_runtime::env_config::property::PropertiesKey;
 use aws_types::os_shim_internal::{Env, Fs};
 
-use super::endpoints::Region;
+use super::region::Region;
 use crate::cloud::block::{self, Value};
 use crate::problem::{Place, Problem};
 use crate::provider::Provider;

@@ -12,7 +12,8 @@ use aws_config::{BehaviorVersion, imds};
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::ProvideCredentials;
 
-use super::endpoints::{Region, Target};
+use super::endpoints::Target;
+use super::region::Region;
 use super::sts::{self, Role};
 use crate::cloud::login::Context;
 use crate::cloud::transport::root_cause;

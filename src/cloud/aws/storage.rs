@@ -9,6 +9,7 @@ use url::Url;
 use super::Aws;
 use super::endpoints::{self, Service};
 use super::login::AwsLogin;
+use super::region::Region;
 use super::settings::{Settings, is_true};
 use super::storage_lock::{LockFile, LockItem, upload_headers};
 use super::storage_login::StorageLogin;
@@ -16,8 +17,8 @@ use crate::cloud::block;
 use crate::cloud::connections::Connections;
 use crate::cloud::contract::Cloud;
 use crate::cloud::endpoint::{Endpoint, is_loopback};
-use crate::cloud::login::{Context, Login};
 use crate::cloud::latch::Latch;
+use crate::cloud::login::{Context, Login};
 use crate::cloud::storage::{self, DEFAULT_WORKSPACE, Object, Route, Store};
 use crate::problem::Problem;
 use crate::provider::Provider;
@@ -85,7 +86,7 @@ impl Store for S3 {
     /// Other vendors' stores have regions such as `auto`.
     fn unsupported_value(&self, backend: &Provider) -> Option<&'static str> {
         let region = block::presumed(backend, "region")?;
-        region.text.parse::<endpoints::Region>().is_err().then_some("region")
+        region.text.parse::<Region>().is_err().then_some("region")
     }
 
     fn locate(&self, backend: &Provider, workspace: &str) -> Result<Object, Problem> {

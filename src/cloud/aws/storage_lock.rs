@@ -9,9 +9,9 @@ use serde_json::{Value as Json, json};
 
 use super::settings::is_true;
 use crate::cloud::channel::Channel;
+use crate::cloud::latch::{Closing, Latch, Letter, LockInfo, halfway, has_status, header};
 use crate::cloud::refusal::{Cause, Miss};
 use crate::cloud::rest::{self, text_at};
-use crate::cloud::latch::{Closing, Latch, Letter, LockInfo, halfway, has_status, header};
 use crate::cloud::{block, storage};
 use crate::problem::Problem;
 use crate::provider::Provider;

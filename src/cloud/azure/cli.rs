@@ -5,8 +5,8 @@
 
 use serde_json::Value as Json;
 
-use super::credentials::{Token, expires_on};
 use super::entra::{identifier, is_identifier};
+use super::token::{Token, expires_on};
 use crate::cloud::block::Value;
 use crate::cloud::rest::text_at;
 use crate::env::Env;

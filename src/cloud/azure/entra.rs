@@ -19,8 +19,8 @@ use azure_identity::{
 use bytes::Bytes;
 
 use super::certificate::Certificate;
-use super::credentials::Token;
 use super::oidc::Oidc;
+use super::token::Token;
 use crate::cloud::block::Value;
 use crate::cloud::endpoint::Endpoint;
 use crate::cloud::lock;

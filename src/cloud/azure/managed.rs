@@ -7,7 +7,7 @@ use bytes::Bytes;
 use url::Url;
 
 use super::API_VERSION;
-use super::credentials::{Token, expires_on};
+use super::token::{Token, expires_on};
 use crate::cloud::block::Value;
 use crate::cloud::login::{Context, answer};
 use crate::cloud::rest::text_at;

@@ -17,6 +17,7 @@ mod storage_lock;
 mod storage_login;
 #[cfg(test)]
 pub(super) mod tests;
+mod token;
 
 use async_trait::async_trait;
 use http::{HeaderMap, StatusCode};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Place, scaling_groups, secrets, sts, target_groups, volumes};
+use super::Place;
 use crate::sim::json::set;
 use crate::sim::{Request, Response, Twist};
 
@@ -94,9 +94,9 @@ impl Refusal {
 impl Protocol {
     pub fn of(request: &Request) -> Self {
         match Scope::of(request).map(|scope| scope.service) {
-            Some(volumes::SERVICE) => Self::Ec2,
-            Some(sts::SERVICE | scaling_groups::SERVICE | target_groups::SERVICE) => Self::Query,
-            Some(secrets::SERVICE) => Self::Json,
+            Some("ec2") => Self::Ec2,
+            Some("sts" | "autoscaling" | "elasticloadbalancing") => Self::Query,
+            Some("secretsmanager") => Self::Json,
             _ => Self::Rest,
         }
     }
