@@ -9,7 +9,7 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates git \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 tfmend \
-    && install --directory --owner tfmend /runs
+    && install --directory --mode 1777 /runs
 COPY --from=build /out/bin/tfmend /usr/local/bin/
 USER 1000
 # Mount a volume here, or resume and undo lose their journals with the container.

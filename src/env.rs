@@ -17,7 +17,14 @@ impl Env {
 
     /// A variable's value. Empty counts as unset, as it does for the providers.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
+        let value = self.0.get(name).map(String::as_str);
+        // Windows ignores the case of names, and spells `PATH` as `Path`.
+        let value = if cfg!(windows) { value.or_else(|| self.in_any_case(name)) } else { value };
+        value.filter(|value| !value.is_empty())
+    }
+
+    fn in_any_case(&self, name: &str) -> Option<&str> {
+        self.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value)
     }
 
     /// Every variable, empty ones too.
@@ -41,5 +48,17 @@ impl<K: Into<String>, V: Into<String>> FromIterator<(K, V)> for Env {
 impl fmt::Debug for Env {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.0.keys()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_windows_ignores_the_case_of_a_name() {
+        let env = Env::from_iter([("Path", "bin")]);
+        assert_eq!(env.in_any_case("PATH"), Some("bin"));
+        assert_eq!(env.get("PATH"), cfg!(windows).then_some("bin"));
     }
 }

@@ -138,7 +138,7 @@ impl Step {
             .args(log::log_enabled!(log::Level::Debug).then_some("--verbose"))
             .current_dir(demo.dir())
             .env_clear()
-            .envs(env.iter().filter(|(name, _)| INHERITED.contains(name)))
+            .envs(INHERITED.iter().filter_map(|name| Some((name, env.get(name)?))))
             .envs(demo.env())
             .stdin(Stdio::null());
         Ok(command)

@@ -2,12 +2,18 @@
 
 use std::error::Error;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rcgen::{
+    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa,
+    KeyPair,
+};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
 use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
+
+const DAY: Duration = Duration::from_hours(24);
 
 /// An acceptor for 127.0.0.1, and the PEM certificate of the authority that vouches for it.
 ///
@@ -20,7 +26,12 @@ pub fn loopback() -> Result<(TlsAcceptor, String), Box<dyn Error + Send + Sync>>
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
 
     let key = KeyPair::generate()?;
-    let leaf = CertificateParams::new(["127.0.0.1".to_owned()])?.signed_by(&key, &authority)?;
+    let mut leaf = CertificateParams::new(["127.0.0.1".to_owned()])?;
+    // macOS trusts only a certificate that says what it is for, and lasts at most 825 days.
+    leaf.extended_key_usages.push(ExtendedKeyUsagePurpose::ServerAuth);
+    leaf.not_before = (SystemTime::now() - DAY).into();
+    leaf.not_after = (SystemTime::now() + 365 * DAY).into();
+    let leaf = leaf.signed_by(&key, &authority)?;
     let key = PrivatePkcs8KeyDer::from(key.serialize_der());
     let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
         .with_safe_default_protocol_versions()?

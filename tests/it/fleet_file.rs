@@ -1,6 +1,6 @@
 //! Many roots in one run, from arguments or a fleet file.
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 use tfmend::sim::{Databricks, Server};
 
 use crate::support::{Clusters, Output, Project, State};
@@ -30,7 +30,8 @@ fn deploy(project: &Project, workspace: &Server<Databricks>, path: &str, name: &
     id
 }
 
-fn zone(workspace: &Server<Databricks>, id: &str) -> Json {
+#[cfg(unix)]
+fn zone(workspace: &Server<Databricks>, id: &str) -> serde_json::Value {
     workspace.cluster(id)["aws_attributes"]["zone_id"].clone()
 }
 

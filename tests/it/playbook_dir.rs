@@ -227,3 +227,17 @@ fn a_saved_plan_follows_a_directory_that_moved_but_not_a_request_that_changed() 
     project.json(apply).exits(2).outcomes(&[("stale", 1)]);
     project.write("moved/zone.yaml", PLAYBOOK).json(apply).exits(0).outcomes(&[("repaired", 1)]);
 }
+
+#[test]
+fn a_range_that_would_stay_beside_a_count_is_not_sent() {
+    let fleet = Clusters::new(&["RUNNING"]);
+    let (header, _) = PLAYBOOK.split_once("kind:").unwrap();
+    let fields = "kind: databricks/cluster\nfields:\n  \
+        - { config: autoscale.min_workers, type: number }\n  \
+        - { config: autoscale.max_workers, type: number }\n";
+    fleet.project.write(FILE, format!("{header}{fields}"));
+    let range = "--want autoscale.min_workers=1 --want autoscale.max_workers=4";
+    let run = fleet.project.json(&format!("apply --yes {OWN} {range}"));
+    run.exits(2).counts(&[("blocked", 1)]).says("a range or a count");
+    assert!(fleet.workspace.writes().is_empty());
+}

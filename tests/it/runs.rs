@@ -1,6 +1,5 @@
 //! `tfmend runs`, and the journal as an audit log.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::sync::mpsc;
@@ -168,7 +167,7 @@ fn only_its_owner_can_read_a_journal() {
 
     let fleet = Clusters::stopped(1);
     let path = journal(&fleet.project, &id(&fleet.project.json("apply --yes").exits(0)));
-    let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    let mode = |path| std::fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!([mode(path.as_path()), mode(path.parent().unwrap())], [0o600, 0o700]);
 }
 

@@ -69,6 +69,11 @@ rules:
       and (live | at("aws_attributes") is not none or live | at("azure_attributes") is not none)
     then: blocked
     reason: This cluster is not on Google Cloud. Remove gcp_attributes from its config.
+  - when: >-
+      live.state == "RUNNING" and before | at("autoscale") is none
+      and after | at("autoscale") is not none and after | at("num_workers") is not none
+    then: blocked
+    reason: A cluster has a range or a count, never both. Have the playbook remove num_workers with `also`.
   - when: live.state not in ["RUNNING", "TERMINATED"]
     then: held
     reason: It is {{ live.state }}, and only a running or stopped cluster can be edited.
@@ -106,8 +111,8 @@ write:
     when: >-
       live.state == "RUNNING" and patch | merge({'autoscale': 0, 'num_workers': 0}) | length == 2
     # The call needs a range or a count, even to undo a range on a cluster that showed no count.
-    # It removes the count by leaving it out, so a count that stays beside a new range is sent too:
-    # the same body with and without the removal would pass for one that cannot remove it.
+    # It removes the count by leaving it out. The last merge covers a case that a rule blocks: with
+    # the same body whether or not the count is removed, the call would pass for one that cannot.
     body: >-
       {{ {'cluster_id': id}
       | merge({'num_workers': after | at('num_workers') or 0} if after | at('autoscale') is none

@@ -3,9 +3,11 @@
 use serde_json::{Value as Json, json};
 use tfmend::sim::{Databricks, Server};
 
+#[cfg(unix)]
 use super::Project;
 
 /// Like the real one, it answers from its cache unless told to pull.
+#[cfg(unix)]
 const CLI: &str = r#"#!/bin/sh
 echo "$*" >> "$HOME/calls"
 echo "zone=$BUNDLE_VAR_zone other=$BUNDLE_VAR_other" >> "$HOME/variables"
