@@ -133,9 +133,16 @@ impl Terminal {
         Layout { width, color: self.0.color && stream.is_term() }
     }
 
-    /// Prints a result for people: on stdout, or on stderr when stdout is kept for a document.
+    /// Prints a result for people, above any progress bar: on stdout, or on stderr when stdout is
+    /// kept for a document.
     pub fn show(&self, text: &str) {
-        self.check(if self.is_text() { put(io::stdout(), text) } else { put(io::stderr(), text) });
+        let print =
+            || if self.is_text() { put(io::stdout(), text) } else { put(io::stderr(), text) };
+        let bar = self.screen().bar.clone();
+        self.check(match bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        });
     }
 
     /// Prints the one JSON object or Markdown page. Any later one is dropped.

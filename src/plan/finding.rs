@@ -124,6 +124,11 @@ pub struct Hazard {
 }
 
 impl Finding {
+    /// Whether a bundle declares it, and not a Terraform config.
+    pub fn is_of_bundle(&self) -> bool {
+        self.address.starts_with("resources.")
+    }
+
     /// Until its object has been read, nothing is known.
     pub(super) fn unread(root: Arc<str>, address: String, noun: Arc<str>) -> Self {
         Self {

@@ -9,8 +9,8 @@ use super::words;
 use crate::plan::{Finding, ShownChange, Status, Verdict};
 
 const TABLE_INDENT: usize = 4;
-/// Under the live value.
-const DETAIL_INDENT: usize = TABLE_INDENT + "repair".len() + GAP;
+/// The least width of the status column.
+const STATUS_WIDTH: usize = "repair".len();
 /// With less room than this beside the table, remarks go below their rows.
 const REMARK_ROOM: usize = 44;
 /// Up to this many resources are listed by address, and not only counted.
@@ -87,6 +87,12 @@ impl<'a> Group<'a> {
         }
         rows
     }
+
+    /// Under the live value. What a resumed run has already decided takes a longer word.
+    fn detail_indent(&self) -> usize {
+        let widths = self.members.iter().map(|(_, fate, _)| fate.word().len());
+        TABLE_INDENT + widths.fold(STATUS_WIDTH, usize::max) + GAP
+    }
 }
 
 pub fn write(page: &mut Page, subject: Subject, full: bool) {
@@ -122,12 +128,13 @@ fn heading(page: &mut Page, change: Line, group: &Group) {
 /// A few resources with the same live value need no table.
 fn each(page: &mut Page, subject: Subject, group: &Group) {
     let addresses = Addresses::new(subject, group.findings().into_iter());
+    let detail_indent = group.detail_indent();
     for (finding, fate, _) in &group.members {
         let status = Line::indent(TABLE_INDENT).then(fate.label()).text(" ");
-        let line = status.pad(DETAIL_INDENT).then(addresses.line(finding));
+        let line = status.pad(detail_indent).then(addresses.line(finding));
         let name = finding.live.name.iter().map(Line::plain);
         let about = name.chain(Some(remark(finding)).filter(|remark| !remark.is_empty()));
-        page.beside(line, Line::joined(about, ": "), DETAIL_INDENT);
+        page.beside(line, Line::joined(about, ": "), detail_indent);
     }
 }
 
@@ -142,6 +149,7 @@ fn rows(page: &mut Page, subject: Subject, group: &Group, full: bool) {
     let widest = rows.keys().map(|row| row.remark.width()).max().unwrap_or(0);
     let is_roomy = column + widest.min(REMARK_ROOM) <= page.width();
     let addresses = Addresses::new(subject, members.iter().copied());
+    let detail_indent = group.detail_indent();
 
     let mut lines = table.into_lines().map(|line| Line::indent(TABLE_INDENT).then(line));
     page.line(lines.next().unwrap_or_default());
@@ -150,16 +158,16 @@ fn rows(page: &mut Page, subject: Subject, group: &Group, full: bool) {
             page.wrap(line.pad(column), row.remark);
         } else {
             page.line(line);
-            page.wrap(Line::indent(DETAIL_INDENT), row.remark);
+            page.wrap(Line::indent(detail_indent), row.remark);
         }
         if full || findings.len() <= FEW {
             for finding in findings {
                 let name = Line::new(Tone::Faint, finding.live.name.as_deref().unwrap_or_default());
-                let line = Line::indent(DETAIL_INDENT).then(addresses.line(finding));
-                page.beside(line, name, DETAIL_INDENT + addresses.indent());
+                let line = Line::indent(detail_indent).then(addresses.line(finding));
+                page.beside(line, name, detail_indent + addresses.indent());
             }
         } else {
-            let indent = if is_roomy { column } else { DETAIL_INDENT };
+            let indent = if is_roomy { column } else { detail_indent };
             let names: Vec<_> = findings.into_iter().map(words::name).collect();
             let names =
                 words::some_of(&names, page.width().saturating_sub(indent).min(REMARK_ROOM));
@@ -173,7 +181,7 @@ fn table(rows: &BTreeMap<Row, Vec<&Finding>>, roots: Option<&[&str]>) -> Table {
     let headings = ["", "LIVE"].iter().chain(roots.unwrap_or(&["COUNT"]));
     let mut table = vec![headings.map(|heading| Line::new(Tone::Faint, heading)).collect()];
     for (row, findings) in rows {
-        let status = row.fate.label().pad("repair".len());
+        let status = row.fate.label().pad(STATUS_WIDTH);
         let mut cells = vec![status, Line::plain(&row.live)];
         let in_root = |root: &&str| match findings.iter().filter(|it| *it.root == **root).count() {
             0 => Line::new(Tone::Faint, "-"),

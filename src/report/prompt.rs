@@ -128,7 +128,8 @@ impl Prompt<'_> {
             }
             gap.references.iter().for_each(|link| fact("  report", link));
             gap.affected.iter().for_each(|versions| fact("  affects", versions));
-            gap.undone_by.iter().for_each(|cause| fact("  undone by", cause));
+            let causes = self.findings.iter().filter_map(|finding| words::undone_by(finding, gap));
+            words::distinct(causes).into_iter().for_each(|cause| fact("  undone by", cause));
         }
         for change in self.changes() {
             fact("path", &change.path);

@@ -22,9 +22,18 @@ pub fn nothing_checked(subject: Subject) -> Line {
 
 /// Such as `52 to repair` and `28 held`.
 pub fn counts(subject: Subject) -> Vec<Line> {
+    phrases(subject, subject.run.is_some())
+}
+
+/// The counts before anything is asked, when a resumed run has yet to offer what is left.
+pub fn counts_ahead(subject: Subject) -> Vec<Line> {
+    phrases(subject, false)
+}
+
+fn phrases(subject: Subject, was_offered: bool) -> Vec<Line> {
     let counts = subject.tally().map(|(fate, count)| {
         let phrase = match fate {
-            Fate::Found(Status::Repair) if subject.run.is_some() => "undecided",
+            Fate::Found(Status::Repair) if was_offered => "undecided",
             Fate::Found(Status::Repair) if subject.undoes.is_some() => "to put back",
             Fate::Found(Status::Repair) => "to repair",
             Fate::Ended(Outcome::Repaired) if subject.undoes.is_some() => "put back",
@@ -85,12 +94,12 @@ pub fn plan_notes(subject: Subject) -> Vec<Line> {
     let notes = told.flat_map(|it| it.notes.iter().map(move |note| (note, it)));
     let notes = (words::grouped(notes).into_iter())
         .map(|(text, findings)| note(&format!("{}: {text}", named(&findings))));
-    let gaps = listed.into_iter().flat_map(|finding| {
+    let repaired = listed.into_iter().filter(|_| subject.undoes.is_none());
+    let undone = repaired.flat_map(|finding| {
         let changes = |id: &str| finding.changes.iter().any(|change| change.playbook == id);
-        finding.playbooks.iter().filter(move |gap| changes(&gap.id))
+        let gaps = finding.playbooks.iter().filter(move |gap| changes(&gap.id));
+        gaps.filter_map(|gap| Some((&gap.id, words::undone_by(finding, gap)?)))
     });
-    let gaps = gaps.filter(|_| subject.undoes.is_none());
-    let undone = gaps.filter_map(|gap| Some((&gap.id, gap.undone_by.as_ref()?)));
     let undone = (words::distinct(undone).into_iter())
         .map(|(id, undone_by)| note(&format!("The repair of {id} is undone by {undone_by}")));
     notes.chain(undone).chain(advice::notes(subject)).chain(subject.shard.map(shard)).collect()

@@ -37,7 +37,7 @@ pub fn summary(subject: Subject, layout: Layout) -> String {
     if !subject.findings.is_empty() {
         let total = words::count(subject.findings.len(), words::noun(subject.findings));
         let total = Line::new(Tone::Strong, format!("{total}:"));
-        page.list(total, summary::counts(subject), Line::plain("."));
+        page.list(total, summary::counts_ahead(subject), Line::plain("."));
     } else if subject.problems.is_empty() {
         page.paragraph(summary::nothing_checked(subject));
     }

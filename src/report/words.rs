@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::page::{Line, Tone};
 use crate::cloud::Account;
-use crate::plan::{Finding, Hazard, ShownChange, Skip, Verdict};
+use crate::plan::{Finding, Gap, Hazard, ShownChange, Skip, Verdict};
 
 /// The name of the root that is the current directory.
 pub const HERE: &str = ".";
@@ -111,6 +111,16 @@ pub fn account(account: &Account) -> String {
         (Some(name), None) | (None, Some(name)) => format!("{name} at {host}"),
         (None, None) => host.to_owned(),
     }
+}
+
+/// What takes a repair back. A playbook speaks of Terraform, which a bundle's user never runs.
+pub fn undone_by<'a>(finding: &Finding, gap: &'a Gap) -> Option<&'a str> {
+    let cause = gap.undone_by.as_deref()?;
+    Some(if finding.is_of_bundle() {
+        "any later bundle deploy that has the same gap"
+    } else {
+        cause
+    })
 }
 
 pub fn hazard(hazard: &Hazard) -> String {

@@ -203,6 +203,34 @@ fn resume_keeps_declines_and_leaves_new_findings_alone() {
 }
 
 #[test]
+fn resume_and_undo_erase_the_spinner_before_they_name_the_run() {
+    let fleet = Clusters::stopped(1);
+    fleet.project.run("apply --yes").exits(0);
+    for (command, first) in [("resume", "Resuming run"), ("undo", "Undoing run")] {
+        let command = fleet.project.command(&format!("{command} last --yes --no-color"));
+        let shown = Session::start(command).ends_with(0);
+        let (before, _) = shown.split_once(first).unwrap();
+        let (_, since_spinner) = before.rsplit_once("Reading config and state").unwrap();
+        assert!(since_spinner.contains("\x1b[2K"), "{shown:?}");
+    }
+}
+
+#[test]
+fn resume_shows_what_it_is_about_to_repair_in_line_with_what_was_declined() {
+    let fleet = Clusters::stopped(2);
+    let mut session = Session::start(fleet.project.command("apply --confirm-each --no-color"));
+    session.answer("c-0", "n");
+    session.answer("c-1", "q");
+    session.ends_with(2);
+
+    let run = fleet.project.run("resume last --yes").exits(2);
+    let run = run.says("2 clusters: 1 declined, 1 to repair.").never_says("undecided");
+    for line in ["    declined  databricks_cluster.c[0]", "    repair    databricks_cluster.c[1]"] {
+        assert!(run.stdout.contains(line), "{run}");
+    }
+}
+
+#[test]
 fn resume_needs_each_risk_and_variable_again() {
     let fleet = Clusters::running(2);
     let project = fleet.project.write("zone.tf", "variable \"zone\" {}\n");
