@@ -202,7 +202,14 @@ fn damaged(error: &serde_json::Error, path: &Path) -> Problem {
 }
 
 fn unwritable(error: &io::Error, path: &Path) -> Problem {
-    Problem::new(format!("Cannot save the plan: {}", error.kind()))
+    let (cause, hint) = match error.kind() {
+        io::ErrorKind::NotFound => {
+            ("its directory does not exist".to_owned(), "Create it, or name another.")
+        }
+        // The whole error would name the temporary file.
+        kind => (kind.to_string(), "Check that its directory is writable and has room."),
+    };
+    Problem::new(format!("Cannot save the plan: {cause}"))
         .at(Place::file(path.display()))
-        .hint("Check that its directory exists, is writable and has room.")
+        .hint(hint)
 }

@@ -21,9 +21,9 @@ pub struct Layout {
 impl Layout {
     pub fn find(root: &Path, inputs: &Inputs) -> Result<Self, Problem> {
         if !root.is_dir() {
-            return Err(Problem::new("There is no such directory")
+            return Err(Problem::new("There is no such file or directory")
                 .at(Place::file(shown(root)))
-                .hint("Name a directory that holds .tf files."));
+                .hint("Check its spelling, and the directory that you are in."));
         }
         let data_dir = root.join(inputs.env.get("TF_DATA_DIR").unwrap_or(".terraform"));
         let chosen = match inputs.workspace.as_deref().or(inputs.env.get("TF_WORKSPACE")) {

@@ -48,9 +48,13 @@ impl RootSelector {
         if targets.iter().any(|target| self.matches(&target.name)) {
             return Ok(());
         }
-        let some: Vec<_> = targets.iter().take(5).map(|target| target.name.as_str()).collect();
-        Err(Problem::new(format!("--root {self} matches no root"))
-            .hint(format!("The roots include {}.", some.join(", "))))
+        let some: Vec<_> = targets.iter().take(5).map(|it| format!("\"{}\"", it.name)).collect();
+        Err(Problem::new(format!("--root {self} matches no root")).hint(match some.as_slice() {
+            [only] => {
+                format!("The only root is {only}, so leave the flag out or name other roots.")
+            }
+            _ => format!("The roots include {}.", some.join(", ")),
+        }))
     }
 }
 

@@ -98,6 +98,28 @@ fn a_directory_with_nothing_to_check_is_refused() {
 }
 
 #[test]
+fn a_first_time_slip_is_named_for_what_it_is() {
+    let fleet = Clusters::stopped(1);
+    let project = fleet.project.write("empty.plan", "").write("env/prod.tfvars", "");
+    project.write("unit/terragrunt.hcl", "");
+    for (command, message, hint) in [
+        ("apply --yes nope.plan", "no such file or directory", "Check its spelling"),
+        ("plan tfmend.ymal", "no such file or directory", "Check its spelling"),
+        ("plan main.tf", "one file of a config, not a root", r#"its directory, ".", instead"#),
+        ("plan unit/terragrunt.hcl", "one file of a config", r#"its directory, "unit", instead"#),
+        ("plan env/prod.tfvars", "a file of variables", "--var-file"),
+        ("plan terraform.tfstate", "a state file", "--state"),
+        ("apply --yes empty.plan", "The file is empty", "tfmend plan --out FILE"),
+        ("plan --root prod", "matches no root", r#"The only root is ".", so"#),
+        ("plan env . --root prod", "matches no root", r#"The roots include "env", "."."#),
+        ("plan --out nope/x", "its directory does not exist", "Create it"),
+    ] {
+        project.run(command).exits(1).says(message).says(hint);
+    }
+    assert!(fleet.workspace.requests().is_empty());
+}
+
+#[test]
 fn an_instance_that_only_state_has_is_unknown() {
     let fleet = Clusters::stopped(2);
     fleet.project.replace("main.tf", "= 2", "= 1");

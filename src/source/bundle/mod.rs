@@ -10,7 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::config::is_config;
-use super::layout::{file_names, shown};
+use super::layout::{clean, file_names, shown};
 use super::root::Purpose;
 use super::{Inputs, Root, Target, VariableInput, terragrunt};
 use crate::problem::{Place, Problem};
@@ -102,5 +102,34 @@ fn read_saved(path: &Path) -> Result<(String, Source), Problem> {
             text::read_from(io::stdin(), SUMMARY_LIMIT).map_err(|it| it.at(place.clone()))?;
         return Ok((text, Source::Saved(place)));
     }
-    Ok((text::read(path, SUMMARY_LIMIT)?, Source::Saved(Place::file(shown(path)))))
+    let place = Place::file(shown(path));
+    if let Some(problem) = misplaced(path) {
+        return Err(problem.at(place));
+    }
+    let text = text::read(path, SUMMARY_LIMIT)?;
+    // Nothing tells what an empty file was meant to be.
+    if text.trim().is_empty() && path.is_file() {
+        return Err(Problem::new("The file is empty").at(place).hint(format!(
+            "Save a plan with tfmend plan --out FILE, or a bundle's summary with `databricks {}`.",
+            cli::ARGUMENTS.join(" ")
+        )));
+    }
+    Ok((text, Source::Saved(place)))
+}
+
+/// Any file that is named as a root is taken for a summary, but Terraform's own are a slip.
+fn misplaced(path: &Path) -> Option<Problem> {
+    let name = path.file_name()?.to_string_lossy();
+    let ends = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    let (what, hint) = if is_config(&name) || ends(&[".hcl"]) {
+        let dir = shown(&clean(path.parent()?));
+        ("one file of a config", format!("Name its directory, \"{dir}\", instead."))
+    } else if ends(&[".tfvars", ".tfvars.json"]) {
+        ("a file of variables", "Pass it with --var-file.".to_owned())
+    } else if ends(&[".tfstate"]) {
+        ("a state file", "Pass it with --state.".to_owned())
+    } else {
+        return None;
+    };
+    Some(Problem::new(format!("This is {what}, not a root")).hint(hint))
 }

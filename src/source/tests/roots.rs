@@ -72,7 +72,7 @@ fn a_root_that_would_check_nothing_or_the_wrong_thing_is_refused() {
     let record = r#"{"version": 3, "backend": {"type": "gcs", "config": {}}}"#;
     for (project, expected) in [
         (empty, "no Terraform files"),
-        (Project { root: "/no/such/root".into(), ..Project::new("") }, "no such directory"),
+        (Project { root: "/no/such/root".into(), ..Project::new("") }, "no such file or directory"),
         (Project::new(ONE), "no state"),
         (Project::new(ONE).state(&[]), "state is empty"),
         (Project::new(ONE).file("terraform.tfstate", ""), "state is empty"),
