@@ -96,7 +96,9 @@ fn invitation(demo: &Demo, dir: &str) -> Result<String, Problem> {
     for (name, value) in demo.env() {
         text += &format!("  export {name}={}\n", quote(value)?);
     }
-    Ok(text + "  tfmend plan\n\nPress Ctrl-C to stop them and remove the project.\n")
+    text += "  tfmend plan\n\nEach example is also a root of its own, in a directory there:\n\n";
+    text.extend(demo.examples().map(|example| format!("- {example}/\n")));
+    Ok(text + "\nPress Ctrl-C to stop them and remove the project.\n")
 }
 
 /// With `--json`, the one object is the last plan, and all else goes to stderr.

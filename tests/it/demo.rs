@@ -198,15 +198,19 @@ fn a_served_demo_prints_commands_to_paste_and_ends_at_ctrl_c() {
     fs::create_dir(&temp).unwrap();
     user.env("TMPDIR", temp.display());
     let mut demo = Running::start(&user, "demo --serve");
-    let lines = demo.lines().take_while(|line| !line.contains("Ctrl-C"));
+    let lines: Vec<_> = demo.lines().take_while(|line| !line.contains("Ctrl-C")).collect();
     let commands: Vec<_> =
-        lines.filter_map(|line| shlex::split(line.strip_prefix("  ")?)).collect();
+        lines.iter().filter_map(|line| shlex::split(line.strip_prefix("  ")?)).collect();
 
     let [cd, exports @ .., plan] = commands.as_slice() else { panic!("{commands:?}") };
     assert_eq!((cd[0].as_str(), plan.join(" ").as_str()), ("cd", "tfmend plan"));
     let variables = exports.iter().map(|export| export[1].split_once('=').unwrap());
     let plan = user.command("plan").current_dir(&cd[1]).envs(variables).output().unwrap();
     Output::from(plan).exits(0).says("59 to repair");
+
+    let examples: Vec<_> = lines.iter().filter_map(|line| line.strip_prefix("- ")).collect();
+    assert!(examples.contains(&"fleet/") && examples.contains(&"bundle/"), "{lines:?}");
+    assert!(examples.iter().all(|dir| Path::new(&cd[1]).join(dir).is_dir()), "{lines:?}");
 
     assert_eq!(demo.stop(Signal::INT), Some(0));
     assert!(!Path::new(&cd[1]).exists());

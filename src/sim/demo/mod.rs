@@ -65,6 +65,11 @@ impl Demo {
         self.scratch.path().join(PROJECT)
     }
 
+    /// The directories of the examples, under [`Self::dir`].
+    pub fn examples(&self) -> impl Iterator<Item = &'static str> {
+        EXAMPLES.iter().map(|example| example.dir)
+    }
+
     /// The variables that point a command at the simulated clouds.
     pub fn env(&self) -> &BTreeMap<&'static str, String> {
         self.stage.env()
