@@ -30,10 +30,11 @@ pub async fn run(args: ApplyArgs, env: &Env, terminal: &Terminal) -> Result<Exit
         return plan::run(PlanCommand { plan: args.plan, out: None }, env, terminal).await;
     }
     args.consent.check("apply", terminal)?;
-    let args = ApplyArgs { plan: saved::resolve(args.plan, terminal)?, ..args };
-    let mut plan = plan::make(&args.plan, env, terminal).await?;
+    let resolved = saved::resolve(args.plan, terminal)?;
+    let mut plan = plan::make(&resolved, env, terminal).await?;
     runs(env).iter().for_each(|runs| runs.hold_unsettled(&mut plan));
-    show_and_run(&plan, &args.plan, &args.plan.command_line(), &args.consent, env, terminal).await
+    show_and_run(&plan, &resolved.args, &resolved.command_line(), &args.consent, env, terminal)
+        .await
 }
 
 /// Makes a new run of a plan, if the user agrees to any of it.

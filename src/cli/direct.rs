@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, ValueHint};
 
 use super::inputs::parse_name;
-use super::recorded::portable;
+use super::paths::portable;
 use crate::plan::{Pick, Want};
 use crate::problem::Problem;
 use crate::report::CommandLine;

@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint,
 
 use crate::env::Env;
 use crate::report::CommandLine;
-use crate::source::{Inputs, VariableInput, parse_profile, secret_setting};
+use crate::source::{Inputs, VariableInput, parse_profile, secret_setting, unrecorded_setting};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Inputs")]
@@ -76,12 +76,7 @@ impl InputArgs {
         }
         self.workspace.iter().for_each(|name| line.flag("--workspace", name));
         self.state.iter().for_each(|path| line.flag("--state", path.display()));
-        for setting in &self.backend_config {
-            match secret_setting(setting) {
-                Some(name) => line.backend_secret(name),
-                None => line.flag("--backend-config", setting),
-            }
-        }
+        self.backend_config.iter().for_each(|setting| repeat_setting(setting, line));
         self.bundle_target.iter().for_each(|name| line.flag("--bundle-target", name));
         self.profiles.iter().for_each(|profile| line.flag("--profile", profile_text(profile)));
         if self.trust_defaults {
@@ -96,8 +91,8 @@ impl InputArgs {
                 line.variable(variable_name(text));
             }
         }
-        let secrets = self.backend_config.iter().filter_map(|setting| secret_setting(setting));
-        secrets.for_each(|name| line.backend_secret(name));
+        let settings = self.backend_config.iter().filter(|it| unrecorded_setting(it).is_some());
+        settings.for_each(|setting| repeat_setting(setting, line));
     }
 
     /// Whether any flag is about a config. `--profile` is about the cloud.
@@ -106,6 +101,14 @@ impl InputArgs {
         let has_list = !variables.0.is_empty() || !backend_config.is_empty();
         let has_name = workspace.is_some() || state.is_some() || bundle_target.is_some();
         has_list || has_name || self.trust_defaults
+    }
+}
+
+fn repeat_setting(setting: &str, line: &mut CommandLine) {
+    match (secret_setting(setting), unrecorded_setting(setting)) {
+        (Some(name), _) => line.backend_secret(name),
+        (None, Some(_)) => line.lasting("--backend-config", setting),
+        (None, None) => line.flag("--backend-config", setting),
     }
 }
 

@@ -6,11 +6,11 @@ use tokio::runtime::Handle;
 
 use super::blocking;
 use super::meter::Meter;
+use super::paths::portable;
 use super::plan_args::PlanArgs;
-use super::recorded::portable;
 use crate::cloud::{self, Clouds};
 use crate::env::Env;
-use crate::plan::{self, Pick, Plan};
+use crate::plan::{self, Pick, Plan, Sharding};
 use crate::playbook::Catalog;
 use crate::problem::Problem;
 use crate::source::{self, Inputs, Remote, Root, RootError};
@@ -42,7 +42,21 @@ pub async fn load(args: &PlanArgs, env: &Env) -> Result<Loaded, Problem> {
         Some(pick) => Source::Pick(pick),
         None => Source::Roots(load_roots(args, inputs, &catalog).await?),
     };
-    Ok(Loaded { catalog, clouds, options: args.options(), source })
+    Ok(Loaded { catalog, clouds, options: options(args), source })
+}
+
+fn options(args: &PlanArgs) -> plan::Options {
+    let choice = &args.choice;
+    plan::Options {
+        targets: choice.targets.clone(),
+        excludes: choice.excludes.clone(),
+        roots: choice.chosen_roots.clone(),
+        sharding: choice.shard.map(|shard| Sharding { shard, choices: args.choices() }),
+        renamed: args.renamed.clone(),
+        wants: args.direct.wants.clone(),
+        allow: args.acting.allow.iter().copied().collect(),
+        named_playbooks: choice.playbooks.clone(),
+    }
 }
 
 async fn load_roots(

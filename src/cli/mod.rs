@@ -19,6 +19,7 @@ mod man;
 mod merge;
 mod meter;
 pub(crate) mod offer;
+mod paths;
 mod plan;
 mod plan_args;
 mod playbook;

@@ -7,7 +7,7 @@ use clap::{Parser, ValueHint};
 use super::load::{READING_ROOTS, load};
 use super::meter::Meter;
 use super::plan_args::PlanArgs;
-use super::saved;
+use super::saved::{self, Resolved};
 use super::terminal::Terminal;
 use crate::env::Env;
 use crate::plan::{self, Plan};
@@ -24,33 +24,34 @@ pub struct PlanCommand {
 }
 
 pub async fn run(command: PlanCommand, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
-    let (args, out) = (saved::resolve(command.plan, terminal)?, command.out.as_deref());
-    if out.is_some() && args.saved.is_some() {
+    let resolved = saved::resolve(command.plan, terminal)?;
+    let (args, out) = (&resolved.args, command.out.as_deref());
+    if out.is_some() && resolved.saved.is_some() {
         return Err(Problem::new("--out saves a new plan, and this is a saved one")
             .hint("Name the roots instead."));
     }
     out.map_or(Ok(()), plan::check_destination)?;
-    let mut plan = make(&args, env, terminal).await?;
+    let mut plan = make(&resolved, env, terminal).await?;
     plan.shard.iter_mut().for_each(|share| share.dry_run = true);
     let subject = Subject::of(&plan);
     if terminal.is_text() {
-        show(subject, &args, terminal);
+        show(subject, args, terminal);
     } else {
         terminal.note(&text::unread(subject, terminal.note_layout()));
     }
     let next = match out {
-        Some(path) => saved::save(&plan, &args, path, terminal)?,
-        None => args.command_line(),
+        Some(path) => saved::save(&plan, args, path, terminal)?,
+        None => resolved.command_line(),
     };
     Ok(terminal.conclude(subject, &next, args.full).of_dry_run(args.detailed_exitcode))
 }
 
 /// Reads the roots and the cloud, with progress, unless interrupted.
-pub async fn make(args: &PlanArgs, env: &Env, terminal: &Terminal) -> Result<Plan, Problem> {
+pub async fn make(resolved: &Resolved, env: &Env, terminal: &Terminal) -> Result<Plan, Problem> {
     let meter = Meter::start(terminal, READING_ROOTS);
-    let read = async { load(args, env).await?.plan(&meter).await };
+    let read = async { load(&resolved.args, env).await?.plan(&meter).await };
     let mut plan = terminal.unless_interrupted(meter.during(read)).await??;
-    if let Some(saved) = &args.saved {
+    if let Some(saved) = &resolved.saved {
         saved.confine(&mut plan)?;
     }
     Ok(plan)

@@ -8,9 +8,7 @@ use clap::{Args, Parser};
 use super::direct::DirectArgs;
 use super::external::PlaybookDirs;
 use super::inputs::InputArgs;
-use super::recorded::GivenArgs;
-use super::saved::Opened;
-use crate::plan::{self, Shard, Sharding};
+use crate::plan::Shard;
 use crate::playbook::Risk;
 use crate::report::CommandLine;
 use crate::source::{RootSelector, Selector};
@@ -42,9 +40,6 @@ pub struct PlanArgs {
     pub direct: DirectArgs,
     #[command(flatten)]
     pub acting: ActingArgs,
-    /// Set once a saved plan has been found in place of the roots.
-    #[arg(skip)]
-    pub saved: Option<Box<Opened>>,
 }
 
 #[derive(Args)]
@@ -85,6 +80,33 @@ pub struct ActingArgs {
     pub max_failures: Option<usize>,
 }
 
+/// The flags of a command whose roots and choices are on record.
+#[derive(Args, Clone)]
+pub struct GivenArgs {
+    /// List every resource, not only counts
+    #[arg(long)]
+    pub full: bool,
+    #[command(flatten)]
+    pub external: PlaybookDirs,
+    #[command(flatten)]
+    pub inputs: InputArgs,
+    /// Accept that this resource's name differs between config and state
+    #[arg(long, value_name = "ADDR", help_heading = "Inputs")]
+    pub renamed: Vec<Selector>,
+    #[command(flatten)]
+    pub acting: ActingArgs,
+}
+
+impl GivenArgs {
+    /// Adds these flags to a command that will be suggested.
+    pub fn repeat(&self, line: &mut CommandLine) {
+        self.external.repeat(line);
+        self.inputs.repeat(line);
+        self.renamed.iter().for_each(|address| line.flag("--renamed", address));
+        self.acting.repeat(line);
+    }
+}
+
 fn risk() -> impl TypedValueParser<Value = Risk> {
     let named = |name: String| Risk::ALL.into_iter().find(|risk| risk.name() == name);
     PossibleValuesParser::new(Risk::ALL.map(Risk::name))
@@ -111,14 +133,6 @@ impl ActingArgs {
 }
 
 impl PlanArgs {
-    /// The roots and flags that a suggested command must repeat.
-    pub fn command_line(&self) -> CommandLine {
-        match &self.saved {
-            Some(saved) => saved.command_line().or_afresh(self.in_full()),
-            None => self.in_full(),
-        }
-    }
-
     /// The flags that may be given beside a saved plan.
     pub fn given(&self) -> GivenArgs {
         GivenArgs {
@@ -130,7 +144,8 @@ impl PlanArgs {
         }
     }
 
-    fn in_full(&self) -> CommandLine {
+    /// The roots and flags that a suggested command must repeat.
+    pub fn command_line(&self) -> CommandLine {
         let mut line = CommandLine::default();
         self.roots.iter().for_each(|root| line.path(root));
         self.external.repeat(&mut line);
@@ -145,19 +160,5 @@ impl PlanArgs {
         self.direct.repeat(&mut line);
         self.acting.repeat(&mut line);
         line
-    }
-
-    pub fn options(&self) -> plan::Options {
-        plan::Options {
-            targets: self.choice.targets.clone(),
-            excludes: self.choice.excludes.clone(),
-            roots: self.choice.chosen_roots.clone(),
-            sharding: (self.choice.shard)
-                .map(|shard| Sharding { shard, choices: self.record().choices() }),
-            renamed: self.renamed.clone(),
-            wants: self.direct.wants.clone(),
-            allow: self.acting.allow.iter().copied().collect(),
-            named_playbooks: self.choice.playbooks.clone(),
-        }
     }
 }

@@ -1,25 +1,22 @@
 //! The roots and flags that a plan was made with, kept so that a later command can plan again.
 //!
-//! It holds no flag that acts, and of a value that may be secret only the name.
+//! It holds no flag that acts, and only the name of a value that may be secret, or of a backend
+//! setting that may choose a host.
 
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use clap::Args;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::direct::DirectArgs;
-use super::external::PlaybookDirs;
 use super::inputs::{InputArgs, Variables, profile_text, variable_name};
-use super::plan_args::{ActingArgs, ChoiceArgs, PlanArgs};
+use super::paths::{STDIN, current_dir, portable};
+use super::plan_args::{ChoiceArgs, GivenArgs, PlanArgs};
 use crate::problem::{Place, Problem};
-use crate::report::CommandLine;
-use crate::source::{Selector, VariableInput, parse_profile, secret_setting};
-
-const STDIN: &str = "-";
+use crate::source::{VariableInput, parse_profile, secret_setting, unrecorded_setting};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,36 +56,24 @@ enum Variable {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Backend {
-    /// Of a secret setting.
+    /// Of a setting that must be given again.
     Name(String),
     /// A file, or `KEY=VALUE`.
     Argument(String),
 }
 
-/// The flags of a command whose roots and choices are on record.
-#[derive(Args, Clone)]
-pub struct GivenArgs {
-    /// List every resource, not only counts
-    #[arg(long)]
-    pub full: bool,
-    #[command(flatten)]
-    pub external: PlaybookDirs,
-    #[command(flatten)]
-    pub inputs: InputArgs,
-    /// Accept that this resource's name differs between config and state
-    #[arg(long, value_name = "ADDR", help_heading = "Inputs")]
-    pub renamed: Vec<Selector>,
-    #[command(flatten)]
-    pub acting: ActingArgs,
-}
+impl Backend {
+    fn new(text: &str, withheld: Option<&str>) -> Self {
+        match withheld {
+            Some(name) => Self::Name(name.to_owned()),
+            None => Self::Argument(portable_text(Path::new(text))),
+        }
+    }
 
-impl GivenArgs {
-    /// Adds these flags to a command that will be suggested.
-    pub fn repeat(&self, line: &mut CommandLine) {
-        self.external.repeat(line);
-        self.inputs.repeat(line);
-        self.renamed.iter().for_each(|address| line.flag("--renamed", address));
-        self.acting.repeat(line);
+    /// A record may have been edited, so a value that would not be recorded is not taken either.
+    fn trusted(&self) -> Self {
+        let Self::Argument(text) = self else { return self.clone() };
+        unrecorded_setting(text).map_or_else(|| self.clone(), |name| Self::Name(name.to_owned()))
     }
 }
 
@@ -100,10 +85,8 @@ impl PlanArgs {
             VariableInput::Assignment(text) => Variable::Name(variable_name(text).to_owned()),
             VariableInput::Stated { name, .. } => Variable::Name(name.clone()),
         });
-        let backend = inputs.backend_config.iter().map(|text| match secret_setting(text) {
-            Some(name) => Backend::Name(name.to_owned()),
-            None => Backend::Argument(portable_text(Path::new(text))),
-        });
+        let backend =
+            inputs.backend_config.iter().map(|it| Backend::new(it, unrecorded_setting(it)));
         Recorded {
             directory: current_dir().display().to_string(),
             roots: self.roots.iter().map(|root| portable_text(root)).collect(),
@@ -126,6 +109,20 @@ impl PlanArgs {
             all: direct.all,
             scope: direct.scope.clone(),
         }
+    }
+
+    /// What the shards of one plan must agree on, whatever the order of their selectors. The roots
+    /// and playbooks are compared once they have been found.
+    pub fn choices(&self) -> String {
+        let record = self.record();
+        let lists = [&record.targets, &record.excludes, &record.wants, &record.renamed];
+        let sets = lists.map(BTreeSet::from_iter);
+        // Shards may sign in differently, but must agree on a host that the record leaves out.
+        let backend = self.inputs.backend_config.iter();
+        let backend: Vec<_> = backend.map(|it| Backend::new(it, secret_setting(it))).collect();
+        let Recorded { variables, workspace, state, bundle_target, .. } = &record;
+        let inputs = json!([variables, workspace, state, backend, bundle_target]);
+        json!([sets, inputs, record.profiles, record.trust_defaults]).to_string()
     }
 }
 
@@ -160,18 +157,7 @@ impl Recorded {
                 scope: self.scope.clone(),
             },
             acting: given.acting.clone(),
-            saved: None,
         })
-    }
-
-    /// What the shards of one plan must agree on, whatever the order of their selectors. The roots
-    /// and playbooks are compared once they have been found.
-    pub fn choices(&self) -> String {
-        let lists = [&self.targets, &self.excludes, &self.wants, &self.renamed];
-        let sets = lists.map(BTreeSet::from_iter);
-        let Self { variables, workspace, state, backend_config, bundle_target, .. } = self;
-        let inputs = json!([variables, workspace, state, backend_config, bundle_target]);
-        json!([sets, inputs, self.profiles, self.trust_defaults]).to_string()
     }
 
     /// Adds the likely cause to a root's problem, if the plan was made in another directory.
@@ -255,13 +241,14 @@ impl Recorded {
         restored
     }
 
-    /// In the same way: secrets go back to their places, unless the rest is given anew too.
+    /// In the same way: named settings go back to their places, unless the rest is given anew too.
     fn backend_config(&self, given: &[String], missing: &mut Vec<String>) -> Vec<String> {
         let sets = |text: &str, name: &str| {
             text.split_once('=').is_some_and(|(key, _)| key.trim() == name)
         };
+        let recorded: Vec<_> = self.backend_config.iter().map(Backend::trusted).collect();
         let mut restored = Vec::new();
-        for setting in &self.backend_config {
+        for setting in &recorded {
             match setting {
                 Backend::Argument(text) => restored.push(text.clone()),
                 Backend::Name(name) => match given.iter().rfind(|text| sets(text, name)) {
@@ -271,9 +258,9 @@ impl Recorded {
             }
         }
         let new = given.iter().filter(|text| {
-            !self.backend_config.iter().any(|it| matches!(it, Backend::Name(n) if sets(text, n)))
+            !recorded.iter().any(|it| matches!(it, Backend::Name(n) if sets(text, n)))
         });
-        if new.clone().any(|text| secret_setting(text).is_none()) {
+        if new.clone().any(|text| unrecorded_setting(text).is_none()) {
             return given.to_vec();
         }
         restored.extend(new.cloned());
@@ -281,24 +268,8 @@ impl Recorded {
     }
 }
 
-/// Relative if it is under the current directory, so that it means the same in another checkout.
-pub fn portable(path: &Path) -> PathBuf {
-    let here = current_dir();
-    match path.strip_prefix(&here) {
-        // Every path is under the file system's root, which is nobody's checkout.
-        Ok(_) if here.parent().is_none() => path.to_owned(),
-        Ok(rest) if rest.as_os_str().is_empty() => ".".into(),
-        Ok(rest) if rest != Path::new(STDIN) => rest.to_owned(),
-        _ => path.to_owned(),
-    }
-}
-
 fn portable_text(path: &Path) -> String {
     portable(path).display().to_string()
-}
-
-fn current_dir() -> PathBuf {
-    std::env::current_dir().unwrap_or_default()
 }
 
 fn texts(values: &[impl ToString]) -> Vec<String> {
@@ -353,6 +324,11 @@ mod tests {
                 "--backend-config token=1",
                 "--backend-config token=1 --backend-config f",
             ),
+            (
+                "--backend-config endpoint=SECRET --backend-config key=k",
+                "--backend-config endpoint=e",
+                "--backend-config endpoint=e --backend-config key=k",
+            ),
             ("--backend-config f", "--backend-config g", "--backend-config g"),
             ("--workspace a --profile a", "--workspace b", "--workspace b --profile a"),
         ] {
@@ -368,6 +344,13 @@ mod tests {
         let recorded = "--var a=SECRET --var b=SECRET --backend-config sas_token=SECRET";
         let hint = restore(recorded, "--var b=1").err().unwrap().hint.unwrap();
         assert_eq!(hint, "Pass --backend-config sas_token=VALUE --var a=VALUE again.");
+    }
+
+    #[test]
+    fn shards_must_agree_on_a_host_but_not_on_a_secret() {
+        let choices = |setting: &str| args(&format!("--backend-config {setting}")).choices();
+        assert_ne!(choices("storage_account_name=a"), choices("storage_account_name=b"));
+        assert_eq!(choices("access_key=a"), choices("access_key=b"));
     }
 
     #[test]

@@ -5,8 +5,8 @@ use serde::Deserialize as _;
 
 use super::home::runs;
 use super::load::{Loaded, Source, load};
-use super::plan_args::PlanArgs;
-use super::recorded::{GivenArgs, Recorded};
+use super::plan_args::{GivenArgs, PlanArgs};
+use super::recorded::Recorded;
 use super::terminal::Terminal;
 use crate::env::Env;
 use crate::plan::Recall;

@@ -5,12 +5,28 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::plan_args::PlanArgs;
-use super::recorded::{GivenArgs, Recorded};
+use super::plan_args::{GivenArgs, PlanArgs};
+use super::recorded::Recorded;
 use super::terminal::Terminal;
 use crate::plan::{Match, Plan, Review, SavedPlan};
 use crate::problem::{Place, Problem};
 use crate::report::{CommandLine, text};
+
+/// What a command plans with.
+pub struct Resolved {
+    pub args: PlanArgs,
+    pub saved: Option<Opened>,
+}
+
+impl Resolved {
+    /// The roots and flags that a suggested command must repeat.
+    pub fn command_line(&self) -> CommandLine {
+        match &self.saved {
+            Some(saved) => saved.command_line().or_afresh(self.args.command_line()),
+            None => self.args.command_line(),
+        }
+    }
+}
 
 /// The saved plan that a command is confined to.
 pub struct Opened {
@@ -21,7 +37,7 @@ pub struct Opened {
 }
 
 /// If a saved plan stands in place of the roots, the arguments that it was made with.
-pub fn resolve(args: PlanArgs, terminal: &Terminal) -> Result<PlanArgs, Problem> {
+pub fn resolve(args: PlanArgs, terminal: &Terminal) -> Result<Resolved, Problem> {
     for path in &args.roots {
         let Some(saved) = SavedPlan::<Recorded>::open(path)? else { continue };
         let here = |problem: Problem| problem.at(Place::file(path.display()));
@@ -31,10 +47,11 @@ pub fn resolve(args: PlanArgs, terminal: &Terminal) -> Result<PlanArgs, Problem>
         let given = args.given();
         let restored = recorded.restore(&given).map_err(here)?;
         terminal.note(&text::opened(path, review.repairs.len(), &origin, &restored.command_line()));
-        let saved = Some(Box::new(Opened { path: path.clone(), recorded, review, given }));
-        return Ok(PlanArgs { detailed_exitcode: args.detailed_exitcode, saved, ..restored });
+        let saved = Some(Opened { path: path.clone(), recorded, review, given });
+        let args = PlanArgs { detailed_exitcode: args.detailed_exitcode, ..restored };
+        return Ok(Resolved { args, saved });
     }
-    Ok(args)
+    Ok(Resolved { args, saved: None })
 }
 
 fn check_alone(args: &PlanArgs) -> Result<(), Problem> {
@@ -86,7 +103,7 @@ impl Opened {
     }
 
     /// This file, and the flags that were given with it.
-    pub fn command_line(&self) -> CommandLine {
+    fn command_line(&self) -> CommandLine {
         let mut line = CommandLine::default();
         line.path(&self.path);
         self.given.repeat(&mut line);

@@ -35,7 +35,7 @@ mod tests;
 mod variables;
 
 pub use address::address_order;
-pub use backend::secret_setting;
+pub use backend::{secret_setting, unrecorded_setting};
 pub use bundle::is_root_file as is_bundle_file;
 pub use force_unlock::ForceUnlock;
 pub use inputs::{Inputs, VariableInput, parse_profile};

@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 use tfmend::sim::{Azure, Fault, Google, Response, Server, When};
 
+use crate::runs::{id, journal};
 use crate::support::{Output, Project, Vms};
 
 const RECORD: &str = ".terraform/terraform.tfstate";
@@ -164,6 +165,38 @@ fn a_secret_setting_is_in_no_output_or_journal() {
     plan.says("${BACKEND_access_token:?}").never_says("backend-secret");
     fleet.project.json(&format!("apply --yes {flag}")).exits(0).never_says("backend-secret");
     assert!(!fleet.project.journals().contains("backend-secret"));
+}
+
+#[test]
+fn no_saved_plan_or_journal_supplies_a_backends_host() {
+    let (fleet, other) = (in_gcs(""), Server::start(Google::default()).unwrap());
+    let project = &fleet.project;
+    let [own, planted] = [&fleet.google, &other]
+        .map(|google| format!("storage_custom_endpoint={}", google.storage_endpoint()));
+    let flag = format!("--backend-config {}", shlex::try_quote(&own).unwrap());
+    let plant = |text: String| {
+        let by_name = r#"{"name":"storage_custom_endpoint"}"#;
+        assert!(text.contains(by_name) && !text.contains(&own), "{text}");
+        text.replace(by_name, &json!({"argument": planted}).to_string())
+    };
+    let refused = |command: &str| {
+        let run = project.run(command).exits(1).never_says(other.url());
+        run.says("Pass --backend-config storage_custom_endpoint=VALUE again");
+    };
+
+    let plan = project.run(&format!("plan --out p --backend-config bucket=states {flag}"));
+    plan.exits(0).says(&format!("tfmend apply p {flag}"));
+    project.write("p", plant(project.read("p").parse::<Json>().unwrap().to_string()));
+    ["plan p", "apply p --yes"].into_iter().for_each(refused);
+    let apply = project.run(&format!("apply p --yes {flag}")).exits(0).says("1 repaired");
+    let run = id(&project.json("runs last"));
+    apply.says(&format!("tfmend undo {run} {flag}"));
+
+    let journal = journal(project, &run);
+    project.write(&journal, plant(project.read(&journal)));
+    ["resume last --yes", "undo last --yes"].into_iter().for_each(refused);
+    project.json(&format!("undo last --yes {flag}")).exits(0).outcomes(&[("repaired", 1)]);
+    assert!(other.requests().is_empty());
 }
 
 #[test]

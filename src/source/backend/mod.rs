@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::local_lock::LocalLock;
-pub use self::secret::{masked, private_inputs, secret_setting};
+pub use self::secret::{masked, private_inputs, secret_setting, unrecorded_setting};
 use self::settings::{LOCAL, Settings};
 use super::address::Mode;
 use super::config::{Module, Tool, Tree};

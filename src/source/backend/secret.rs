@@ -1,4 +1,5 @@
-//! Tells which backend settings are secrets. Backends are many, so it goes by their names.
+//! Tells which backend settings are secrets, and which may be recorded. Backends are many, so it
+//! goes by their names.
 
 use std::sync::LazyLock;
 
@@ -12,6 +13,13 @@ const MASK: &str = "***";
 const SHORTEST_SECRET: usize = 4;
 /// Of a value that only may be a secret. Shorter ones are mostly words such as `prod`.
 const SHORTEST_PRIVATE: usize = 6;
+
+/// They choose a state within a store. Any other setting might choose who is sent the credentials.
+#[rustfmt::skip]
+const RECORDED: [&str; 8] = [
+    "bucket", "container_name", "key", "path", "prefix", "region", "workspace_dir",
+    "workspace_key_prefix",
+];
 
 /// For a setting or an environment variable.
 pub fn is_secret(name: &str) -> bool {
@@ -37,6 +45,13 @@ pub fn secret_setting(argument: &str) -> Option<&str> {
     // An address may hold a password or a signature, and an object any secret.
     let may_hold_one = value.contains('{') || (value.contains("://") && value.contains(['@', '?']));
     (is_secret(name.trim()) || may_hold_one).then_some(name.trim())
+}
+
+/// The name in a `--backend-config` argument whose value only the command line may give: a saved
+/// plan or a journal neither keeps it nor is believed about it.
+pub fn unrecorded_setting(argument: &str) -> Option<&str> {
+    let name = argument.split_once('=')?.0.trim();
+    secret_setting(argument).or((!RECORDED.contains(&name)).then_some(name))
 }
 
 /// What a program that runs for a root is given, and might repeat: credentials and variables.
@@ -86,6 +101,20 @@ mod tests {
             assert_eq!(secret_setting(&format!("{name}=a=b")), Some(name));
         }
         assert_eq!(secret_setting("address=https://u:p@h"), Some("address"));
+    }
+
+    #[test]
+    fn only_files_and_settings_that_choose_no_host_are_recorded() {
+        for recorded in ["env/prod.hcl", "bucket=b", " key = a/b", "region=eu-west-1", "path=p"] {
+            assert_eq!(unrecorded_setting(recorded), None);
+        }
+        let names = "endpoint endpoints sts_endpoint storage_custom_endpoint address hostname \
+                     https_proxy storage_account_name metadata_host environment profile \
+                     access_key Bucket not_invented_yet";
+        for name in names.split(' ') {
+            assert_eq!(unrecorded_setting(&format!(" {name} =x")), Some(name));
+        }
+        assert_eq!(unrecorded_setting("path=https://u:p@h"), Some("path"));
     }
 
     #[test]
