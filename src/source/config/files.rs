@@ -72,7 +72,7 @@ pub fn of(dir: &Path, tool: &Tool<'_>) -> Result<Vec<File>, Problem> {
     if names.is_empty() {
         return Err(Problem::new("The directory has no Terraform files")
             .at(Place::file(shown(dir)))
-            .hint("Name a directory that holds .tf files."));
+            .hint("Name a directory that holds .tf files, or a fleet file such as tfmend.yaml."));
     }
     let read = |name: &String| {
         let path = dir.join(name);
