@@ -69,11 +69,6 @@ rules:
       and (live | at("aws_attributes") is not none or live | at("azure_attributes") is not none)
     then: blocked
     reason: This cluster is not on Google Cloud. Remove gcp_attributes from its config.
-  - when: >-
-      live.state == "RUNNING" and before | at("autoscale") is none
-      and after | at("autoscale") is not none and after | at("num_workers") is not none
-    then: blocked
-    reason: A cluster has a range or a count, never both. Have the playbook remove num_workers with `also`.
   - when: live.state not in ["RUNNING", "TERMINATED"]
     then: held
     reason: It is {{ live.state }}, and only a running or stopped cluster can be edited.
@@ -106,12 +101,15 @@ write:
       before.state != "RUNNING" or live.state not in ["RUNNING", "RESIZING"]
       or live | at("last_restarted_time") != before | at("last_restarted_time")
 
-  # A change of size alone needs no restart. Only a running cluster can be resized.
+  # A change of size alone needs no restart. Only a running cluster can be resized, and never to
+  # a new range beside its old count.
   - post: /api/2.1/clusters/resize
     when: >-
       live.state == "RUNNING" and patch | merge({'autoscale': 0, 'num_workers': 0}) | length == 2
+      and (before | at("autoscale") is not none
+      or after | at("autoscale") is none or after | at("num_workers") is none)
     # The call needs a range or a count, even to undo a range on a cluster that showed no count.
-    # It removes the count by leaving it out. The last merge covers a case that a rule blocks: with
+    # It removes the count by leaving it out. The last merge covers a case that `when` rules out: with
     # the same body whether or not the count is removed, the call would pass for one that cannot.
     body: >-
       {{ {'cluster_id': id}
