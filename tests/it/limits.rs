@@ -8,7 +8,8 @@ use std::process::{Command, Stdio};
 
 use crate::support::{Output, Project};
 
-/// Address space in KiB, with room for an evaluator's stack of 256 MiB, and seconds.
+/// Address space in KiB, with room for the allocator's 1 GiB and an evaluator's stack of 256 MiB,
+/// and seconds.
 const CAPS: &str = "ulimit -v 1800000 && ulimit -t 30 && exec \"$@\"";
 const MIB: u64 = 1 << 20;
 const SOUND: &str = "resource \"terraform_data\" \"sound\" {\n  input = \"intact\"\n}\n";
