@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bigdecimal::BigDecimal;
 use serde_json::Value as Json;
 
+use crate::assumption::Assumptions;
 use crate::problem::{Place, Problem};
 
 /// An evaluated value. Any leaf may be unknown while its siblings are known.
@@ -88,6 +89,16 @@ impl Setting {
         }
     }
 
+    /// Those of this value and of everything inside it.
+    pub fn assumptions(&self) -> Assumptions {
+        let inside = match &self.data {
+            Data::List(items) => items.iter().map(Self::assumptions).collect(),
+            Data::Map(map) => map.values().map(Self::assumptions).collect(),
+            _ => Assumptions::default(),
+        };
+        inside.and(&self.marks.assumptions)
+    }
+
     /// A problem located where this value was decided.
     pub fn problem(&self, message: impl Into<String>) -> Problem {
         let place = self.origin.steps().filter_map(|step| step.place.clone()).last();
@@ -102,6 +113,8 @@ pub struct Marks {
     pub sensitive: bool,
     /// Why it may not be what Terraform was given. Such a value is shown, but never written.
     pub doubt: Option<Arc<Problem>>,
+    /// With any, it is written only if state or the user confirms it.
+    pub assumptions: Assumptions,
 }
 
 impl Marks {
@@ -110,6 +123,13 @@ impl Marks {
         if self.doubt.is_none() {
             self.doubt.clone_from(&other.doubt);
         }
+        self.assumptions.absorb(&other.assumptions);
+    }
+
+    /// All but the sensitivity, for a result that this value decides and does not reveal.
+    #[must_use]
+    pub fn insensitive(&self) -> Self {
+        Self { sensitive: false, ..self.clone() }
     }
 }
 

@@ -45,10 +45,12 @@ impl Scope for Names {
             }
             None => Err(Failure::fatal(Problem::new("Not declared"))),
         };
-        let doubt = Marks { sensitive: false, doubt: Some(Arc::new(Problem::new("A guess"))) };
+        let doubt = Marks { doubt: Some(Arc::new(Problem::new("A guess"))), ..Marks::default() };
         let (value, consumed) = match reference.root {
             "U" => (Value::unknown(Problem::new("Not created yet")), 0),
-            "S" => (Value::string(SECRET).marked(&Marks { sensitive: true, doubt: None }), 0),
+            "S" => {
+                (Value::string(SECRET).marked(&Marks { sensitive: true, ..Marks::default() }), 0)
+            }
             "state" => (Value::from_state(&json!({"l": ["a"], "e": [], "m": {"k": null}})), 0),
             "doubted" => (named(reference.path[0].name().unwrap())?.marked(&doubt), 1),
             name => (named(name)?, 0),

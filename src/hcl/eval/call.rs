@@ -120,5 +120,5 @@ fn is_plain_reference(expr: &Expr) -> bool {
 
 /// Terraform does not hold it sensitive whether an expression fails, but it may be in doubt.
 fn doubt(marks: &Marks) -> Marks {
-    Marks { sensitive: false, doubt: marks.doubt.clone() }
+    marks.insensitive()
 }

@@ -96,7 +96,7 @@ impl Evaluator<'_> {
             });
             match flag {
                 Ok(Some(own)) => {
-                    let marks = Marks { sensitive: marks.sensitive, doubt: own.doubt };
+                    let marks = Marks { sensitive: marks.sensitive, ..own };
                     return Ok(Value::bool(decisive).marked(&marks));
                 }
                 Ok(None) => {}

@@ -62,7 +62,7 @@ fn coalescelist(call: &Call<'_>) -> Outcome {
 /// The first argument that will do. It is in doubt if one that was passed over is.
 fn first(call: &Call<'_>, will_do: fn(&Value) -> bool) -> Outcome {
     let sensitive = call.arguments.iter().any(|value| value.marks.sensitive);
-    let mut marks = Marks { sensitive, doubt: None };
+    let mut marks = Marks { sensitive, ..Marks::default() };
     for value in &call.arguments {
         marks.absorb(&value.marks);
         if value.as_unknown().is_some() || will_do(value) {
