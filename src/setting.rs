@@ -99,6 +99,16 @@ impl Setting {
         inside.and(&self.marks.assumptions)
     }
 
+    /// Adds assumptions to this value and to everything inside it.
+    pub fn assume(&mut self, assumptions: &Assumptions) {
+        self.marks.assumptions.absorb(assumptions);
+        match &mut self.data {
+            Data::List(items) => items.iter_mut().for_each(|it| it.assume(assumptions)),
+            Data::Map(map) => map.values_mut().for_each(|it| it.assume(assumptions)),
+            _ => {}
+        }
+    }
+
     /// A problem located where this value was decided.
     pub fn problem(&self, message: impl Into<String>) -> Problem {
         let place = self.origin.steps().filter_map(|step| step.place.clone()).last();

@@ -101,6 +101,7 @@ pub fn instance(address: &str, config: &Json, state: &Json, provider: &Arc<Provi
         standing: Standing::Created(Attributes(state.into())),
         provider: Arc::clone(provider),
         sensitive: Vec::new(),
+        alternatives: Vec::new(),
     }
 }
 

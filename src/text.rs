@@ -17,15 +17,19 @@ pub fn read(path: &Path, limit: u64) -> Result<String, Problem> {
 
 /// Lends `take` the text of a file that is too large to copy.
 pub fn read_with<T>(path: &Path, limit: u64, take: impl FnOnce(&str) -> T) -> Result<T, Problem> {
+    let bytes = read_bytes(path, limit)?;
+    let text = decode(&bytes).map_err(|problem| problem.at(Place::file(path.display())))?;
+    Ok(take(&text))
+}
+
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
     let read = |file: &File| {
         // A file that states its size is refused without being read.
         check_size(file.metadata().map_err(unreadable)?.len(), limit)?;
         bytes(file, limit)
     };
     let bytes = file_lock::reading(path, read).map_err(unreadable).flatten();
-    bytes
-        .and_then(|bytes| Ok(take(&decode(&bytes)?)))
-        .map_err(|problem| problem.at(Place::file(path.display())))
+    bytes.map_err(|problem| problem.at(Place::file(path.display())))
 }
 
 pub fn read_from(reader: impl Read, limit: u64) -> Result<String, Problem> {

@@ -12,12 +12,13 @@ use crate::report::CommandLine;
 use crate::source::Inputs;
 
 /// They say how to read a config, so beside `--ids` or `--all` they could only be ignored.
-const CONFIG_FLAGS: [&str; 11] = [
+const CONFIG_FLAGS: [&str; 12] = [
     "roots",
     "chosen_roots",
     "shard",
     "var",
     "var-file",
+    "tf_plan",
     "workspace",
     "state",
     "backend_config",

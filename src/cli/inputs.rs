@@ -6,13 +6,18 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint,
 
 use crate::env::Env;
 use crate::report::CommandLine;
-use crate::source::{Inputs, VariableInput, parse_profile, secret_setting, unrecorded_setting};
+use crate::source::{
+    Inputs, TfPlan, VariableInput, parse_profile, secret_setting, unrecorded_setting,
+};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Inputs")]
 pub struct InputArgs {
     #[command(flatten)]
     pub variables: Variables,
+    /// Take the variables from this Terraform plan, binary or JSON; takes one root only
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub tf_plan: Option<PathBuf>,
     /// Read this Terraform workspace instead of the selected one
     #[arg(long, value_name = "NAME", value_parser = parse_name)]
     pub workspace: Option<String>,
@@ -28,7 +33,7 @@ pub struct InputArgs {
     /// Sign in with this profile, for every provider block or for the one with ALIAS
     #[arg(long = "profile", value_name = "[ALIAS=]NAME", value_parser = parse_profile)]
     pub profiles: Vec<(Option<String>, String)>,
-    /// Use a variable's default even though an unloaded .tfvars file sets it otherwise
+    /// Confirm that no pipeline sets the variables that are at their defaults
     #[arg(long)]
     pub trust_defaults: bool,
 }
@@ -52,6 +57,7 @@ impl InputArgs {
     pub fn inputs(&self, env: &Env) -> Inputs {
         Inputs {
             variables: self.variables.0.clone(),
+            tf_plan: self.tf_plan.clone().map(TfPlan::new),
             workspace: self.workspace.clone(),
             state: self.state.clone(),
             backend_config: self.backend_config.clone(),
@@ -74,6 +80,7 @@ impl InputArgs {
                 VariableInput::Stated { name, .. } => line.variable(name),
             }
         }
+        self.tf_plan.iter().for_each(|path| line.flag("--tf-plan", path.display()));
         self.workspace.iter().for_each(|name| line.flag("--workspace", name));
         self.state.iter().for_each(|path| line.flag("--state", path.display()));
         self.backend_config.iter().for_each(|setting| repeat_setting(setting, line));
@@ -100,7 +107,7 @@ impl InputArgs {
         let Self { variables, workspace, state, backend_config, bundle_target, .. } = self;
         let has_list = !variables.0.is_empty() || !backend_config.is_empty();
         let has_name = workspace.is_some() || state.is_some() || bundle_target.is_some();
-        has_list || has_name || self.trust_defaults
+        has_list || has_name || self.tf_plan.is_some() || self.trust_defaults
     }
 }
 

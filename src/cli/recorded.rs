@@ -33,6 +33,8 @@ pub struct Recorded {
     #[serde(skip_serializing_if = "Option::is_none")]
     shard: Option<String>,
     variables: Vec<Variable>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tf_plan: Option<String>,
     workspace: Option<String>,
     state: Option<String>,
     backend_config: Vec<Backend>,
@@ -97,6 +99,7 @@ impl PlanArgs {
             root_globs: texts(&choice.chosen_roots),
             shard: choice.shard.map(|shard| shard.to_string()),
             variables: variables.collect(),
+            tf_plan: inputs.tf_plan.as_deref().map(portable_text),
             workspace: inputs.workspace.clone(),
             state: inputs.state.as_deref().map(portable_text),
             backend_config: backend.collect(),
@@ -120,8 +123,8 @@ impl PlanArgs {
         // Shards may sign in differently, but must agree on a host that the record leaves out.
         let backend = self.inputs.backend_config.iter();
         let backend: Vec<_> = backend.map(|it| Backend::new(it, secret_setting(it))).collect();
-        let Recorded { variables, workspace, state, bundle_target, .. } = &record;
-        let inputs = json!([variables, workspace, state, backend, bundle_target]);
+        let Recorded { variables, tf_plan, workspace, state, bundle_target, .. } = &record;
+        let inputs = json!([variables, tf_plan, workspace, state, backend, bundle_target]);
         json!([sets, inputs, record.profiles, record.trust_defaults]).to_string()
     }
 }
@@ -206,6 +209,7 @@ impl Recorded {
         });
         Ok(InputArgs {
             variables: Variables(variables),
+            tf_plan: given.tf_plan.clone().or_else(|| self.tf_plan.as_ref().map(PathBuf::from)),
             workspace: given.workspace.clone().or_else(|| self.workspace.clone()),
             state: given.state.clone().or_else(|| self.state.as_ref().map(PathBuf::from)),
             backend_config,
@@ -308,7 +312,7 @@ mod tests {
     fn flags_given_now_fill_in_or_replace_those_on_record() {
         let all = "src --playbook p --target a.b --exclude a.c --root r* --var-file f --state s \
                    --workspace w --backend-config key=k --bundle-target t --profile a=p \
-                   --trust-defaults --renamed a.d --want x=1 --shard 2/3";
+                   --trust-defaults --tf-plan t --renamed a.d --want x=1 --shard 2/3";
         let pick = "--playbook p --want x=1 --all --scope s";
         for (recorded, given, expected) in [
             (all, "", all),

@@ -48,7 +48,7 @@ written_as! {
 
 fn consequences() -> Vec<&'static str> {
     let plain = [Consequence::Blocked, Consequence::Held, Consequence::Note];
-    plain.into_iter().chain(Risk::ALL.map(Consequence::Risk)).map(Consequence::name).collect()
+    plain.into_iter().chain(Risk::OF_RULES.map(Consequence::Risk)).map(Consequence::name).collect()
 }
 
 fn field_types() -> Vec<String> {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Budget, Failure, Value};
+use crate::assumption::Assumptions;
 use crate::problem::Place;
 
 /// Gives meaning to references, one at a time and only when asked.
@@ -26,6 +27,11 @@ pub trait Scope {
 
     fn dialect(&self) -> Dialect {
         Dialect::Unstated
+    }
+
+    /// What a value assumes if this file decides it.
+    fn assumptions_of(&self, _file: &str) -> Assumptions {
+        Assumptions::default()
     }
 }
 
@@ -106,5 +112,9 @@ impl Scope for Binding<'_> {
 
     fn dialect(&self) -> Dialect {
         self.parent.dialect()
+    }
+
+    fn assumptions_of(&self, file: &str) -> Assumptions {
+        self.parent.assumptions_of(file)
     }
 }

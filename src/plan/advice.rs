@@ -1,4 +1,4 @@
-//! Where each root's locked provider stands against the gaps that were found. It changes no status.
+//! Where each root's locked provider stands against the gaps that were found.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -6,7 +6,8 @@ use semver::Version;
 use serde::Serialize;
 
 use super::Finding;
-use crate::playbook::{AffectedProvider, Catalog};
+use crate::assumption::Assumptions;
+use crate::playbook::{AffectedProvider, Catalog, Playbook};
 use crate::source::RootInfo;
 
 /// A provider's beta edition is built from the same code, and released under the same versions.
@@ -51,6 +52,20 @@ pub fn advise(catalog: &Catalog, roots: &[RootInfo], findings: &[Finding]) -> Ve
         }));
     }
     advice
+}
+
+/// With a provider that lacks the gap, a value that state lacks is one that nobody has applied yet.
+pub fn outside_range(root: &RootInfo, playbook: &Playbook) -> Assumptions {
+    let Some(affected) = &playbook.provider else { return Assumptions::default() };
+    let locks = locked(root, affected).into_iter();
+    let outside = locks.filter(|(_, version)| !affected.affected.matches(version));
+    let assumption = |(provider, version)| {
+        Assumptions::one(format!(
+            "Provider {provider} {version} does not have this bug, so this is an ordinary pending \
+             change. Run terraform apply."
+        ))
+    };
+    outside.map(assumption).collect()
 }
 
 /// The root's releases of that provider and of its beta edition, each version once.

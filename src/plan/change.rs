@@ -179,7 +179,8 @@ impl Check {
         Ok(self.normal(self.have(document)?)? == self.normal(self.wanted.clone())?)
     }
 
-    fn normal(&self, mut value: Json) -> Result<Json, Problem> {
+    /// The one spelling of a value, by which two are compared.
+    pub fn normal(&self, mut value: Json) -> Result<Json, Problem> {
         if let Some(normalize) = &self.normalize {
             value = normalize.apply(&value)?;
         }

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::Skip;
+use super::confirm::Evidence;
 use super::cover::Cover;
 use super::look_up::{keyed_blocks, look_up};
 use super::wish::{Bases, Listener, Voice, Wish};
+use crate::assumption::Assumptions;
 use crate::playbook::{FieldType, Kind, Path, Selector, Vars, scalar_text};
 use crate::problem::Problem;
-use crate::setting::{Marks, Setting};
+use crate::setting::{Data, Marks, Setting};
 use crate::source::{Instance, Spelling};
 
 /// The wishes of one instance that concern one object.
@@ -20,17 +22,23 @@ pub struct Stated {
     pub requests: Vec<(Arc<Cover>, Vec<Wish>)>,
 }
 
-/// Everything that the playbooks find stated; or, where that is nothing, the reason.
+/// Everything that the playbooks find stated; or, where that is nothing, the reason. `shared`
+/// gives what all the values of one playbook assume.
 pub fn stated(
     instance: &Instance,
     state: &Arc<Json>,
     covers: &[Arc<Cover>],
     voice: Voice<'_>,
+    shared: impl Fn(&Cover) -> Assumptions,
 ) -> Result<Result<Vec<Stated>, Skip>, Problem> {
     let mut all: Vec<Stated> = Vec::new();
     let mut skip = Skip::NotSet;
     for cover in covers {
-        for (id, wishes) in by_object(instance, state, cover, voice, &mut skip)? {
+        // A file that gives the resource another name is not the one that it was deployed with.
+        let alternatives = (instance.alternatives.iter())
+            .filter(|it| check_witnesses(&cover.kind, &it.instance, state).is_ok());
+        let evidence = Evidence::new(instance, state, alternatives.collect(), shared(cover));
+        for (id, wishes) in by_object(instance, state, cover, voice, evidence, &mut skip)? {
             let request = (Arc::clone(cover), wishes);
             match all.iter_mut().find(|known| known.kind.name == cover.kind.name && known.id == id)
             {
@@ -49,6 +57,7 @@ fn by_object(
     state: &Arc<Json>,
     Cover { playbook, kind, .. }: &Cover,
     voice: Voice<'_>,
+    evidence: Evidence<'_>,
     skip: &mut Skip,
 ) -> Result<Vec<(Json, Vec<Wish>)>, Problem> {
     let whole = Vars::default().with("state", Arc::clone(state));
@@ -58,6 +67,7 @@ fn by_object(
         ignored,
         spelling: *spelling,
         voice,
+        evidence,
         vars: whole.clone(),
         skip: Skip::NotSet,
     };
@@ -65,10 +75,10 @@ fn by_object(
         true => object_id(playbook.object.as_ref().unwrap_or(&kind.id).render(vars)),
         false => Ok(state["id"].clone()),
     };
-    let at = Bases { config: playbook.start(), live: Path::default() };
 
     // In the API's spelling, what would be an entry is the instance itself.
     let Some(each) = playbook.each.as_ref().filter(|_| *spelling == Spelling::Terraform) else {
+        let at = Bases::new(playbook.start(), Path::default());
         let wishes = listener.wishes(&playbook.fields, &instance.config, &at)?;
         *skip = listener.skip.max(*skip);
         return Ok(if wishes.is_empty() { Vec::new() } else { vec![(id(&whole)?, wishes)] });
@@ -81,8 +91,8 @@ fn by_object(
         blocks.map(|blocks| keyed_blocks(blocks, &each.key, &by)).transpose()?.into_iter().flatten()
     {
         let Some(block) = look_up(block, &each.within)? else { continue };
-        let recorded = each.list.entry(&by, &key?).join(&each.within);
-        let Some(recorded) = recorded.get_through_blocks(state)? else {
+        let at = Bases::new(playbook.start(), each.list.entry(&by, &key?).join(&each.within));
+        let Some(recorded) = at.keyed.get_through_blocks(state)? else {
             listener.skip = listener.skip.max(Skip::EntryNotCreated);
             continue;
         };
@@ -152,6 +162,29 @@ pub fn check_witnesses(kind: &Kind, instance: &Instance, state: &Json) -> Result
         }
     }
     Ok(())
+}
+
+/// What is assumed where a witness cannot be evaluated, and so cannot expose a wrong config.
+///
+/// A kind lists the name first. The rest, such as the project, only tell apart instances that
+/// share a name, so they matter only where an index could have shifted.
+pub fn silent_witnesses(kind: &Kind, instance: &Instance, state: &Json) -> Assumptions {
+    let has_index = |part: &str| part.starts_with(|first: char| first.is_ascii_digit());
+    let needed = if instance.address.split('[').any(has_index) { kind.witness.len() } else { 1 };
+    let silent = kind.witness.iter().take(needed).filter_map(|witness| {
+        let name: Vec<&str> = witness.keys().collect();
+        witness.get_through_blocks(state).ok().flatten().and_then(present_text)?;
+        let why = match setting_at(&instance.config, &name).map(|it| it.map(|it| &it.data)) {
+            _ if instance.ignored.covers(&name) => return None,
+            Ok(Some(Data::Unknown(why))) => Problem::clone(why),
+            Err(why) => why,
+            Ok(_) => return None,
+        };
+        Some(format!(
+            "Nothing shows that this is the resource in state: {witness} is unknown. {why}"
+        ))
+    });
+    silent.map(Assumptions::one).collect()
 }
 
 /// `None` if it is omitted or null.

@@ -8,6 +8,7 @@ use super::Skip;
 use super::change::{Change, Check, Order};
 use super::edit::Carry;
 use super::wish::{Entries, Entry, Wanted, Wish};
+use crate::assumption::Assumptions;
 use crate::playbook::{Group, Path, Rule, Template, Vars, merge};
 use crate::problem::Problem;
 
@@ -18,6 +19,7 @@ pub struct Expectation {
     pub met: bool,
     pub source: String,
     pub sensitive: bool,
+    pub unconfirmed: Assumptions,
 }
 
 /// A field or a group that has rules, with the expectations that it covers.
@@ -96,11 +98,10 @@ impl<'a> Comparison<'a> {
         self.complete &= live.is_some();
         let Some(have) = self.in_gap(wanted)? else { return Ok(()) };
         let start = self.expectations.len();
-        let Wanted { source, sensitive, .. } = wanted;
-        if !self.expect(Change::value(wanted.check.clone(), live), source, *sensitive)? {
+        if !self.expect(Change::value(wanted.check.clone(), live), wanted)? {
             for check in self.also(wanted, &have)? {
                 let live = check.path.get(self.document)?;
-                self.expect(Change::value(check, live), source, *sensitive)?;
+                self.expect(Change::value(check, live), wanted)?;
             }
         }
         self.field_level(wanted, have, start);
@@ -122,7 +123,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn entries(&mut self, wish: &'a Entries) -> Result<(), Problem> {
-        let Entries { group, list, by, within, entries } = wish;
+        let Entries { group, list, by, within, entries, unconfirmed_order } = wish;
         let order = group.ordered.then(|| Order {
             list: list.clone(),
             by: by.clone(),
@@ -140,7 +141,14 @@ impl<'a> Comparison<'a> {
             }
         }
         if let (Some(order), Some(first)) = (order, entries.first()) {
-            self.expect(Change::order(order, self.document)?, &first.source, false)?;
+            let change = Change::order(order, self.document)?;
+            self.expectations.push(Expectation {
+                met: change.is_met(self.document)?,
+                change,
+                source: first.source.clone(),
+                sensitive: false,
+                unconfirmed: unconfirmed_order.clone(),
+            });
         }
         Ok(())
     }
@@ -183,11 +191,13 @@ impl<'a> Comparison<'a> {
         });
 
         let start = self.expectations.len();
+        let unconfirmed: Assumptions = fields.iter().map(|it| it.unconfirmed.clone()).collect();
         self.expectations.push(Expectation {
             change: Change::entry(path, whole, checks, order),
             met: false,
             source: entry.source.clone(),
             sensitive: fields.iter().any(|wanted| wanted.sensitive),
+            unconfirmed: unconfirmed.and(&entry.unconfirmed),
         });
         fields.into_iter().for_each(|wanted| self.field_level(wanted, Json::Null, start));
         self.carry(&entry.wishes, start);
@@ -216,9 +226,15 @@ impl<'a> Comparison<'a> {
     }
 
     /// Records an expectation, and says whether it is met.
-    fn expect(&mut self, change: Change, source: &str, sensitive: bool) -> Result<bool, Problem> {
+    fn expect(&mut self, change: Change, wanted: &Wanted) -> Result<bool, Problem> {
         let met = change.is_met(self.document)?;
-        self.expectations.push(Expectation { change, met, source: source.to_owned(), sensitive });
+        self.expectations.push(Expectation {
+            change,
+            met,
+            source: wanted.source.clone(),
+            sensitive: wanted.sensitive,
+            unconfirmed: wanted.unconfirmed.clone(),
+        });
         Ok(met)
     }
 

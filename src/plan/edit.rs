@@ -7,6 +7,7 @@ use uuid::Uuid;
 
 use super::change::Change;
 use super::snapshot::Snapshot;
+use crate::assumption::Assumptions;
 use crate::cloud::Request;
 use crate::playbook::{Kind, Path, Step, Vars};
 use crate::problem::Problem;
@@ -25,6 +26,7 @@ pub struct Carry {
     pub path: Path,
     pub value: Json,
     pub sensitive: bool,
+    pub unconfirmed: Assumptions,
 }
 
 /// An edit, laid over one reading of the document.

@@ -12,6 +12,7 @@ use super::object::Subject;
 use super::reversal::{Reversal, inherited_hazard, removal_hazard};
 use super::snapshot::Snapshot;
 use super::{Hazard, Skip};
+use crate::assumption::Assumptions;
 use crate::playbook::{Consequence, Path, Risk, Rule, Vars};
 use crate::problem::Problem;
 
@@ -224,12 +225,23 @@ impl<'a> Judge<'a> {
             let removals = judgement.edit.changes.iter().filter(|change| change.removes_entry());
             judgement.hazards.extend(removals.map(removal_hazard));
         }
+        judgement.hazards.extend(self.unconfirmed(&judgement.edit));
         if kind.is_busy(vars)? {
             let state = self.subject.live(self.snapshot).state.unwrap_or_else(|| "busy".to_owned());
             judgement.hold = Some(format!("It is {state}. Run again when it has settled."));
         }
         let uncovered = self.choose_steps(&draft, judgement)?;
         Ok(uncovered.or_else(|| self.inexpressible(judgement)))
+    }
+
+    /// What the edit's values still assume. An undo does not inherit these.
+    fn unconfirmed(&self, edit: &Edit) -> Vec<Hazard> {
+        let changed = self.all_written().map(|(at, _)| &self.lines[at].expectation.unconfirmed);
+        let carried = edit.carried.iter().map(|carry| &carry.unconfirmed);
+        let assumptions = changed.chain(carried).flat_map(Assumptions::iter);
+        assumptions
+            .map(|it| Hazard { risk: Risk::Unconfirmed, reason: it.reason.clone() })
+            .collect()
     }
 
     /// A claim that the edit would leave unmet, at a path that the edit writes, blocks it all.

@@ -63,6 +63,12 @@ pub fn keyed_blocks<'a>(
     Ok(keyed)
 }
 
+/// The keys of the blocks at a path, in their order.
+pub fn keys(setting: &Setting, list: &Path, by: &Selector) -> Result<Json, Problem> {
+    let blocks = look_up(setting, list)?.map(|blocks| keyed_blocks(blocks, &by.key, by));
+    blocks.transpose()?.into_iter().flatten().map(|(key, _)| key).collect()
+}
+
 /// Whether a block provably has no key.
 pub fn is_keyless(block: &Setting, key: &str, by: &Selector) -> Result<bool, Problem> {
     look_up(block, &Path::default().key(key))?;

@@ -44,7 +44,7 @@ pub async fn make(
     }
     for root in left_out.into_iter().flatten() {
         // Their claims can still contradict those that are selected.
-        planner.add_instances(&root.info.name, root.instances, &covers, |_| false).await;
+        planner.add_instances(&root.info, root.instances, &covers, |_| false).await;
     }
     let division = options.sharding.as_ref().map(|sharding| {
         Division::new(sharding, names, &covers, &planner.plan, planner.findings_by_object())

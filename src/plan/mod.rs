@@ -9,6 +9,7 @@ mod change;
 mod claim;
 mod compare;
 mod confine;
+mod confirm;
 mod cover;
 mod deed;
 mod division;

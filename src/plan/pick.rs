@@ -258,6 +258,7 @@ impl Picker<'_> {
             standing: Standing::Created(Attributes(state.into())),
             provider: Arc::clone(&self.provider),
             sensitive: Vec::new(),
+            alternatives: Vec::new(),
         })
     }
 }

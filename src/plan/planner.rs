@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
+use super::advice::outside_range;
 use super::claim::{self, Stated};
 use super::cover::{Cover, Covers};
 use super::footing::Footing;
@@ -15,7 +16,7 @@ use super::wish::Voice;
 use super::{Finding, Options, Plan, Repair, Skip, Status, Verdict};
 use crate::cloud::{Account, Clouds};
 use crate::playbook::Kind;
-use crate::source::{Instance, Root, RootError, Standing};
+use crate::source::{Instance, Root, RootError, RootInfo, Standing};
 
 /// An object's account without its scope, its kind and its id.
 type Key = (Account, String, Json);
@@ -54,21 +55,21 @@ impl<'a> Planner<'a> {
             problems.into_iter().map(|problem| RootError { name: info.name.clone(), problem });
         self.plan.problems.extend(problems);
         let options = self.options;
-        self.add_instances(&info.name, instances, covers, |address| options.selects(address)).await;
+        self.add_instances(&info, instances, covers, |address| options.selects(address)).await;
         self.plan.roots.push(info);
     }
 
     pub async fn add_instances(
         &mut self,
-        root: &str,
+        info: &RootInfo,
         instances: Vec<Instance>,
         covers: &Covers,
         selects: impl Fn(&str) -> bool,
     ) {
-        let root: Arc<str> = root.into();
+        let root: Arc<str> = info.name.as_str().into();
         for instance in instances {
             if let Some(covers) = covers.get(&instance.resource_type) {
-                self.add(&root, &instance, covers, selects(&instance.address)).await;
+                self.add(&root, info, &instance, covers, selects(&instance.address)).await;
             }
         }
     }
@@ -76,6 +77,7 @@ impl<'a> Planner<'a> {
     async fn add(
         &mut self,
         root: &Arc<str>,
+        info: &RootInfo,
         instance: &Instance,
         covers: &[Arc<Cover>],
         selected: bool,
@@ -83,7 +85,7 @@ impl<'a> Planner<'a> {
         let unread = |kind: &Kind| {
             Finding::unread(Arc::clone(root), instance.address.clone(), Arc::clone(&kind.noun))
         };
-        let (state, all) = match self.stated(instance, covers) {
+        let (state, all) = match self.stated(info, instance, covers) {
             Ok(stated) => stated,
             Err(verdict) => {
                 if matches!(verdict, Verdict::Unknown(_)) {
@@ -145,6 +147,7 @@ impl<'a> Planner<'a> {
     /// The instance's state and wishes, or the verdict that needs no cloud.
     fn stated(
         &self,
+        info: &RootInfo,
         instance: &Instance,
         covers: &[Arc<Cover>],
     ) -> Result<(Arc<Json>, Vec<Stated>), Verdict> {
@@ -154,11 +157,17 @@ impl<'a> Planner<'a> {
             Standing::Tainted => return Err(Verdict::Skipped(Skip::Tainted)),
             Standing::Removed => return Err(Verdict::Skipped(Skip::Removed)),
         };
-        let all = claim::stated(instance, &state, covers, self.voice)
+        let is_renamed = self.options.renamed.iter().any(|it| it.matches(&instance.address));
+        let needs_witnesses = self.voice.has_config && !is_renamed;
+        let shared = |cover: &Cover| {
+            let silent =
+                needs_witnesses.then(|| claim::silent_witnesses(&cover.kind, instance, &state));
+            outside_range(info, &cover.playbook).and(&silent.unwrap_or_default())
+        };
+        let all = claim::stated(instance, &state, covers, self.voice, shared)
             .map_err(Verdict::Unknown)?
             .map_err(Verdict::Skipped)?;
-        let is_renamed = self.options.renamed.iter().any(|it| it.matches(&instance.address));
-        if self.voice.has_config && !is_renamed {
+        if needs_witnesses {
             for stated in &all {
                 claim::check_witnesses(&stated.kind, instance, &state).map_err(Verdict::Unknown)?;
             }

@@ -11,6 +11,7 @@ use super::object::{Claim, Object, Subject};
 use super::reversal::Reversal;
 use super::wish::Voice;
 use super::{Claimant, Key, Options, Written};
+use crate::assumption::Assumptions;
 use crate::cloud::Clouds;
 use crate::playbook::{Catalog, External, Kind, Path, scalar_text};
 use crate::problem::Problem;
@@ -64,7 +65,8 @@ impl<'a> Recall<'a> {
         let voice =
             Voice { wants: &self.options.wants, has_config: instance.resource_type != key.kind };
         let covers = self.covers.get(&instance.resource_type).map_or(&[][..], Vec::as_slice);
-        let stated = claim::stated(instance, &state, covers, voice).ok().and_then(Result::ok);
+        let stated = claim::stated(instance, &state, covers, voice, |_| Assumptions::default());
+        let stated = stated.ok().and_then(Result::ok);
         let stated =
             stated.iter().flatten().filter(|it| it.kind.name == key.kind && it.id == key.id);
         let wishes = stated.flat_map(|it| &it.requests).map(|(_, wishes)| wishes.as_slice());

@@ -10,6 +10,7 @@ use super::deed::{Deed, Done};
 use super::edit::Carry;
 use super::wish::Wish;
 use super::{Change, Gap, Hazard, Written};
+use crate::assumption::Assumptions;
 use crate::playbook::{Path, Risk};
 use crate::problem::Problem;
 
@@ -44,7 +45,12 @@ impl Reversal {
         // The API never shows these, so where the config still speaks, it knows better.
         for kept in &deed.carried {
             if groups.iter().all(|group| kept.path.below(group).is_none()) {
-                let carry = |value| Carry { path: kept.path.clone(), value, sensitive: false };
+                let carry = |value| Carry {
+                    path: kept.path.clone(),
+                    value,
+                    sensitive: false,
+                    unconfirmed: Assumptions::default(),
+                };
                 let unknown = || {
                     Problem::new("It is sensitive, and the config no longer states it")
                         .hint("Undo from a checkout that states it.")
@@ -78,7 +84,13 @@ impl Reversal {
                 ));
             }
             let source = format!("the journal of run {run}");
-            let expectation = Expectation { change: back, met: is_back, source, sensitive: false };
+            let expectation = Expectation {
+                change: back,
+                met: is_back,
+                source,
+                sensitive: false,
+                unconfirmed: Assumptions::default(),
+            };
             reversed.expectations.push((gap(playbook, run), expectation));
         }
         let irreversible = self.deed.hazards.iter().find(|it| it.risk == Risk::Irreversible);

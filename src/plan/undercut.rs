@@ -7,6 +7,7 @@ use super::claim;
 use super::footing::Footing;
 use super::object::{Claim, Subject};
 use super::wish::Voice;
+use crate::assumption::Assumptions;
 use crate::source::{Instance, Standing};
 
 impl Subject {
@@ -37,7 +38,7 @@ impl Subject {
         let state = Arc::new(attributes.json().map_err(|_| "can no longer be read from state")?);
         let covers: Vec<_> = claim.requests.iter().map(|(cover, _)| Arc::clone(cover)).collect();
         let voice = Voice { wants: &then.wants, has_config: true };
-        let all = claim::stated(instance, &state, &covers, voice)
+        let all = claim::stated(instance, &state, &covers, voice, |_| Assumptions::default())
             .map_err(|_| "can no longer be evaluated")?
             .map_err(|_| "no longer asks for this change")?;
         let stated = all.iter().find(|it| it.kind.name == self.kind.name && it.id == self.id);

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::change::Check;
+use super::confirm::Evidence;
 use super::edit::Carry;
-use super::look_up::{is_keyless, keyed_blocks, look_up};
+use super::look_up::{is_keyless, keyed_blocks, keys, look_up};
 use super::{Skip, Want};
+use crate::assumption::Assumptions;
 use crate::playbook::{
     Block, Field, FieldType, Fields, Group, Keyed, Kind, Node, Path, Selector, Vars,
 };
@@ -38,6 +40,7 @@ pub struct Wanted {
     pub check: Check,
     pub source: String,
     pub sensitive: bool,
+    pub unconfirmed: Assumptions,
 }
 
 #[derive(Debug)]
@@ -47,12 +50,15 @@ pub struct Entries {
     pub by: Selector,
     pub within: Path,
     pub entries: Vec<Entry>,
+    pub unconfirmed_order: Assumptions,
 }
 
 #[derive(Debug)]
 pub struct Entry {
     pub key: String,
     pub source: String,
+    /// About its key, and so about whether there should be such an entry.
+    pub unconfirmed: Assumptions,
     pub wishes: Vec<Wish>,
 }
 
@@ -74,6 +80,7 @@ pub struct Listener<'a> {
     pub ignored: &'a Ignored,
     pub spelling: Spelling,
     pub voice: Voice<'a>,
+    pub evidence: Evidence<'a>,
     /// `state`, for the templates of `live` paths.
     pub vars: Vars,
     /// Why the fields that gave no wish gave none.
@@ -83,7 +90,17 @@ pub struct Listener<'a> {
 /// The same place in the config and in the document.
 pub struct Bases {
     pub config: Path,
+    /// As `config`, with the key of each entry on the way.
+    pub keyed: Path,
     pub live: Path,
+    /// What those keys assume: they decide which entry gets a value.
+    pub unconfirmed: Assumptions,
+}
+
+impl Bases {
+    pub fn new(config: Path, keyed: Path) -> Self {
+        Self { config, keyed, live: Path::default(), unconfirmed: Assumptions::default() }
+    }
 }
 
 impl Listener<'_> {
@@ -142,6 +159,7 @@ impl Listener<'_> {
         Ok(Some(Wish::Value(Wanted {
             field: Arc::clone(field),
             base: at.live.clone(),
+            unconfirmed: self.unconfirmed(field, &setting, at, |value| check.normal(value)),
             check,
             source: setting.origin.to_string(),
             sensitive: is_sensitive(&setting),
@@ -154,14 +172,39 @@ impl Listener<'_> {
             Ok(None) if !self.voice.has_config => Err(Problem::new("No config says what it is")
                 .hint(format!("Add --want {name}=VALUE, or --want {name}=null if it is not set."))),
             Ok(Some((setting, spelling))) if !setting.is_null() => {
-                want(field, &setting, spelling).map(|value| (value, is_sensitive(&setting)))
+                want(field, &setting, spelling).map(|value| (value, setting))
             }
             Ok(_) => return Ok(None),
             Err(problem) => Err(problem),
         };
         let path = self.live_path(field, at)?;
-        let carry = value.map(|(value, sensitive)| Carry { path: path.clone(), value, sensitive });
+        let carry = value.map(|(value, setting)| Carry {
+            path: path.clone(),
+            value,
+            sensitive: is_sensitive(&setting),
+            unconfirmed: self.unconfirmed(field, &setting, at, Ok),
+        });
         Ok(Some(Wish::Carried(path, carry)))
+    }
+
+    /// What a field's setting assumes, and nothing confirms. `normal` spells equal values alike.
+    fn unconfirmed(
+        &self,
+        field: &Field,
+        setting: &Setting,
+        at: &Bases,
+        normal: impl Fn(Json) -> Result<Json, Problem>,
+    ) -> Assumptions {
+        if self.voice.wants.iter().any(|it| it.names(field, &at.config.join(&field.config))) {
+            return Assumptions::default();
+        }
+        let value = |setting: &Setting| normal(want(field, setting, Spelling::Terraform)?);
+        let read = |whole: &Setting| match look_up(whole, &at.keyed.join(&field.config))? {
+            Some(setting) => value(setting),
+            None => normal(Json::Null),
+        };
+        let assumptions = setting.assumptions().and(&at.unconfirmed);
+        self.evidence.unsettled(assumptions, || value(setting), read)
     }
 
     /// What is said of a field, by `--want` or else by the config.
@@ -208,7 +251,12 @@ impl Listener<'_> {
         let live: Path = group.live.text(&self.vars)?.parse()?;
         let inner = look_up(block, self.spelt(path, &live));
         let Some(inner) = self.open(inner, &config)? else { return Ok(None) };
-        let inside = Bases { config, live: at.live.join(&live) };
+        let inside = Bases {
+            config,
+            keyed: at.keyed.join(path),
+            live: at.live.join(&live),
+            unconfirmed: at.unconfirmed.clone(),
+        };
         let wishes = self.wishes(&group.fields, inner, &inside)?;
         let group = Arc::clone(group);
         Ok((!wishes.is_empty()).then_some(Wish::Block { group, at: inside.live, wishes }))
@@ -230,8 +278,10 @@ impl Listener<'_> {
         let Keyed { list, key, within } = live.clone();
         let list = at.live.join(&list);
         let by = Selector { key, normalize: group.normalize.clone() };
+        let in_config = at.keyed.join(&keyed.list);
+        let by_config = Selector { key: keyed.key.clone(), ..by.clone() };
 
-        let mut entries = Vec::new();
+        let (mut entries, mut of_keys) = (Vec::new(), Assumptions::default());
         for (key, entry) in keyed_blocks(blocks, &spelt.key, &by)? {
             let Some(inner) = look_up(entry, &spelt.within)?.filter(|it| !it.is_null()) else {
                 continue;
@@ -241,14 +291,36 @@ impl Listener<'_> {
                 continue;
             }
             // An entry that states nothing needs no key.
-            let live = list.entry(&by, key.as_deref().unwrap_or_default()).join(&within);
-            let inside = Bases { config: config.join(&keyed.within), live };
+            let name = key.as_deref().unwrap_or_default();
+            let own = in_config.entry(&by_config, name);
+            let named = entry.get(&spelt.key).map(|named| named.unwrap_or(entry));
+            let of_key = named.as_ref().map(|it| it.assumptions()).unwrap_or_default();
+            of_keys.absorb(&of_key);
+            let has_entry = |whole: &Setting| Ok(look_up(whole, &own)?.is_some().into());
+            let inside = Bases {
+                config: config.join(&keyed.within),
+                keyed: own.join(&keyed.within),
+                live: list.entry(&by, name).join(&within),
+                unconfirmed: self.evidence.unsettled(
+                    of_key.and(&at.unconfirmed),
+                    || Ok(true.into()),
+                    has_entry,
+                ),
+            };
             let wishes = self.wishes(&group.fields, inner, &inside)?;
             if !wishes.is_empty() || group.add.is_some() || group.ordered {
-                let named = entry.get(&spelt.key)?.unwrap_or(entry);
-                entries.push(Entry { key: key?, source: named.origin.to_string(), wishes });
+                let source = named?.origin.to_string();
+                entries.push(Entry { key: key?, source, unconfirmed: inside.unconfirmed, wishes });
             }
         }
+        let unconfirmed_order = match group.ordered {
+            true => self.evidence.unsettled(
+                of_keys.and(&blocks.marks.assumptions),
+                || Ok(entries.iter().map(|entry| entry.key.as_str()).collect()),
+                |whole| keys(whole, &in_config, &by_config),
+            ),
+            false => Assumptions::default(),
+        };
         let group = Arc::clone(group);
         Ok((!entries.is_empty()).then_some(Wish::Entries(Entries {
             group,
@@ -256,6 +328,7 @@ impl Listener<'_> {
             by,
             within,
             entries,
+            unconfirmed_order,
         })))
     }
 

@@ -1,4 +1,4 @@
-//! The ways in which a correct repair can still hurt.
+//! The ways in which a repair can hurt.
 
 use std::fmt;
 
@@ -13,10 +13,23 @@ pub enum Risk {
     Traffic,
     Access,
     Irreversible,
+    // No rule raises it: it comes from how the wanted value was decided.
+    #[cfg_attr(test, schemars(skip))]
+    Unconfirmed,
 }
 
 impl Risk {
-    pub const ALL: [Risk; 5] =
+    pub const ALL: [Risk; 6] = [
+        Self::Restart,
+        Self::Cost,
+        Self::Traffic,
+        Self::Access,
+        Self::Irreversible,
+        Self::Unconfirmed,
+    ];
+
+    /// Those that a playbook's rule may name.
+    pub const OF_RULES: [Risk; 5] =
         [Self::Restart, Self::Cost, Self::Traffic, Self::Access, Self::Irreversible];
 
     pub fn name(self) -> &'static str {
@@ -26,6 +39,7 @@ impl Risk {
             Self::Traffic => "traffic",
             Self::Access => "access",
             Self::Irreversible => "irreversible",
+            Self::Unconfirmed => "unconfirmed",
         }
     }
 }

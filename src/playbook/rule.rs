@@ -75,10 +75,11 @@ impl TryFrom<String> for Consequence {
     type Error = Problem;
 
     fn try_from(name: String) -> Result<Self, Problem> {
-        let all =
-            [Self::Blocked, Self::Held, Self::Note].into_iter().chain(Risk::ALL.map(Self::Risk));
+        let all = [Self::Blocked, Self::Held, Self::Note]
+            .into_iter()
+            .chain(Risk::OF_RULES.map(Self::Risk));
         all.clone().find(|it| it.name() == name).ok_or_else(|| {
-            let risks = Risk::ALL.map(Risk::name).join(", ");
+            let risks = Risk::OF_RULES.map(Risk::name).join(", ");
             Problem::new(format!("`then` cannot be {name:?}"))
                 .hint(format!("Use blocked, held, note, or a risk: {risks}."))
                 .suggest(&name, all.map(Self::name))

@@ -76,6 +76,7 @@ pub fn root(case: &Case, catalog: &Catalog) -> Result<Root, Problem> {
         standing: Standing::Created(Attributes(state.into())),
         provider: Arc::new(provider),
         sensitive: Vec::new(),
+        alternatives: Vec::new(),
     };
     Ok(Root { info: RootInfo::default(), instances: vec![instance], problems: Vec::new() })
 }

@@ -42,6 +42,8 @@ struct Left<'a> {
     ready: Vec<&'a Finding>,
     /// They have a risk that `--allow` does not name.
     risky: Vec<&'a Finding>,
+    /// The same, where the risk is that nobody has confirmed the wanted value.
+    unconfirmed: Vec<&'a Finding>,
     /// Their hold ends when the resource stops or settles.
     waiting: Vec<&'a Finding>,
     /// Written to, and not seen to the end.
@@ -72,6 +74,9 @@ impl<'a> Left<'a> {
 
     fn add(&mut self, finding: &'a Finding) {
         match finding.verdict {
+            Verdict::HeldForRisk if finding.risks().contains(&Risk::Unconfirmed) => {
+                self.unconfirmed.push(finding);
+            }
             Verdict::HeldForRisk => {
                 self.risky.push(finding);
                 if finding.risks() == BTreeSet::from([Risk::Restart]) {
@@ -101,10 +106,17 @@ pub(super) fn steps(subject: Subject, own: &CommandLine, full: bool) -> Vec<Step
         step(own.command(sequel, &none, Some("--wait 12h")), purpose);
     }
     if !left.risky.is_empty() {
-        let risks = left.risky.iter().flat_map(|finding| finding.risks()).collect();
         let too = if left.ready.is_empty() { "" } else { " too" };
         let purpose = format!("{verb} the {} held for a risk{too}", left.risky.len());
-        step(own.command(sequel, &risks, None), purpose);
+        step(own.command(sequel, &risks(&left.risky), None), purpose);
+    }
+    // Apart from the other risks, so that nobody accepts it in passing.
+    if !left.unconfirmed.is_empty() {
+        let count = left.unconfirmed.len();
+        let purpose = format!("{verb} the {count} unconfirmed, if you have checked the values");
+        step(own.command(sequel, &risks(&left.unconfirmed), None), purpose);
+    }
+    if !left.risky.is_empty() || !left.unconfirmed.is_empty() {
         step(own.command(sequel, &none, Some("--confirm-each")), "decide one by one".to_owned());
     }
     let afresh = own.afresh();
@@ -123,6 +135,10 @@ pub(super) fn steps(subject: Subject, own: &CommandLine, full: bool) -> Vec<Step
         steps.push(Step { command: own.plan(Some("--full")), purpose });
     }
     steps
+}
+
+fn risks(findings: &[&Finding]) -> BTreeSet<Risk> {
+    findings.iter().flat_map(|finding| finding.risks()).collect()
 }
 
 fn may_have_written(ending: &Ending) -> bool {

@@ -1,10 +1,12 @@
 //! What the user adds to a root from outside: flags and the environment.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value as Json;
 
 use super::Remote;
+use super::state::State;
 use crate::env::Env;
 use crate::problem::{Place, Problem};
 
@@ -13,6 +15,8 @@ use crate::problem::{Place, Problem};
 pub struct Inputs {
     /// In command-line order: the last one wins.
     pub variables: Vec<VariableInput>,
+    /// Its variables win over all but `--var`.
+    pub tf_plan: Option<TfPlan>,
     pub workspace: Option<String>,
     pub state: Option<PathBuf>,
     /// Each a file's path or `KEY=VALUE`, as typed.
@@ -43,6 +47,27 @@ pub enum VariableInput {
     },
 }
 
+/// The file of `--tf-plan`. It is read once, since it may be a pipe.
+#[derive(Clone)]
+pub struct TfPlan {
+    pub path: PathBuf,
+    pub(super) read: Arc<OnceLock<Result<State, Problem>>>,
+}
+
+impl PartialEq for TfPlan {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path
+    }
+}
+
+impl Eq for TfPlan {}
+
+impl TfPlan {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, read: Arc::default() }
+    }
+}
+
 impl VariableInput {
     /// The name and the value, as another program takes them. A file has neither.
     pub(super) fn as_text(&self) -> Result<Option<(&str, String)>, Problem> {
@@ -70,6 +95,11 @@ pub fn parse_profile(text: &str) -> Result<(Option<String>, String), &'static st
 }
 
 impl Inputs {
+    /// The workspace that a flag or the environment names, in place of the selected one.
+    pub(super) fn named_workspace(&self) -> Option<&str> {
+        self.workspace.as_deref().or(self.env.get("TF_WORKSPACE"))
+    }
+
     /// The last `--profile` that is not for a provider alias.
     pub(super) fn profile(&self) -> Option<&str> {
         self.profiles.iter().rfind(|(alias, _)| alias.is_none()).map(|(_, name)| name.as_str())

@@ -25,6 +25,15 @@ pub struct Instance {
     pub provider: Arc<Provider>,
     /// What state marks sensitive, as paths of attribute names, map keys and list indexes.
     pub sensitive: Vec<Vec<String>>,
+    /// One for each unloaded variable file that contradicts a named file about a demanded value.
+    pub alternatives: Vec<Alternative>,
+}
+
+/// An instance as it would be if a variable file that was not loaded had the last word.
+#[derive(Clone, Debug)]
+pub struct Alternative {
+    pub file: Arc<str>,
+    pub instance: Instance,
 }
 
 impl Instance {

@@ -26,7 +26,7 @@ impl Layout {
                 .hint("Check its spelling, and the directory that you are in."));
         }
         let data_dir = root.join(inputs.env.get("TF_DATA_DIR").unwrap_or(".terraform"));
-        let chosen = match inputs.workspace.as_deref().or(inputs.env.get("TF_WORKSPACE")) {
+        let chosen = match inputs.named_workspace() {
             Some(name) => name.to_owned(),
             None => read_optional(&data_dir.join("environment"))?.unwrap_or_default(),
         };
@@ -69,6 +69,12 @@ pub fn file_names(dir: &Path) -> Result<Vec<String>, Problem> {
     Ok(names)
 }
 
+/// Whether Terraform loads a variable file of this name without being told to.
+pub fn is_automatic_variable_file(name: &str) -> bool {
+    let name = name.strip_suffix(".json").unwrap_or(name);
+    name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
+}
+
 /// Drops `.` and resolves `..` by text, as Terraform does with module paths.
 pub fn clean(path: &Path) -> PathBuf {
     let mut cleaned = PathBuf::new();
@@ -87,4 +93,19 @@ pub fn clean(path: &Path) -> PathBuf {
 /// A path as the user would type it.
 pub fn shown(path: &Path) -> String {
     clean(path).display().to_string()
+}
+
+/// A path by way of a root's own, as the user gave that, unless a link makes that another file.
+pub fn reach(root: &Path, path: &Path) -> PathBuf {
+    let (Ok(base), Ok(real)) = (root.canonicalize(), path.canonicalize()) else {
+        return path.to_owned();
+    };
+    let short = clean(&root.join(relative(&real, &base)));
+    if short.canonicalize().is_ok_and(|it| it == real) { short } else { real }
+}
+
+pub fn relative(path: &Path, base: &Path) -> PathBuf {
+    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
+    let up = base.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(path.components().skip(shared)).collect()
 }

@@ -9,7 +9,7 @@ use std::thread;
 use async_trait::async_trait;
 
 use super::bundle::Bundle;
-use super::checkout::Checkouts;
+use super::checkout::Repositories;
 use super::root::Purpose;
 use super::terraform::Terraform;
 use super::terragrunt::Turns;
@@ -39,11 +39,13 @@ fn load_all(
     flags: &Inputs,
     purpose: Purpose<'_>,
 ) -> Vec<Result<Root, RootError>> {
-    let common = Arc::new(Common { demand: purpose.demand.clone(), turns: Turns::default() });
+    let common = Arc::new(Common {
+        demand: purpose.demand.clone(),
+        turns: Turns::default(),
+        repositories: Repositories::default(),
+    });
     let terraform = Terraform::new(purpose, &common.turns);
-    let checkouts = Checkouts::default();
-    let mut results =
-        on_threads(targets, |target| load_root(target, &terraform, &checkouts, &common, purpose));
+    let mut results = on_threads(targets, |target| load_root(target, &terraform, &common, purpose));
     overlap::refuse_shared_state(targets, &mut results);
     refuse_excess(&mut results, INSTANCE_LIMIT);
     let finish = |target: &Target, mut root: Root| {
@@ -65,22 +67,25 @@ fn load_all(
 fn load_root(
     target: &Target,
     terraform: &Terraform<'_>,
-    checkouts: &Checkouts,
     common: &Arc<Common>,
     purpose: Purpose<'_>,
 ) -> Result<Root, Problem> {
     let mut config = Vec::new();
+    let checkout = common.repositories.checkout(&target.path, &target.inputs.env);
     let mut root = match Bundle::find(target) {
         Some(bundle) => {
             if let Bundle::Directory(file) = &bundle {
                 config.push(file.clone());
             }
-            let mut root = bundle.load(target, purpose, |names| terraform.note_variables(names))?;
+            let mut root =
+                bundle.load(target, purpose, &checkout, &terraform.searches, |names| {
+                    terraform.note_variables(names)
+                })?;
             root.info.not_locked = Some("tfmend cannot take a bundle's deployment lock".into());
             root
         }
         None => {
-            let mut root = terraform.load(target, &mut config)?;
+            let mut root = terraform.load(target, &checkout, &mut config)?;
             // A file of state is a copy, and may have come through a pipe.
             if target.inputs.state.is_none() {
                 let again = Again { target: target.clone(), common: Arc::clone(common) };
@@ -92,7 +97,7 @@ fn load_root(
     // A saved summary may come from any commit.
     if target.path.is_dir() {
         config.extend(root.info.var_files.iter().map(PathBuf::from));
-        checkouts.describe(&target.path, &config, &target.inputs.env, &mut root.info);
+        checkout.describe(&config, &mut root.info);
     }
     Ok(root)
 }
@@ -101,6 +106,7 @@ fn load_root(
 struct Common {
     demand: Demand,
     turns: Turns,
+    repositories: Repositories,
 }
 
 #[derive(Clone)]
@@ -116,7 +122,11 @@ impl Reread for Again {
         let load = move || {
             let purpose = Purpose { demand: &common.demand, everything: false };
             let terraform = Terraform::new(purpose, &common.turns);
-            on_threads(&[target], |target| terraform.load(target, &mut Vec::new())).pop()
+            let load = |target: &Target| {
+                let checkout = common.repositories.checkout(&target.path, &target.inputs.env);
+                terraform.load(target, &checkout, &mut Vec::new())
+            };
+            on_threads(&[target], load).pop()
         };
         tokio::task::spawn_blocking(load).await.ok().flatten().unwrap_or_else(|| Err(not_loaded()))
     }

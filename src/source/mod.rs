@@ -4,6 +4,7 @@
 //! `eval` works out values on demand. `pairing` sets each instance beside its entry in state.
 
 mod address;
+mod alternatives;
 mod backend;
 mod bundle;
 mod checkout;
@@ -32,14 +33,15 @@ mod terraform;
 mod terragrunt;
 #[cfg(test)]
 mod tests;
+mod tf_plan;
 mod variables;
 
 pub use address::address_order;
 pub use backend::{secret_setting, unrecorded_setting};
 pub use bundle::is_root_file as is_bundle_file;
 pub use force_unlock::ForceUnlock;
-pub use inputs::{Inputs, VariableInput, parse_profile};
-pub use instance::{Attributes, Ignored, Instance, Spelling, Standing};
+pub use inputs::{Inputs, TfPlan, VariableInput, parse_profile};
+pub use instance::{Alternative, Attributes, Ignored, Instance, Spelling, Standing};
 pub use load::{inspect, load};
 pub use lock::{Revision, StateLock};
 pub use remote::Remote;

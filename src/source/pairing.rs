@@ -114,8 +114,10 @@ impl<'a> Pairing<'a> {
             }
         };
         let wanted = |attribute: &str| self.context.purpose.wants(name, attribute);
+        let declared = scope.outdated_declaration(&resource.place);
         for (key, iteration) in &expansion.instances {
             let mut config = scope.with(iteration).body(&resource.body, &resource.place, wanted);
+            config.marks.assumptions.absorb(&declared);
             let stored = self.context.state.entry(&address, key);
             if let Some((stored_key, entry)) = stored {
                 self.claimed.insert((address.clone(), stored_key));
@@ -130,6 +132,7 @@ impl<'a> Pairing<'a> {
                 standing: stored.map_or(Standing::NotCreated, |(_, entry)| standing(entry)),
                 provider: scope.with(iteration).provider(&resource.provider, &resource.place),
                 sensitive: stored.map(|(_, entry)| entry.sensitive.clone()).unwrap_or_default(),
+                alternatives: Vec::new(),
             };
             self.instances.insert((address.clone(), key.clone()), instance);
         }
@@ -243,6 +246,7 @@ impl<'a> Pairing<'a> {
             standing,
             provider: root.unknown_provider(&provider, reason),
             sensitive: Vec::new(),
+            alternatives: Vec::new(),
         };
         self.instances.entry((address, key)).or_insert(instance);
     }

@@ -20,8 +20,13 @@ pub fn targets(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>, Proble
         check_count(targets.len())?;
     }
     let targets = distinct(targets)?;
-    if targets.len() > 1 && inputs.state.is_some() {
-        return Err(Problem::new("--state takes one root only").hint("Run each root on its own."));
+    for (flag, is_given) in
+        [("--state", inputs.state.is_some()), ("--tf-plan", inputs.tf_plan.is_some())]
+    {
+        if is_given && targets.len() > 1 {
+            let problem = Problem::new(format!("{flag} takes one root only"));
+            return Err(problem.hint("Run each root on its own."));
+        }
     }
     Ok(targets)
 }

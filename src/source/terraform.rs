@@ -4,20 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use super::checkout::Checkout;
 use super::config::{ProviderName, Shelf, Tree, parse_hcl, without_host};
 use super::eval::Context;
 use super::inputs::split_assignment;
 use super::layout::{Layout, shown};
 use super::root::Purpose;
 use super::terragrunt::{self, Turns, Unit};
-use super::variables::{self, Repositories, Supplied};
-use super::{Inputs, Root, RootInfo, Target, VariableInput, backend, moves, pairing};
+use super::variables::{self, Searches, Sources, Supplied};
+use super::{
+    Inputs, Root, RootInfo, Target, VariableInput, alternatives, backend, moves, pairing, tf_plan,
+};
 use crate::problem::Problem;
 
 /// What the Terraform roots of one run share.
 pub struct Terraform<'a> {
     purpose: Purpose<'a>,
-    repositories: Repositories,
+    pub searches: Searches,
     shelf: Shelf,
     turns: &'a Turns,
     declared: Mutex<Declared>,
@@ -32,28 +35,41 @@ struct Declared {
 
 impl<'a> Terraform<'a> {
     pub fn new(purpose: Purpose<'a>, turns: &'a Turns) -> Self {
-        let (repositories, shelf, declared) = Default::default();
-        Self { purpose, repositories, shelf, turns, declared }
+        let (searches, shelf, declared) = Default::default();
+        Self { purpose, searches, shelf, turns, declared }
     }
 
     /// Adds the user's own files and directories to `config`.
-    pub fn load(&self, target: &Target, config: &mut Vec<PathBuf>) -> Result<Root, Problem> {
+    pub fn load(
+        &self,
+        target: &Target,
+        checkout: &Checkout<'_>,
+        config: &mut Vec<PathBuf>,
+    ) -> Result<Root, Problem> {
         if terragrunt::is_unit(&target.path) {
-            self.turns.take(&target.path, || self.read_unit(target, config))
+            self.turns.take(&target.path, || self.read_unit(target, checkout, config))
         } else {
-            self.read(target, &Supplied::default(), config)
+            self.read(target, &Supplied::default(), checkout, config)
         }
     }
 
-    fn read_unit(&self, target: &Target, config: &mut Vec<PathBuf>) -> Result<Root, Problem> {
+    fn read_unit(
+        &self,
+        target: &Target,
+        checkout: &Checkout<'_>,
+        config: &mut Vec<PathBuf>,
+    ) -> Result<Root, Problem> {
         let unit = Unit::prepare(target)?;
         let mut copies = Vec::new();
-        let mut root = unit.finish(self.read(&unit.target, &unit.supplied, &mut copies))?;
+        let originals = |copy: &Path| unit.places.originals(copy);
+        let checkout = checkout.of_copy(&originals, &unit.files);
+        let read = self.read(&unit.target, &unit.supplied, &checkout, &mut copies);
+        let mut root = unit.finish(read)?;
         if let Some(force_unlock) = &mut root.info.access.force_unlock {
             (force_unlock.dir, force_unlock.program) = (shown(&target.path), "terragrunt run --");
         }
         config.extend(copies.iter().flat_map(|copy| unit.places.originals(copy)));
-        config.extend(unit.files);
+        config.extend(unit.files.iter().cloned());
         Ok(root)
     }
 
@@ -62,6 +78,7 @@ impl<'a> Terraform<'a> {
         &self,
         target: &Target,
         supplied: &Supplied,
+        checkout: &Checkout<'_>,
         modules: &mut Vec<PathBuf>,
     ) -> Result<Root, Problem> {
         let Target { name, path, inputs, .. } = target;
@@ -79,24 +96,30 @@ impl<'a> Terraform<'a> {
             Ok(versions) => info.provider_versions = versions,
             Err(problem) => info.warnings.push(problem.to_string()),
         }
-        let variables = variables::resolve(
-            &tree.module,
-            &layout,
-            inputs,
-            supplied,
-            &self.repositories,
-            &mut info,
-        )?;
-        let mut state = backend::read_state(&tree, &layout, inputs, self.purpose, &mut info)?;
+        let given = backend::given_state(inputs)?;
+        let prior = inputs.tf_plan.as_ref().map(|plan| plan.read(&layout, inputs)).transpose()?;
+        let planned = prior.or(given.as_ref()).and_then(|state| state.plan.as_ref());
+        let searches = &self.searches;
+        let sources = Sources { layout: &layout, inputs, supplied, planned, checkout, searches };
+        let variables = variables::resolve(&tree.module, sources, &mut info)?;
+        let mut state =
+            backend::read_state(given, &tree, &layout, inputs, self.purpose, &mut info)?;
+        prior.iter().try_for_each(|prior| tf_plan::check_is_of(prior, &state))?;
         let journeys = moves::follow(&tree, &mut state);
         let context = Context {
             layout: &layout,
             inputs,
             purpose: self.purpose,
+            checkout,
             state: &state,
-            variables: &variables,
+            variables: &variables.values,
         };
-        let (instances, problems) = pairing::pair(&tree, context, &journeys);
+        let (mut instances, problems) = pairing::pair(&tree, context, &journeys);
+        if !self.purpose.everything {
+            alternatives::attach(&mut instances, &variables, self.purpose.demand, |variables| {
+                pairing::pair(&tree, Context { variables, ..context }, &journeys).0
+            });
+        }
         Ok(Root { info, instances, problems })
     }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::{Clusters, Output, Project, Vms};
 
-fn lock(project: &Project, provider: &str, version: &str) {
+pub fn lock(project: &Project, provider: &str, version: &str) {
     let block = format!("provider \"example.com/{provider}\" {{\n  version = \"{version}\"\n}}\n");
     project.write(".terraform.lock.hcl", block);
 }
@@ -40,14 +40,12 @@ fn the_upgrade_that_ends_a_gap_is_named_once_in_every_format() {
 }
 
 #[test]
-fn a_provider_outside_the_affected_range_is_noted_and_changes_no_status() {
+fn a_provider_outside_the_affected_range_is_noted() {
     let fleet = clusters_on("1.81.1");
     let text = prose(&fleet.project.run("plan").exits(0));
     assert!(text.contains("1.81.1 is outside the affected range"), "{text}");
     assert!(text.contains("ordinary drift, older damage or a stale checkout"), "{text}");
-    let run = fleet.project.json("apply --yes").exits(0);
-    assert_eq!(run.json()["advice"][0]["in_range"], false);
-    run.counts(&[("repair", 2)]).outcomes(&[("repaired", 2)]);
+    assert_eq!(fleet.project.json("plan").json()["advice"][0]["in_range"], false);
 }
 
 #[test]

@@ -276,3 +276,50 @@ mod directory {
         run.says("of target prod").says("gcp_attributes.local_ssd_count = 0");
     }
 }
+
+/// The job's SSD count is a variable, which the summary shows with its default and its value.
+fn with_variable(default: &str) -> Bundle {
+    let mut bundle = Bundle::default();
+    bundle.summary["variables"] = json!({"ssds": {"default": default, "value": "0"}});
+    bundle
+}
+
+#[test]
+fn a_summarys_value_that_may_be_a_variables_default_is_unconfirmed() {
+    let bundle = with_variable("0");
+    let project = saved(&bundle);
+    let run = project.json("apply --yes summary.json").exits(2).counts(&[("held", 2)]);
+    run.says("the default of the bundle's var.ssds");
+    assert_eq!(bundle.local_ssds(), [1, 1]);
+    for flag in ["--trust-defaults", "--var ssds=0"] {
+        project.json(&format!("plan summary.json {flag}")).exits(0).counts(&[("repair", 2)]);
+    }
+    let set_otherwise = with_variable("2");
+    saved(&set_otherwise).json("plan summary.json").exits(0).counts(&[("repair", 2)]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_bundles_files_show_which_values_rest_on_a_default() {
+    let bundle = with_variable("0");
+    let mut project = saved(&bundle);
+    bundle.install(&mut project, "etl");
+    let cluster = |count| json!({"gcp_attributes": {"local_ssd_count": count}});
+    let resources = json!({
+        "variables": {"ssds": {"default": 0}},
+        "resources": {
+            "jobs": {"etl": {"job_clusters": [{"new_cluster": cluster(json!("${var.ssds}"))}]}},
+            "clusters": {"shared": cluster(json!(0))},
+        },
+    });
+    project.write("etl/more/resources.yml", resources.to_string());
+    let plan = |flags: &str| project.json(&format!("plan etl --bundle-target prod {flags}"));
+    let held = plan("").exits(0).counts(&[("held", 1), ("repair", 1)]);
+    assert_eq!(held.finding(Bundle::JOB)["risks"], json!(["unconfirmed"]));
+    plan("--var ssds=0").counts(&[("repair", 2)]);
+
+    project.write("etl/more/prod.yml", "targets:\n  prod:\n    variables: {ssds: 0}\n");
+    plan("").counts(&[("repair", 2)]);
+    project.write("etl/deploy.sh", "databricks bundle deploy --var ssds=2");
+    plan("").counts(&[("held", 1), ("repair", 1)]).says("deploy.sh:1");
+}

@@ -11,7 +11,10 @@ const HEAD: &str = "1234567890abcdef1234567890abcdef12345678";
 pub fn commit(project: &mut Project) -> String {
     let home = project.home();
     let status = format!(r"# branch.oid {HEAD}\000# branch.head main\000");
-    let script = format!("#!/bin/sh\necho asked >>\"$HOME/calls\"\nprintf '{status}'\n");
+    let script = format!(
+        "#!/bin/sh\ncase \"$*\" in *status*) ;; *) exit ;; esac\n\
+         echo asked >>\"$HOME/calls\"\nprintf '{status}'\n"
+    );
     project.write(home.join("git"), script).write(".git/HEAD", "");
     fs::set_permissions(home.join("git"), Permissions::from_mode(0o755)).unwrap();
     project.env("PATH", home.display());

@@ -276,3 +276,13 @@ fn wait_at_a_prompt_accepts_the_change_but_not_the_restart() {
     assert!(session.ends_with(2).contains("1 repaired and read back, 1 held"));
     assert_eq!((repaired(&clusters), clusters.workspace.total_restarts()), (vec![0], 0));
 }
+
+#[test]
+fn a_prompt_shows_why_a_value_is_unconfirmed_and_can_accept_it() {
+    let clusters = Clusters::with_variable(r#"default = "auto""#);
+    let mut session = confirm_each(&clusters);
+    let shown = session.answer("c-0", "y");
+    assert!(shown.contains("unconfirmed") && shown.contains("default of var.zone"), "{shown}");
+    session.ends_with(0);
+    assert_eq!(clusters.zones(), ["auto"]);
+}

@@ -54,7 +54,9 @@ mod shards;
 pub mod support;
 #[cfg(unix)]
 mod terragrunt;
+mod tf_plan;
 mod tutorial;
+mod unconfirmed;
 mod undo;
 mod usage;
 mod want;

@@ -22,12 +22,12 @@ fn a_forgotten_var_file_writes_nothing() {
 }
 
 #[test]
-fn a_doubted_default_is_settled_by_any_of_three_flags() {
+fn a_doubted_default_is_settled_by_the_file_or_a_value_and_not_by_trust() {
     let fleet = vms_with_a_prod_file();
     for (flag, status) in [
         ("-var-file=env/prod.tfvars", "in_sync"),
         ("--var restart=false", "repair"),
-        ("--trust-defaults", "repair"),
+        ("--trust-defaults", "held"),
     ] {
         fleet.project.json(&format!("plan {flag}")).exits(0).counts(&[(status, 1)]);
     }

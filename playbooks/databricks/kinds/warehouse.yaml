@@ -23,6 +23,7 @@ list:
 
 identity:
   id: id
+witness: [name]
 
 readonly:
   - id

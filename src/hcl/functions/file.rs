@@ -11,11 +11,13 @@ use walkdir::WalkDir;
 
 use super::Reads::{Everything, Surface};
 use super::{Call, Function, Outcome, encoding};
+use crate::assumption::Assumptions;
 use crate::file_lock;
 use crate::hcl::{
     Budget, Dialect, Failure, Reference, Resolved, Scope, Type, Value, eval, limits, parse_template,
 };
 use crate::problem::Place;
+use crate::setting::Marks;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("abspath", 1..=1, Everything, abspath),
@@ -105,17 +107,25 @@ fn unreadable(call: &Call<'_>, error: ErrorKind) -> Outcome {
 
 fn fileexists(call: &Call<'_>) -> Outcome {
     let Some(path) = locate(call)? else { return call.unknown(NO_DIRECTORY) };
-    match fs::metadata(path) {
+    let outcome = match fs::metadata(&path) {
         Ok(metadata) if metadata.is_file() => Ok(Value::bool(true)),
         Ok(_) => Err(Failure::new("The path is not a regular file")),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(Value::bool(false)),
         Err(error) => unreadable(call, error.kind()),
-    }
+    };
+    decided_by(&path, call, outcome)
+}
+
+/// A file decides a failure too, which `try` may catch.
+fn decided_by(file: &Path, call: &Call<'_>, outcome: Outcome) -> Outcome {
+    let assumptions = call.scope.assumptions_of(&file.to_string_lossy());
+    let marks = Marks { assumptions, ..Marks::default() };
+    outcome.map(|value| value.marked(&marks)).map_err(|failure| failure.marked(&marks))
 }
 
 fn read(call: &Call<'_>, then: impl Fn(Vec<u8>) -> Outcome) -> Outcome {
     let Some(path) = locate(call)? else { return call.unknown(NO_DIRECTORY) };
-    match read_regular(&path) {
+    let outcome = match read_regular(&path) {
         Ok(bytes) => {
             limits::check_bytes(bytes.len())?;
             call.budget.spend(bytes.len())?;
@@ -125,7 +135,8 @@ fn read(call: &Call<'_>, then: impl Fn(Vec<u8>) -> Outcome) -> Outcome {
             Err(Failure::new("The file does not exist"))
         }
         Err(error) => unreadable(call, error.kind()),
-    }
+    };
+    decided_by(&path, call, outcome)
 }
 
 /// Every byte counts here, a byte order mark too. A pipe or a device might never end.
@@ -229,5 +240,9 @@ impl Scope for Variables<'_> {
 
     fn dialect(&self) -> Dialect {
         self.outer.dialect()
+    }
+
+    fn assumptions_of(&self, file: &str) -> Assumptions {
+        self.outer.assumptions_of(file)
     }
 }

@@ -43,8 +43,15 @@ pub fn is_hcp(root: &Module) -> bool {
     matches!(settings::kind(root), "cloud" | "remote")
 }
 
-/// The state that the flags or the backend name. A root that needs one and has none is refused.
+/// The state that `--state` names. It is read before the variables, which it may hold too.
+pub fn given_state(inputs: &Inputs) -> Result<Option<State>, Problem> {
+    let read = |path: &PathBuf| Contents::read(path)?.plain(&Place::file(shown(path)));
+    inputs.state.as_ref().map(read).transpose()
+}
+
+/// The state that was given, or else the backend's. A root that needs one and has none is refused.
 pub fn read_state(
+    given: Option<State>,
     tree: &Tree,
     layout: &Layout,
     inputs: &Inputs,
@@ -57,8 +64,7 @@ pub fn read_state(
             info.warnings
                 .push(format!("State comes from --state {}, not from the backend.", shown(path)));
             info.not_locked = Some("it comes from --state".into());
-            let place = Place::file(shown(path));
-            Found { state: Some(Contents::read(path)?.plain(&place)?), place }
+            Found { state: given, place: Place::file(shown(path)) }
         }
         None => match site.settings(&mut info.warnings) {
             Ok(settings) => {

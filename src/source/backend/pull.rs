@@ -83,8 +83,7 @@ pub fn pull(site: Site<'_>, settings: &Settings, reason: &Reason) -> Result<Foun
 
 /// The programs that may own this root, the likeliest first.
 fn candidates(site: Site<'_>, reason: &Reason) -> &'static [&'static str] {
-    let is_tofu = reason.is_of_tofu() || Tool::of(site.layout).is_tofu() == Some(true);
-    if is_tofu { &[TOFU] } else { &[TERRAFORM, TOFU] }
+    if reason.is_of_tofu() { &[TOFU] } else { Tool::of(site.layout).programs() }
 }
 
 /// The user's, without their extra arguments, logs or prompts. The variable flags go here, since

@@ -3,15 +3,18 @@
 //! Only the CLI can merge a bundle's files, variables, presets and Python, so nothing here tries.
 
 mod cli;
+mod defaults;
 mod outline;
 mod summary;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::checkout::Checkout;
 use super::config::is_config;
 use super::layout::{clean, file_names, shown};
 use super::root::Purpose;
+use super::variables::{Searches, find_in_scripts};
 use super::{Inputs, Root, Target, VariableInput, terragrunt};
 use crate::problem::{Place, Problem};
 use crate::text::{self, MIB};
@@ -57,6 +60,8 @@ impl Bundle {
         &self,
         target: &Target,
         purpose: Purpose<'_>,
+        checkout: &Checkout<'_>,
+        searches: &Searches,
         declare: impl FnOnce(Vec<String>),
     ) -> Result<Root, Problem> {
         let inputs = &target.inputs;
@@ -64,9 +69,14 @@ impl Bundle {
             return Err(Problem::new("A bundle takes no --state: its summary holds the ids")
                 .hint("Leave it out."));
         }
+        if inputs.tf_plan.is_some() {
+            return Err(Problem::new("A bundle has no Terraform plan for --tf-plan")
+                .hint("Give its variables with --var."));
+        }
+        let mut outline = Outline::default();
         let (text, source) = match self {
             Self::Directory(file) => {
-                let outline = Outline::read(&target.path, file)?;
+                outline = Outline::read(&target.path, file)?;
                 declare(outline.variables.iter().cloned().collect());
                 let text =
                     cli::summary(target, &outline).map_err(|it| it.at(Place::file(shown(file))))?;
@@ -74,7 +84,16 @@ impl Bundle {
             }
             Self::Saved => read_saved(&target.path)?,
         };
-        let mut root = Summary::parse(&text, source)?.into_root(target, purpose)?;
+        let script = |name: &str| {
+            let searches = searches.around(&target.path, checkout);
+            find_in_scripts(&searches, &target.path, checkout, |script| script.passes(name))
+        };
+        let summary = Summary::parse(&text, source)?;
+        let mut root = summary.into_root(target, purpose, &outline, script)?;
+        // The summary does not say which file decided a value, so each may have.
+        let outdated = outline.paths.iter().map(|path| checkout.outdated(&path.to_string_lossy()));
+        let outdated = outdated.collect();
+        root.instances.iter_mut().for_each(|instance| instance.config.assume(&outdated));
         root.info.warnings.extend(self.unused(inputs));
         Ok(root)
     }

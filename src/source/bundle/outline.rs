@@ -1,32 +1,36 @@
-//! The little that must be known of a bundle before its CLI is run.
+//! What a bundle's own files say, for the little that its summary cannot.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde_json::Value as Json;
 
 use crate::problem::Problem;
 use crate::source::glob;
 use crate::source::layout::{FILE_LIMIT, shown};
 use crate::{text, yaml};
 
-/// The names that the root file and the files it includes declare.
+/// The root file and the files that it includes. That of a saved summary is empty.
 #[derive(Default)]
 pub struct Outline {
     pub targets: BTreeSet<String>,
     pub variables: BTreeSet<String>,
+    pub paths: Vec<PathBuf>,
+    files: Vec<File>,
 }
 
-type Names = Option<BTreeMap<String, IgnoredAny>>;
+type Named = Option<BTreeMap<String, Json>>;
 
 #[derive(Default, Deserialize)]
 struct File {
     include: Option<Vec<String>>,
-    targets: Names,
+    targets: Named,
     /// The former name of `targets`.
-    environments: Names,
-    variables: Names,
+    environments: Named,
+    variables: Named,
+    #[serde(default)]
+    resources: Json,
 }
 
 impl Outline {
@@ -47,10 +51,40 @@ impl Outline {
     fn add(&mut self, path: &Path) -> Result<Vec<String>, Problem> {
         let file: Option<File> = yaml::parse(&text::read(path, FILE_LIMIT)?, &shown(path))
             .map_err(|it| it.hint("Correct it, or name a saved bundle summary as the root."))?;
-        let File { include, targets, environments, variables } = file.unwrap_or_default();
-        let names = |names: Names| names.unwrap_or_default().into_keys();
-        self.targets.extend(names(targets).chain(names(environments)));
-        self.variables.extend(names(variables));
+        let mut file = file.unwrap_or_default();
+        self.targets.extend(file.targets().map(|(name, _)| name.clone()));
+        self.variables.extend(file.variables.iter().flat_map(BTreeMap::keys).cloned());
+        let include = file.include.take();
+        self.paths.push(path.to_owned());
+        self.files.push(file);
         Ok(include.unwrap_or_default())
+    }
+
+    pub fn default_of(&self, variable: &str) -> Option<&Json> {
+        let mut declarations =
+            self.files.iter().filter_map(|it| it.variables.as_ref()?.get(variable));
+        declarations.rfind(|it| it.get("default").is_some())?.get("default")
+    }
+
+    pub fn target_value(&self, target: &str, variable: &str) -> Option<&Json> {
+        self.sections_of(target).filter_map(|it| it["variables"].get(variable)).last()
+    }
+
+    /// Each place that defines a resource, or overrides it for the target.
+    pub fn definitions(&self, target: &str, section: &str, key: &str) -> Vec<&Json> {
+        let overrides = self.sections_of(target).map(|it| &it["resources"]);
+        let all = self.files.iter().map(|file| &file.resources).chain(overrides);
+        all.filter_map(|resources| resources[section].get(key)).collect()
+    }
+
+    fn sections_of(&self, target: &str) -> impl Iterator<Item = &Json> {
+        let all = self.files.iter().flat_map(File::targets);
+        all.filter(move |(name, _)| *name == target).map(|(_, section)| section)
+    }
+}
+
+impl File {
+    fn targets(&self) -> impl Iterator<Item = (&String, &Json)> {
+        self.targets.iter().chain(&self.environments).flatten()
     }
 }

@@ -9,6 +9,8 @@ use serde_json::{Map, Value as Json, json};
 use url::Url;
 
 use super::cli::ARGUMENTS;
+use super::defaults::{Defaults, Variable};
+use super::outline::Outline;
 use crate::problem::{Place, Problem};
 use crate::provider::Provider;
 use crate::setting::{Data, Origin, Setting, Via};
@@ -31,6 +33,7 @@ struct Document {
     bundle: Header,
     #[serde(default)]
     workspace: Map<String, Json>,
+    variables: Option<BTreeMap<String, Option<Variable>>>,
     /// By type, then by key.
     #[serde(default)]
     resources: BTreeMap<String, Option<BTreeMap<String, Resource>>>,
@@ -85,7 +88,14 @@ impl Summary {
         }
     }
 
-    pub fn into_root(self, target: &Target, purpose: Purpose<'_>) -> Result<Root, Problem> {
+    /// `script` gives the place where a pipeline passes a variable.
+    pub fn into_root(
+        self,
+        target: &Target,
+        purpose: Purpose<'_>,
+        outline: &Outline,
+        script: impl Fn(&str) -> Option<Place>,
+    ) -> Result<Root, Problem> {
         self.check_target(&target.inputs)?;
         if !purpose.everything {
             self.check_deployed()?;
@@ -93,6 +103,9 @@ impl Summary {
         let (info, origin) = (self.info(target), self.origin());
         let provider = Arc::new(self.provider(target, &origin));
         let host = self.document.workspace.get("host").and_then(Json::as_str);
+        let variables = self.document.variables.unwrap_or_default();
+        let name = self.document.bundle.target.as_deref().unwrap_or_default();
+        let defaults = Defaults::new(&variables, outline, name, &target.inputs, script);
         let mut instances = Vec::new();
         for (group, resources) in self.document.resources {
             let resource_type = format!("resources.{group}");
@@ -100,15 +113,19 @@ impl Summary {
                 continue;
             }
             for (key, resource) in resources.unwrap_or_default() {
+                let standing = resource.standing(host)?;
+                let mut config = setting(resource.config, &origin);
+                defaults.mark(&group, &key, &mut config);
                 instances.push(Instance {
                     address: format!("{resource_type}.{key}"),
                     resource_type: resource_type.clone(),
-                    standing: resource.standing(host)?,
-                    config: setting(resource.config, &origin),
+                    standing,
+                    config,
                     spelling: Spelling::Api,
                     ignored: Arc::default(),
                     provider: Arc::clone(&provider),
                     sensitive: Vec::new(),
+                    alternatives: Vec::new(),
                 });
             }
         }

@@ -34,7 +34,7 @@ fn stem(file_name: &str) -> Option<&str> {
     endings.find_map(|ending| file_name.strip_suffix(ending))
 }
 
-fn is_override(file_name: &str) -> bool {
+pub fn is_override(file_name: &str) -> bool {
     stem(file_name).is_some_and(|stem| stem == "override" || stem.ends_with("_override"))
 }
 

@@ -26,6 +26,11 @@ impl<'a> Tool<'a> {
         Self { layout, is_tofu: OnceCell::new() }
     }
 
+    /// The programs that may own the root, the likeliest first.
+    pub fn programs(&self) -> &'static [&'static str] {
+        if self.is_tofu() == Some(true) { &["tofu"] } else { &["terraform", "tofu"] }
+    }
+
     /// `None` if nothing in the root tells.
     pub fn is_tofu(&self) -> Option<bool> {
         *self.is_tofu.get_or_init(|| {

@@ -24,6 +24,7 @@ pub use scope::{Iteration, ModuleScope};
 
 use super::Inputs;
 use super::address::{Key, ModulePath, ResourceName};
+use super::checkout::Checkout;
 use super::config::{Call, Conversion, ProviderName, Tree, Variable};
 use super::layout::Layout;
 use super::root::Purpose;
@@ -40,6 +41,7 @@ pub struct Context<'a> {
     pub layout: &'a Layout,
     pub inputs: &'a Inputs,
     pub purpose: Purpose<'a>,
+    pub checkout: &'a Checkout<'a>,
     pub state: &'a State,
     pub variables: &'a BTreeMap<String, Value>,
 }

@@ -1,10 +1,12 @@
 //! What the names in an expression mean inside one module instance.
 
+use std::iter::successors;
 use std::path::Path;
 use std::rc::Rc;
 
 use super::memo::cycle;
-use super::{Evaluator, Frame, Named};
+use super::{Context, Evaluator, Frame, Named};
+use crate::assumption::Assumptions;
 use crate::hcl::{self, Access, Budget, Dialect, Expr, Failure, Reference, Resolved, Scope, Value};
 use crate::problem::{Place, Problem};
 use crate::source::address::{Mode, ModulePath, ResourceName};
@@ -52,6 +54,14 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
         value_in(&self, expr, budget)
     }
 
+    /// What rests on a block of this module assumes that its file is current, and those of the
+    /// calls that lead here. They decide by what they leave out, too.
+    pub fn outdated_declaration(self, block: &Place) -> Assumptions {
+        let callers = successors(self.frame.caller.as_ref(), |it| it.frame.caller.as_ref());
+        let places = callers.map(|caller| &caller.call.place).chain([block]);
+        places.map(|place| self.assumptions_of(&place.file)).collect()
+    }
+
     /// Computes a named value once, outside any `count` or `for_each`.
     pub(super) fn remember(
         self,
@@ -65,7 +75,11 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
             Named::Output(name) => format!("{}{name}", self.path()),
             Named::Call(name) => format!("module.{name}"),
         };
-        let named = || self.trace().named(compute(self.enter(self.frame)), label(), place);
+        let named = || {
+            let mut value = compute(self.enter(self.frame));
+            value.marks.assumptions.absorb(&self.outdated_declaration(place));
+            self.trace().named(value, label(), place)
+        };
         self.frame.values.get(name, named).unwrap_or_else(|| Value::unknown(cycle(label(), place)))
     }
 
@@ -106,11 +120,23 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
             ("path", "module", _) => text(&self.tree().dir),
             ("path", "root", _) => Value::string("."),
             ("path", "cwd", _) => text(&self.evaluator.dir().canonicalize().ok()?),
-            ("terraform", "workspace" | "env", _) => {
-                Value::string(&*self.evaluator.context.layout.workspace)
-            }
+            ("terraform", "workspace" | "env", _) => self.workspace(),
             _ => return None,
         })
+    }
+
+    /// A state file does not say which workspace it is of.
+    fn workspace(self) -> Value {
+        let Context { layout, inputs, .. } = self.evaluator.context;
+        let mut name = Value::string(&*layout.workspace);
+        if inputs.state.is_some() && inputs.named_workspace().is_none() {
+            name.marks.assumptions = Assumptions::one(format!(
+                "It rests on the workspace being {:?}, which --state does not show. \
+                 Pass --workspace.",
+                layout.workspace
+            ));
+        }
+        name
     }
 }
 
@@ -151,14 +177,19 @@ impl Scope for ModuleScope<'_, '_> {
     fn dialect(&self) -> Dialect {
         self.evaluator.context.state.dialect.unwrap_or(Dialect::Unstated)
     }
+
+    fn assumptions_of(&self, file: &str) -> Assumptions {
+        self.evaluator.context.checkout.outdated(file)
+    }
 }
 
 /// An expression's value, unknown where it fails.
 pub(super) fn value_in(scope: &dyn Scope, expr: &Expr, budget: &Budget) -> Value {
-    let value = match hcl::eval(expr, scope, budget) {
+    let mut value = match hcl::eval(expr, scope, budget) {
         Ok(value) => value,
         Err(failure) => return Value::unknown(Problem::from(failure)),
     };
+    value.marks.assumptions.absorb(&scope.assumptions_of(&expr.place().file));
     match (expr.as_tuple(), value.as_items()) {
         (Some(written), Some(items)) if scope.dialect() == Dialect::Legacy => {
             value.pass_on(spliced(written, items))

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::error::Category;
 
+pub use self::shown::Planned;
 use super::Attributes;
 use super::address::{Address, Key};
 use crate::hcl::Dialect;
@@ -33,6 +34,8 @@ pub struct State {
     pub resources: BTreeMap<Address, BTreeMap<Key, Entry>>,
     /// The resources that a `moved` block names or has brought here.
     pub moved: BTreeSet<Address>,
+    /// If this is the state that a Terraform plan started from.
+    pub plan: Option<Planned>,
 }
 
 /// What a file or a stored object turns out to hold.
@@ -97,9 +100,15 @@ impl Contents {
         }
         let refuse = |message: &str, hint| Err(Problem::new(message).at(place.clone()).hint(hint));
         let header: Header = serde_json::from_str(text).map_err(|error| damaged(&error, place))?;
+        let mut plan = None;
         let resources = match header.version {
             _ if header.encrypted_data.is_some() => return Ok(Self::Encrypted),
-            _ if header.format_version.is_some() => shown::resources(text),
+            _ if header.format_version.is_some() => {
+                shown::read(text, place).map(|(resources, planned)| {
+                    plan = planned;
+                    resources
+                })
+            }
             _ if header.backend.is_some() => {
                 return refuse("This is Terraform's record of its backend, not state", PULL);
             }
@@ -123,6 +132,7 @@ impl Contents {
             dialect,
             resources,
             moved: BTreeSet::new(),
+            plan,
         }))
     }
 }

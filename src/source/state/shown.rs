@@ -1,6 +1,6 @@
 //! State as `terraform show -json` prints it, alone or inside a plan.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde::de::{Error, IgnoredAny};
@@ -8,8 +8,24 @@ use serde_json::Value as Json;
 
 use super::v4::IndexKey;
 use super::{Entry, Resources, insert};
+use crate::problem::Place;
 use crate::source::Attributes;
 use crate::source::address::{Address, Key, Mode, ModulePath, ResourceName};
+
+/// What a plan holds beside state. It has no `Debug` of its values, since they may be secrets.
+pub struct Planned {
+    pub place: Place,
+    /// Each root variable's value, and whether it is sensitive. Ephemeral ones are not kept.
+    pub variables: BTreeMap<String, (Json, bool)>,
+    /// The instances that it creates, replaces or destroys.
+    pub replaced: BTreeSet<String>,
+}
+
+impl std::fmt::Debug for Planned {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Planned").field("place", &self.place).finish_non_exhaustive()
+    }
+}
 
 #[derive(Deserialize)]
 struct File {
@@ -18,6 +34,34 @@ struct File {
     prior_state: Option<Box<File>>,
     #[serde(default)]
     resource_changes: Vec<ResourceChange>,
+    variables: Option<BTreeMap<String, Variable>>,
+    planned_values: Option<IgnoredAny>,
+    #[serde(default)]
+    configuration: Configuration,
+}
+
+#[derive(Deserialize)]
+struct Variable {
+    #[serde(default)]
+    value: Json,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Configuration {
+    root_module: Declarations,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Declarations {
+    variables: BTreeMap<String, Declaration>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Declaration {
+    sensitive: bool,
 }
 
 #[derive(Deserialize)]
@@ -59,11 +103,14 @@ struct ResourceChange {
 
 #[derive(Deserialize)]
 struct Change {
+    #[serde(default)]
+    actions: Vec<String>,
     importing: Option<IgnoredAny>,
 }
 
-pub fn resources(text: &str) -> serde_json::Result<Resources> {
-    let file: File = serde_json::from_str(text)?;
+pub fn read(text: &str, place: &Place) -> serde_json::Result<(Resources, Option<Planned>)> {
+    let mut file: File = serde_json::from_str(text)?;
+    let planned = file.planned(place);
     // A plan lists what it would import as if Terraform managed it already.
     let imports = file.resource_changes.into_iter().filter(|it| it.change.importing.is_some());
     let imports: BTreeSet<_> = imports.map(|it| it.address).collect();
@@ -80,7 +127,27 @@ pub fn resources(text: &str) -> serde_json::Result<Resources> {
         }
         modules.extend(module.child_modules);
     }
-    Ok(resources)
+    Ok((resources, planned))
+}
+
+impl File {
+    fn planned(&mut self, place: &Place) -> Option<Planned> {
+        let is_plan = self.planned_values.is_some() || self.prior_state.is_some();
+        let variables = self.variables.take().or_else(|| is_plan.then(BTreeMap::new))?;
+        let declared = &self.configuration.root_module.variables;
+        let variables = variables.into_iter().map(|(name, Variable { value })| {
+            let is_sensitive = declared.get(&name).is_some_and(|it| it.sensitive);
+            (name, (value, is_sensitive))
+        });
+        let replaced = self.resource_changes.iter().filter(|it| {
+            it.change.actions.iter().any(|action| matches!(&**action, "create" | "delete"))
+        });
+        Some(Planned {
+            place: place.clone(),
+            variables: variables.collect(),
+            replaced: replaced.map(|it| it.address.clone()).collect(),
+        })
+    }
 }
 
 impl Object {

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::CONFIG;
-use super::places::reach;
 use super::program::Listing;
 use crate::hcl::{Block, Body, Expr};
 use crate::problem::{Place, Problem};
 use crate::source::config::parse_hcl;
+use crate::source::layout::reach;
 
 pub struct Files {
     /// The included files in order, then the unit's own.

@@ -10,7 +10,7 @@ use crate::problem::{Place, Problem};
 use crate::provider::Provider;
 use crate::setting::{Data, Origin, Setting};
 use crate::source::Root;
-use crate::source::layout::{clean, shown};
+use crate::source::layout::{clean, reach, relative, shown};
 
 pub struct Places {
     unit: PathBuf,
@@ -122,19 +122,4 @@ impl Places {
             Data::Null | Data::Bool(_) | Data::Number(_) | Data::String(_) => {}
         }
     }
-}
-
-/// A path by way of the unit's own, as the user gave that, unless a link makes that another file.
-pub(super) fn reach(unit: &Path, path: &Path) -> PathBuf {
-    let (Ok(base), Ok(real)) = (unit.canonicalize(), path.canonicalize()) else {
-        return path.to_owned();
-    };
-    let short = clean(&unit.join(relative(&real, &base)));
-    if short.canonicalize().is_ok_and(|it| it == real) { short } else { real }
-}
-
-fn relative(path: &Path, base: &Path) -> PathBuf {
-    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
-    let up = base.components().skip(shared).map(|_| std::path::Component::ParentDir);
-    up.chain(path.components().skip(shared)).collect()
 }

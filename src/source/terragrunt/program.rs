@@ -9,12 +9,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::CONFIG;
-use super::places::reach;
 use super::rendered::Rendered;
 use crate::env::Env;
 use crate::problem::{Place, Problem};
 use crate::program::Program;
-use crate::source::layout::shown;
+use crate::source::layout::{reach, shown};
 
 /// A command may have to clone a source and read the state of several dependencies.
 const LIMIT: Duration = Duration::from_secs(300);

@@ -22,8 +22,8 @@ impl VariableFile {
         Ok(Self(arguments(&body).map(|given| (given.name, given.expr)).collect()))
     }
 
-    pub fn names_only_variables_of(&self, root: &Module) -> bool {
-        self.0.keys().all(|name| root.variables.contains_key(name))
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
     }
 
     /// What it gives the root's variables. Like Terraform, it lets other names pass.

@@ -1,22 +1,34 @@
 //! The values of a root's variables, from every source in Terraform's order.
+//!
+//! `nearby` finds the `unloaded` files and each `script` that suggest other values, and `suspicion`
+//! marks the variables with them.
 
-mod doubt;
 mod file;
+mod nearby;
+mod script;
+mod source;
+mod suspicion;
+mod unloaded;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use doubt::Repositories;
+pub use nearby::{Searches, find_in_scripts};
+use serde_json::Value as Json;
 
+use super::checkout::Checkout;
 use super::config::{Module, Variable};
 use super::inputs::split_assignment;
-use super::layout::{Layout, file_names, shown};
+use super::layout::{Layout, file_names, is_automatic_variable_file, shown};
+use super::state::Planned;
 use super::{Inputs, RootInfo, VariableInput, backend};
 use crate::hcl::{self, Value};
 use crate::problem::{Place, Problem};
 use crate::setting::{Marks, Origin, Via};
 use file::VariableFile;
+use source::Source;
+use suspicion::{Suspect, Suspicion};
+use unloaded::Unloaded;
 
 /// What a wrapper such as Terragrunt gives. It ranks above defaults and below everything else.
 #[derive(Default)]
@@ -41,79 +53,158 @@ impl Supplied {
     }
 }
 
-/// A value for every variable that the root declares, unknown where it has none.
-pub fn resolve(
-    root: &Module,
-    layout: &Layout,
-    inputs: &Inputs,
-    supplied: &Supplied,
-    repositories: &Repositories,
-    info: &mut RootInfo,
-) -> Result<BTreeMap<String, Value>, Problem> {
-    let named = inputs.variables_for(&layout.root)?;
-    let automatic = automatic_files(layout)?;
-    let mut values = BTreeMap::new();
-    for (name, text) in inputs.env.iter() {
-        let declared =
-            name.strip_prefix("TF_VAR_").and_then(|name| root.variables.get_key_value(name));
-        values
-            .extend(declared.map(|(key, variable)| (key.clone(), from_text(variable, text, name))));
-    }
-    let in_order: Vec<_> = automatic.iter().cloned().map(VariableInput::File).collect();
-    for input in in_order.iter().chain(&named) {
-        match input {
-            VariableInput::File(path) => {
-                values.extend(VariableFile::read(path)?.values(root));
-                info.var_files.push(shown(path));
-            }
-            VariableInput::Stated { name, value, place } => {
-                if let Some(variable) = root.variables.get(name) {
-                    let literal = hcl::Expr::literal(Value::from_json(value), place.clone());
-                    let value = variable.constant(&literal, &Via::Name(variable.label.clone()));
-                    values.insert(name.clone(), variable.accept(&value, place));
-                }
-            }
-            VariableInput::Assignment(assignment) => {
-                let (name, text) = split_assignment(assignment)?;
-                if let Some(variable) = root.variables.get(name) {
-                    values.insert(
-                        name.to_owned(),
-                        from_text(variable, text, &format!("--var {name}")),
-                    );
-                }
-            }
-        }
-    }
-    let open: Vec<_> = root.variables.iter().filter(|(it, _)| !values.contains_key(*it)).collect();
-    for (name, variable) in &open {
-        values.extend(supplied.value(name, variable).map(|value| (name.to_string(), value)));
-    }
-    let names_a_file = named.iter().any(|input| matches!(input, VariableInput::File(_)));
-    let rests_on_defaults = root.variables.keys().any(|name| !values.contains_key(name));
-    let doubts = if inputs.trust_defaults || !rests_on_defaults {
-        BTreeMap::new()
-    } else if backend::is_hcp(root) {
-        doubt::in_hcp(root)
-    } else if names_a_file {
-        BTreeMap::new()
-    } else {
-        doubt::in_unloaded_files(root, &layout.root, &automatic, repositories, &mut info.warnings)
-    };
-    fill_in(root, &mut values, doubts, &mut info.unset_variables);
-    for (name, _) in open {
-        values.entry(name.clone()).and_modify(|value| value.marks.absorb(&supplied.marks(name)));
-    }
-    Ok(values)
+/// What one root's variables are worked out from.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub layout: &'a Layout,
+    pub inputs: &'a Inputs,
+    pub supplied: &'a Supplied,
+    pub planned: Option<&'a Planned>,
+    pub checkout: &'a Checkout<'a>,
+    pub searches: &'a Searches,
 }
 
-fn automatic_files(layout: &Layout) -> Result<Vec<PathBuf>, Problem> {
-    let is_main = |name: &str| matches!(name, "terraform.tfvars" | "terraform.tfvars.json");
+pub struct Variables {
+    /// One for every variable that the root declares, unknown where it has none.
+    pub values: BTreeMap<String, Value>,
+    /// The variable files that were not loaded, less what could not have overridden a value.
+    unloaded: Vec<Unloaded>,
+}
+
+/// The variables that have been given a value so far.
+type Given = BTreeMap<String, (Value, Source)>;
+
+impl Variables {
+    /// The values if this unloaded file had the last word.
+    pub fn overridden_by(&self, file: &str) -> BTreeMap<String, Value> {
+        let files = self.unloaded.iter().filter(|it| &*it.name == file);
+        self.values
+            .clone()
+            .into_iter()
+            .chain(files.flat_map(|it| it.values.clone()).flatten())
+            .collect()
+    }
+}
+
+pub fn resolve(
+    root: &Module,
+    from: Sources<'_>,
+    info: &mut RootInfo,
+) -> Result<Variables, Problem> {
+    let Sources { layout, inputs, supplied, checkout, .. } = from;
+    let named = inputs.variables_for(&layout.root)?;
+    let mut given = Given::new();
+    for (name, text) in inputs.env.iter() {
+        let declared = name.strip_prefix("TF_VAR_").and_then(|it| root.variables.get_key_value(it));
+        given.extend(declared.map(|(key, variable)| {
+            (key.clone(), (from_text(variable, text, name), Source::Automatic))
+        }));
+    }
+    let automatic = automatic_files(layout)?;
+    let mut loaded = Vec::new();
+    let in_order = automatic.iter().map(|input| (input, Source::Automatic));
+    for (input, of_file) in in_order.chain(named.iter().map(|input| (input, Source::NamedFile))) {
+        if let VariableInput::File(path) = input {
+            let file = VariableFile::read(path)?;
+            given.extend(file.values(root).map(|(name, value)| (name, (value, of_file))));
+            loaded.push(path.clone());
+        }
+        given.extend(stated(root, input, checkout)?.map(|(name, it)| (name, (it, Source::Stated))));
+    }
+    info.var_files.extend(loaded.iter().map(|path| shown(path)));
+    if let Some(planned) = from.planned {
+        take_planned(root, planned, inputs, &mut given)?;
+    }
+    fill_in(root, supplied, &mut given, &mut info.unset_variables);
+
+    let is_open = given.values().any(|(_, source)| *source != Source::Stated);
+    let searches = if is_open { from.searches.around(&layout.root, checkout) } else { Vec::new() };
+    let mut unloaded = unloaded::find(root, &layout.root, &searches, &loaded);
+    let suspicion = Suspicion {
+        dir: &layout.root,
+        checkout,
+        searches: &searches,
+        loaded: &loaded,
+        unloaded: &unloaded,
+        names_a_file: named.iter().any(|input| matches!(input, VariableInput::File(_))),
+        trusts_defaults: inputs.trust_defaults,
+        is_hcp: backend::is_hcp(root),
+    };
+    for ((name, (value, source)), variable) in given.iter_mut().zip(root.variables.values()) {
+        if *source != Source::Stated {
+            let marks = suspicion.marks(Suspect { name, variable, value, source: *source });
+            value.marks.absorb(&marks);
+        }
+    }
+    for values in unloaded.iter_mut().filter_map(|file| file.values.as_mut()) {
+        values.retain(|name, _| given.get(name).is_some_and(|(_, it)| *it != Source::Stated));
+    }
+    let values = given.into_iter().map(|(name, (value, _))| (name, value)).collect();
+    Ok(Variables { values, unloaded })
+}
+
+fn automatic_files(layout: &Layout) -> Result<Vec<VariableInput>, Problem> {
     let mut names = file_names(&layout.root)?;
-    names.retain(|name| {
-        is_main(name) || name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json")
+    names.retain(|name| is_automatic_variable_file(name));
+    names.sort_by_key(|name| name.contains(".auto."));
+    Ok(names.iter().map(|name| VariableInput::File(layout.root.join(name))).collect())
+}
+
+/// What a `--var` or a fleet file gives one of this root's variables.
+fn stated(
+    root: &Module,
+    input: &VariableInput,
+    checkout: &Checkout<'_>,
+) -> Result<Option<(String, Value)>, Problem> {
+    Ok(match input {
+        VariableInput::File(_) => None,
+        VariableInput::Stated { name, value, place } => root.variables.get(name).map(|variable| {
+            let mut value = from_json(variable, value, place);
+            value.marks.assumptions.absorb(&checkout.outdated(&place.file));
+            (name.clone(), value)
+        }),
+        VariableInput::Assignment(assignment) => {
+            let (name, text) = split_assignment(assignment)?;
+            let value = |variable| from_text(variable, text, &format!("--var {name}"));
+            root.variables.get(name).map(|variable| (name.to_owned(), value(variable)))
+        }
+    })
+}
+
+/// A plan holds what Terraform ended up with, so only a `--var` outranks it.
+fn take_planned(
+    root: &Module,
+    planned: &Planned,
+    inputs: &Inputs,
+    given: &mut Given,
+) -> Result<(), Problem> {
+    let is_declared = |name: &String| root.variables.contains_key(name);
+    if !planned.variables.is_empty() && !planned.variables.keys().any(is_declared) {
+        return Err(Problem::new("The Terraform plan sets none of this root's variables")
+            .at(planned.place.clone())
+            .hint("Pass the plan that was made in this directory."));
+    }
+    let assigned = inputs.variables.iter().filter_map(|input| match input {
+        VariableInput::Assignment(text) => split_assignment(text).ok().map(|(name, _)| name),
+        _ => None,
     });
-    names.sort_by_key(|name| !is_main(name));
-    Ok(names.iter().map(|name| layout.root.join(name)).collect())
+    let assigned: Vec<_> = assigned.collect();
+    for (name, (json, is_sensitive)) in &planned.variables {
+        let Some(variable) = root.variables.get(name) else { continue };
+        let is_overridden = assigned.contains(&name.as_str())
+            && given.get(name).is_some_and(|(_, source)| *source == Source::Stated);
+        if !is_overridden {
+            let mut value = from_json(variable, json, &planned.place);
+            value.marks.sensitive |= is_sensitive;
+            given.insert(name.clone(), (value, Source::Stated));
+        }
+    }
+    Ok(())
+}
+
+fn from_json(variable: &Variable, json: &Json, place: &Place) -> Value {
+    let literal = hcl::Expr::literal(Value::from_json(json), place.clone());
+    variable.accept(&variable.constant(&literal, &Via::Name(variable.label.clone())), place)
 }
 
 fn from_text(variable: &Variable, text: &str, input: &str) -> Value {
@@ -133,26 +224,20 @@ fn parse(variable: &Variable, text: &str, place: &Place, origin: &Origin) -> Val
     variable.accept(&value.map_origins(&|_| origin.clone()), place)
 }
 
-/// Gives each variable that has no value its default, or else an unknown.
-fn fill_in(
-    root: &Module,
-    values: &mut BTreeMap<String, Value>,
-    mut doubts: BTreeMap<String, Problem>,
-    unset: &mut Vec<String>,
-) {
+/// Gives each variable that has no value a wrapper's, or its default, or else an unknown.
+fn fill_in(root: &Module, supplied: &Supplied, given: &mut Given, unset: &mut Vec<String>) {
     for (name, variable) in &root.variables {
-        values.entry(name.clone()).or_insert_with(|| match variable.default.clone() {
-            Some(mut default) => {
-                default.marks.doubt = doubts.remove(name).map(Arc::new);
-                default
-            }
-            None => {
+        given.entry(name.clone()).or_insert_with(|| {
+            let default = || Some((variable.default.clone()?, Source::Default));
+            let value = supplied.value(name, variable).map(|value| (value, Source::Automatic));
+            let (value, source) = value.or_else(default).unwrap_or_else(|| {
                 unset.push(name.clone());
                 let problem = Problem::new(format!("var.{name} has no value"))
                     .at(variable.place.clone())
                     .hint(format!("Pass --var or --var-file, or set TF_VAR_{name}."));
-                Value::unknown(problem)
-            }
+                (Value::unknown(problem), Source::Automatic)
+            });
+            (value.marked(&supplied.marks(name)), source)
         });
     }
 }

@@ -5,6 +5,7 @@ use tfmend::sim::{Aws, Server};
 
 use super::moto::Moto;
 use super::terraform::Terraform;
+use super::tool;
 use crate::support::Project;
 
 const CONFIG: &str = r#"
@@ -73,4 +74,31 @@ fn a_disk_size_and_a_key_that_the_provider_cannot_change_are_repaired() {
     terraform.run("apply -auto-approve").exits(0).says("No changes.");
     assert_eq!(recorded(project), json!([20, ""]));
     project.json(apply).exits(0).counts(&[("in_sync", 2)]).outcomes(&[]);
+}
+
+#[test]
+#[ignore = "needs Terraform and moto: run scripts/interop"]
+fn a_disk_that_a_pipeline_sized_is_not_grown_to_the_default() {
+    let (mut moto, proxy) = (Moto::start(), Server::start(Aws::default()).unwrap());
+    let config = CONFIG.replace("MOTO", &moto.url).replace("size = 10", "size = var.disk");
+    let project = Project::new(&format!("{config}variable \"disk\" {{\n  default = 500\n}}\n"));
+    let mut terraform = Terraform::init(project, "aws-6.46.0", proxy.url());
+    terraform.run("plan -var disk=20 -out deployed.tfplan").exits(0);
+    terraform.run("apply deployed.tfplan").exits(0);
+
+    let apply = "apply --yes --allow cost,irreversible --target aws_instance.db";
+    let run = terraform.project.json(apply).exits(2).counts(&[("held", 1)]).outcomes(&[]);
+    run.says("the default of var.disk");
+    let volumes = moto.call("ec2", "describe_volumes", json!({}));
+    let sizes: Vec<_> =
+        volumes["Volumes"].as_array().unwrap().iter().map(|it| &it["Size"]).collect();
+    assert!(sizes.contains(&&json!(20)) && !sizes.contains(&&json!(500)), "{sizes:?}");
+
+    let shown = terraform.run("show -json deployed.tfplan").exits(0);
+    terraform.project.write("deployed.json", shown.stdout);
+    terraform.project.env("PATH", tool::installed("terraform").join("bin").display());
+    for plan in ["deployed.tfplan", "deployed.json"] {
+        let run = terraform.project.json(&format!("{apply} --tf-plan {plan}")).exits(0);
+        run.counts(&[("in_sync", 1)]);
+    }
 }

@@ -99,3 +99,82 @@ fn no_repository_and_no_git_are_no_cause_for_a_warning() {
         assert_eq!([&root["commit"], &root["warnings"]], [&Json::Null, &json!([])]);
     }
 }
+
+/// Commits a new text for a file to `origin/main`, and leaves the checkout as it was.
+fn someone_pushes(project: &Project, file: &str, text: &str) {
+    git(project, "checkout --detach");
+    project.write(file, text);
+    for arguments in
+        ["add -A", "commit -m theirs", "update-ref refs/remotes/origin/main HEAD", "checkout -"]
+    {
+        git(project, arguments);
+    }
+}
+
+/// A clone of a root whose zone goes from `terraform.tfvars` through a local.
+fn cloned() -> Clusters {
+    let mut clusters = Clusters::with_variable("");
+    let project = &mut clusters.project;
+    project.replace("main.tf", "var.zone", "local.zone");
+    project.write("locals.tf", "locals {\n  zone = var.zone\n}\n").write("outputs.tf", "");
+    project.write("terraform.tfvars", r#"zone = "auto""#);
+    commit(project);
+    for arguments in [
+        "remote add origin /nowhere",
+        "update-ref refs/remotes/origin/main HEAD",
+        "branch --set-upstream-to origin/main",
+    ] {
+        git(project, arguments);
+    }
+    clusters
+}
+
+#[test]
+#[ignore = "needs Git: run scripts/interop"]
+fn a_value_is_unconfirmed_while_newer_commits_change_a_file_that_decides_it() {
+    let deciding = ["main.tf", "locals.tf", "variables.tf", "terraform.tfvars"];
+    for file in deciding.into_iter().chain(["new.auto.tfvars", "new_override.tf"]) {
+        let clusters = cloned();
+        let project = &clusters.project;
+        let text = if deciding.contains(&file) { project.read(file) } else { String::new() };
+        someone_pushes(project, file, &format!("{text}\n# newer\n"));
+        clusters.is_unconfirmed("", &["origin/main", file, "Pull"]);
+        git(project, "merge origin/main");
+        clusters.is_confirmed("");
+    }
+}
+
+#[test]
+#[ignore = "needs Git: run scripts/interop"]
+fn newer_commits_to_other_files_and_ones_own_edits_hold_nothing() {
+    let clusters = cloned();
+    let project = &clusters.project;
+    someone_pushes(project, "outputs.tf", "# newer");
+    clusters.is_confirmed("");
+    project.write("locals.tf", "locals {\n  zone = \"auto\"\n}\n");
+    clusters.is_confirmed("");
+    git(project, "commit -a -m mine");
+    clusters.is_confirmed("");
+}
+
+#[test]
+#[ignore = "needs Git: run scripts/interop"]
+fn an_old_branch_or_a_detached_head_is_measured_against_the_default_branch() {
+    for checkout in ["checkout -b old", "checkout --detach"] {
+        let clusters = cloned();
+        someone_pushes(&clusters.project, "terraform.tfvars", r#"zone = "us-east-1a""#);
+        git(&clusters.project, checkout);
+        clusters.is_unconfirmed("", &["origin/main", "terraform.tfvars"]);
+        clusters.is_confirmed("--var zone=auto");
+    }
+}
+
+#[test]
+#[ignore = "needs Git: run scripts/interop"]
+fn only_a_tracked_script_speaks_for_the_pipeline() {
+    let clusters = cloned();
+    clusters.project.write("mine.sh", "terraform apply -var zone=us-east-1a");
+    clusters.is_confirmed("");
+    git(&clusters.project, "add mine.sh");
+    clusters.is_unconfirmed("", &["mine.sh:1"]);
+}

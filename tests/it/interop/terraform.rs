@@ -45,7 +45,9 @@ impl Terraform {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = tool::command("terraform", "terraform", &self.project);
         command.envs(self.project.variables());
-        command.args(arguments.split(' ')).arg("-no-color").envs([
+        // A flag may not follow a plan file.
+        let mut words = arguments.split(' ');
+        command.args(words.next()).arg("-no-color").args(words).envs([
             ("CHECKPOINT_DISABLE", "1"),
             ("TF_INPUT", "0"),
             ("HTTPS_PROXY", &self.proxy),

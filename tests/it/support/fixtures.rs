@@ -83,8 +83,38 @@ impl Clusters {
         Self::new(&vec!["RUNNING"; count])
     }
 
+    /// One stopped cluster whose zone is `var.zone`, which is declared with this body.
+    pub fn with_variable(body: &str) -> Self {
+        let fleet = Self::stopped(1);
+        fleet.project.replace("main.tf", r#""auto""#, "var.zone");
+        fleet.project.write("variables.tf", format!("variable \"zone\" {{\n{body}\n}}\n"));
+        fleet
+    }
+
     pub fn address(index: usize) -> String {
         format!("databricks_cluster.c[{index}]")
+    }
+
+    /// Asserts that `apply --yes` holds every cluster as unconfirmed, and says each of `words`.
+    #[track_caller]
+    pub fn is_unconfirmed(&self, flags: &str, words: &[&str]) -> &Self {
+        let run = self.project.json(&format!("apply --yes {flags}")).exits(2);
+        let run = run.counts(&[("held", self.ids.len())]);
+        let finding = &run.findings()[0];
+        assert_eq!(finding["risks"], json!(["unconfirmed"]), "{run}");
+        for word in words {
+            assert!(finding["reason"].as_str().unwrap().contains(word), "no {word:?} in {run}");
+        }
+        assert!(self.workspace.writes().is_empty());
+        self
+    }
+
+    /// Asserts that every cluster would be repaired with no consent to a risk.
+    #[track_caller]
+    pub fn is_confirmed(&self, flags: &str) -> &Self {
+        let plan = self.project.json(&format!("plan {flags}")).exits(0);
+        plan.counts(&[("repair", self.ids.len())]);
+        self
     }
 
     /// Each cluster's live zone.

@@ -1,0 +1,66 @@
+//! Decides whether a wanted value is confirmed: the one that the team deploys, and not merely the
+//! one that this checkout and these flags give.
+//!
+//! A value carries the assumptions of everything that decided it. State settles them all if it
+//! holds the value. Those that are left hold the write, with the risk `unconfirmed`.
+
+use std::cell::OnceCell;
+
+use serde_json::Value as Json;
+
+use crate::assumption::{Assumption, Assumptions};
+use crate::problem::Problem;
+use crate::setting::{Origin, Setting};
+use crate::source::{Alternative, Instance, Spelling};
+
+/// What can be held against the values that one playbook reads from one instance.
+pub struct Evidence<'a> {
+    /// None for a bundle, whose state holds only ids.
+    state: Option<&'a Json>,
+    /// The state as a config, so that the two are read alike. Most instances never need it.
+    recorded: OnceCell<Setting>,
+    alternatives: Vec<&'a Alternative>,
+    /// What every value of the instance assumes.
+    shared: Assumptions,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(
+        instance: &Instance,
+        state: &'a Json,
+        alternatives: Vec<&'a Alternative>,
+        shared: Assumptions,
+    ) -> Self {
+        let state = Some(state).filter(|_| instance.spelling == Spelling::Terraform);
+        Self { state, recorded: OnceCell::new(), alternatives, shared }
+    }
+
+    /// Those of a value's assumptions that nothing settles. `read` finds the value in the whole
+    /// of a config or a state, spelt as `wanted` spells it.
+    pub fn unsettled(
+        &self,
+        assumptions: Assumptions,
+        wanted: impl FnOnce() -> Result<Json, Problem>,
+        read: impl Fn(&Setting) -> Result<Json, Problem>,
+    ) -> Assumptions {
+        let all = assumptions.and(&self.shared);
+        if all.is_empty() {
+            return all;
+        }
+        let as_config = |state| Setting::from_json(state, &Origin::default());
+        let recorded =
+            self.state.and_then(|state| read(self.recorded.get_or_init(|| as_config(state))).ok());
+        if recorded.is_some() && recorded == wanted().ok() {
+            return Assumptions::default();
+        }
+        let state_fits = |alternative: &Alternative| {
+            recorded.is_some() && recorded == read(&alternative.instance.config).ok()
+        };
+        let counts = |assumption: &Assumption| {
+            assumption.if_state_fits.as_ref().is_none_or(|file| {
+                self.alternatives.iter().any(|other| other.file == *file && state_fits(other))
+            })
+        };
+        all.iter().filter(|assumption| counts(assumption)).cloned().collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! A plan that Terraform saved, for the variables that it was made with.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use super::address::Mode;
+use super::backend::{masked, private_inputs};
+use super::config::Tool;
+use super::layout::{Layout, shown};
+use super::state::{Contents, SIZE_LIMIT, State};
+use super::{Attributes, Inputs, TfPlan};
+use crate::problem::{Place, Problem};
+use crate::program::Program;
+use crate::text;
+
+const ZIP: &[u8] = b"PK\x03\x04";
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+const SHOW: &str = "Save it with `terraform show -json PLAN > FILE`, and pass that file.";
+
+impl TfPlan {
+    /// The state that the plan started from, which holds the plan's variables.
+    pub(super) fn read(&self, layout: &Layout, inputs: &Inputs) -> Result<&State, Problem> {
+        let place = Place::file(shown(&self.path));
+        let read = || {
+            let bytes = text::read_bytes(&self.path, SIZE_LIMIT)?;
+            let contents = match bytes.starts_with(ZIP) {
+                true => Contents::Encrypted,
+                false => Contents::of_bytes(&bytes, &place).map_err(|_| not_a_plan())?,
+            };
+            let state = match contents {
+                Contents::Plain(state) => state,
+                Contents::Encrypted => {
+                    Contents::of_bytes(&show(&self.path, layout, inputs)?, &place)?.plain(&place)?
+                }
+            };
+            if state.plan.is_some() { Ok(state) } else { Err(not_a_plan()) }
+        };
+        self.read.get_or_init(read).as_ref().map_err(|problem| problem.clone().at(place.clone()))
+    }
+}
+
+fn not_a_plan() -> Problem {
+    Problem::new("--tf-plan takes a Terraform plan, or the whole of its JSON, and this is neither")
+        .hint("Save one with `terraform plan -out PLAN`. Pass that, or what `terraform show -json PLAN` prints.")
+}
+
+/// Only the program that made a plan can read it, in the root that it was made in.
+fn show(path: &Path, layout: &Layout, inputs: &Inputs) -> Result<Vec<u8>, Problem> {
+    let is_kept =
+        |(name, _): &(&str, &str)| !name.starts_with("TF_CLI_ARGS") && !name.starts_with("TF_LOG");
+    let env = inputs.env.iter().filter(is_kept).chain([("CHECKPOINT_DISABLE", "1")]).collect();
+    let names = Tool::of(layout).programs();
+    let found = names.iter().find_map(|name| Some((name, Program::find(name, &env)?)));
+    let (name, program) = found.ok_or_else(|| {
+        let names = names.join(" or ");
+        Problem::new(format!("A binary plan is read with {names}, which is not on PATH")).hint(SHOW)
+    })?;
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let arguments = ["show".as_ref(), "-json".as_ref(), "-no-color".as_ref(), path.as_os_str()];
+    let output = program.capture(&layout.root, &arguments, TIME_LIMIT)?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    // Only the headline: what follows may quote the config.
+    let stderr = masked(&String::from_utf8_lossy(&output.stderr), private_inputs(inputs));
+    let headline = stderr.lines().find_map(|line| line.strip_prefix("Error: "));
+    let said = headline.map_or_else(|| output.status.to_string(), str::to_owned);
+    Err(Problem::new(format!("`{name} show -json` failed: {said}")).hint(SHOW))
+}
+
+/// Refuses the plan of another environment, whose variables would all pass for confirmed. Such a
+/// plan keeps objects at the same addresses as `state` has, and none of them is the same.
+pub(super) fn check_is_of(prior: &State, state: &State) -> Result<(), Problem> {
+    let Some(plan) = &prior.plan else { return Ok(()) };
+    let (planned, current) = (ids(prior), ids(state));
+    let kept = planned.iter().filter(|(address, _)| !plan.replaced.contains(*address));
+    let mut same = kept.filter_map(|(address, id)| Some(current.get(address)? == id)).peekable();
+    if same.peek().is_none() || same.any(|is_same| is_same) {
+        return Ok(());
+    }
+    Err(Problem::new("The Terraform plan is of other objects than this state has")
+        .at(plan.place.clone())
+        .hint("Check --workspace and --backend-config, or pass this environment's plan."))
+}
+
+/// Of the managed instances, by address.
+fn ids(state: &State) -> BTreeMap<String, String> {
+    #[derive(serde::Deserialize)]
+    struct Identified {
+        id: String,
+    }
+    let id = |it: &Attributes| serde_json::from_str::<Identified>(it.0.get()).ok();
+    let managed = state.resources.iter().filter(|(it, _)| it.resource.mode == Mode::Managed);
+    let ids = managed.flat_map(|(address, entries)| {
+        entries.iter().filter_map(move |(key, entry)| {
+            Some((format!("{address}{key}"), id(&entry.attributes)?.id))
+        })
+    });
+    ids.collect()
+}

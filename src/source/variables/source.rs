@@ -1,0 +1,12 @@
+//! What gave a variable its value, as far as that bears on believing it.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Default,
+    /// The environment, Terragrunt's inputs, or a file that Terraform loads by itself.
+    Automatic,
+    /// A file that a flag or a fleet file names.
+    NamedFile,
+    /// `--var`, a fleet file's `vars`, or a Terraform plan. Nothing is held against these.
+    Stated,
+}
