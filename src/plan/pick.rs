@@ -210,7 +210,7 @@ impl Picker<'_> {
                 let mut picked = self.picked(object_id(list.id.apply(item))?);
                 if let Ok(snapshot) = picked.subject.snapshot(item.clone(), None) {
                     picked.name = picked.subject.live(&snapshot).name;
-                    picked.glimpse = Some(snapshot.document.to_string());
+                    picked.glimpse = (!list.lags).then(|| snapshot.document.to_string());
                 }
                 by_label.insert(picked.subject.label(), picked);
             }

@@ -147,7 +147,7 @@ fn listings<'a>(objects: impl IntoIterator<Item = (usize, &'a Object)>) -> Vec<L
     let mut listings: HashMap<(&Arc<Account>, &str), Listing<'_>> = HashMap::new();
     for (at, object) in objects {
         let (kind, account) = (&object.subject.kind, object.reader.account());
-        let Some(list) = &kind.list else { continue };
+        let Some(list) = kind.list.as_ref().filter(|list| !list.lags) else { continue };
         if !listings.contains_key(&(account, kind.name.as_str())) {
             let vars = Vars::default().with("scope", Json::from(account.scope.clone()));
             let Ok(request) = list.request.render(&vars) else { continue };

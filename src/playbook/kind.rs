@@ -111,6 +111,9 @@ with_request! {
         pub items: Pattern,
         /// A template of an item, `it`, that gives the object's id.
         pub id: Template,
+        /// Whether it can be out of date. It then proves nothing, and only finds objects.
+        #[serde(default)]
+        pub lags: bool,
         /// Picks this kind's objects, `it`, from a list that also holds others.
         pub only: Option<Condition>,
         /// Where a page admits that it is incomplete.

@@ -341,7 +341,7 @@ fn a_write_that_changes_something_else_has_failed() {
 }
 
 #[test]
-fn paged_lists_settle_what_is_in_sync_and_the_rest_is_read() {
+fn a_paged_list_settles_what_is_in_sync_unless_it_may_lag() {
     let mut project = Project::new(
         r#"resource "aws_instance" "db" {
           count = 12
@@ -376,7 +376,12 @@ fn paged_lists_settle_what_is_in_sync_and_the_rest_is_read() {
     sign_in(&mut project, &aws);
     project.write_state(&state).json("plan").exits(0).counts(&[("in_sync", 22), ("held", 2)]);
     let sent = |text| aws.requests().iter().filter(|it| it.text.contains(text)).count();
-    assert_eq!(["MaxResults", "VolumeId.1", "SecretId"].map(sent), [6, 1, 1]);
+    assert_eq!(["MaxResults", "VolumeId.1", "SecretId"].map(sent), [3, 1, 12]);
+
+    let all =
+        format!("plan --playbook aws-secret-kms-key --want kms_key_id=null --all --scope {REGION}");
+    project.json(&all).exits(0).counts(&[("in_sync", 11), ("held", 1)]);
+    assert_eq!(["MaxResults", "SecretId"].map(sent), [6, 24]);
 }
 
 #[test]

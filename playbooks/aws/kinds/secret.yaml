@@ -26,9 +26,8 @@ list:
     MaxResults: 100
   items: SecretList
   id: "{{ it.ARN }}"
-
-# Both leave out the key that AWS manages. Spelling that out lets the list settle a secret.
-document: "{{ {'KmsKeyId': none} | merge(it) }}"
+  # By up to five minutes.
+  lags: true
 
 witness: [name, region]
 identity:

@@ -26,7 +26,6 @@ list:
 
 document: "{{ it.settings }}"
 
-witness: [name]
 guard: [name, job_clusters, tasks, new_cluster, schedule, queue, parameters, tags]
 secret: ["**.spark_env_vars", "**.spark_conf", "**.basic_auth"]
 

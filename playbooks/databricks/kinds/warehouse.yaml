@@ -23,7 +23,6 @@ list:
 
 identity:
   id: id
-witness: [name]
 
 readonly:
   - id
