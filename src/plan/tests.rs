@@ -321,10 +321,12 @@ async fn excluding_everything_is_refused() {
 }
 
 #[tokio::test]
-async fn a_witness_that_cannot_be_evaluated_is_passed_over() {
+async fn a_name_that_cannot_be_evaluated_leaves_the_value_unconfirmed() {
     let mut thing = thing("x", json!({"n": 1, "name": "new"}));
     *attribute(&mut thing, "name") = Setting::unknown(Problem::new("unset"));
-    assert_eq!(find(NUMBER, thing, json!({})).await.status(), Status::Repair);
+    let finding = find(NUMBER, thing, json!({})).await;
+    assert_eq!(finding.status(), Status::Held);
+    assert_eq!(Vec::from_iter(finding.risks()), [crate::playbook::Risk::Unconfirmed]);
 }
 
 #[tokio::test]

@@ -291,9 +291,8 @@ fn a_summarys_value_that_may_be_a_variables_default_is_unconfirmed() {
     let run = project.json("apply --yes summary.json").exits(2).counts(&[("held", 2)]);
     run.says("the default of the bundle's var.ssds");
     assert_eq!(bundle.local_ssds(), [1, 1]);
-    for flag in ["--trust-defaults", "--var ssds=0"] {
-        project.json(&format!("plan summary.json {flag}")).exits(0).counts(&[("repair", 2)]);
-    }
+    project.json("plan summary.json --trust-defaults").exits(0).counts(&[("repair", 2)]);
+    project.run("plan summary.json --var ssds=0").exits(1).says("no root declares");
     let set_otherwise = with_variable("2");
     saved(&set_otherwise).json("plan summary.json").exits(0).counts(&[("repair", 2)]);
 }

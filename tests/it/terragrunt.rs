@@ -247,7 +247,8 @@ fn a_tree_is_its_units_and_one_that_fails_quotes_nothing() {
         .write("live/terragrunt.hcl", "")
         .write("live/app/.terragrunt-cache/a/terragrunt.hcl", "");
     project.write("live/app/find.json", r#"[{"path": ".", "include": {"": "../terragrunt.hcl"}}]"#);
-    let plan = unit.json("plan live").exits(1).counts(&[("repair", 1)]).never_says("hunter2");
+    let plan = unit.json("plan live --trust-defaults").exits(1).never_says("hunter2");
+    let plan = plan.counts(&[("repair", 1)]);
     assert_eq!(plan.findings()[0]["root"], "live/app");
     let expected = json!([{
         "root": "live/broken",

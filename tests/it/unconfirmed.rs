@@ -16,12 +16,15 @@ fn with_files(files: &[(&str, &str)]) -> Clusters {
     for (path, text) in files {
         fleet.project.write(path, text);
     }
+    record(&fleet, Clusters::STUCK_ZONE);
     fleet
 }
 
-/// Makes state say `auto`, as a provider does that records a value and never sends it.
-fn record_auto(fleet: &Clusters) {
-    fleet.project.replace("terraform.tfstate", Clusters::STUCK_ZONE, "auto");
+/// Makes state hold a zone. A provider may record one that it never sent.
+fn record(fleet: &Clusters, zone: &str) {
+    let mut attributes = fleet.workspace.cluster_attributes(&fleet.ids[0]);
+    attributes["aws_attributes"] = json!([{"zone_id": zone}]);
+    fleet.project.write_state(State::default().add(&Clusters::address(0), attributes));
 }
 
 #[test]
@@ -29,10 +32,9 @@ fn a_root_variables_default_is_unconfirmed_until_a_flag_or_state_confirms_it() {
     let fleet = Clusters::with_variable(DEFAULT);
     let words = ["default of var.zone", "--var", "--tf-plan", "--trust-defaults"];
     fleet.is_unconfirmed("--allow restart,cost,traffic,access,irreversible", &words);
-    for flag in ["--var zone=auto", "--trust-defaults", "--want aws_attributes.zone_id=auto"] {
-        fleet.is_confirmed(flag);
-    }
-    record_auto(&fleet);
+    let want = "--playbook databricks-cluster-zone-auto --want aws_attributes.zone_id=auto";
+    fleet.is_confirmed("--var zone=auto").is_confirmed("--trust-defaults").is_confirmed(want);
+    record(&fleet, "auto");
     fleet.is_confirmed("");
 }
 
@@ -192,7 +194,7 @@ fn a_provider_without_the_bug_makes_a_value_that_state_lacks_a_pending_change() 
     fleet.is_confirmed("");
     lock(&fleet.project, "databricks/databricks", "1.81.1");
     fleet.is_unconfirmed("--trust-defaults", &["1.81.1", "pending change", "terraform apply"]);
-    record_auto(&fleet);
+    record(&fleet, "auto");
     fleet.is_confirmed("");
 }
 

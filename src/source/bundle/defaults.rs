@@ -46,8 +46,8 @@ impl<'a> Defaults<'a> {
             let default = variable.and_then(|it| it.default.as_ref()).or(outline.default_of(name));
             let value = variable.and_then(|it| it.value.as_ref()).or(default)?;
             let is_declared = outline.variables.contains(name);
-            // A saved summary keeps its values, so a flag can only agree with them.
-            if flag(name, inputs).is_some_and(|given| is_declared || given == text(value)) {
+            // No flag changes a saved summary, which has no outline.
+            if is_declared && is_given(name, inputs) {
                 return None;
             }
             let is_exported =
@@ -55,11 +55,12 @@ impl<'a> Defaults<'a> {
             let is_default = default.map(text) == Some(text(value))
                 && !is_exported
                 && outline.target_value(target, name).is_none();
+            let cure = if is_declared { "--var or --trust-defaults" } else { "--trust-defaults" };
             let reason = match is_declared.then(|| script(name)).flatten() {
                 Some(place) => format!("{place} passes the bundle's var.{name}. Pass --var."),
                 None if is_default && !inputs.trust_defaults => format!(
                     "It rests on the default of the bundle's var.{name}, which a pipeline may set. \
-                     Pass --var or --trust-defaults."
+                     Pass {cure}."
                 ),
                 None => return None,
             };
@@ -124,10 +125,10 @@ impl<'a> Defaults<'a> {
     }
 }
 
-/// The value that `--var` or a fleet file gives.
-fn flag(name: &str, inputs: &Inputs) -> Option<String> {
+/// Whether `--var` or a fleet file sets it.
+fn is_given(name: &str, inputs: &Inputs) -> bool {
     let mut flags = inputs.variables.iter().filter_map(|input| input.as_text().ok()?);
-    flags.rfind(|(own, _)| *own == name).map(|(_, value)| value)
+    flags.any(|(own, _)| own == name)
 }
 
 fn text(value: &Json) -> String {
