@@ -34,7 +34,7 @@ pub struct DirectArgs {
     /// State a playbook field's value in place of the config; needs --playbook
     #[arg(long = "want", value_name = "ATTR=VALUE", requires = "playbooks")]
     pub wants: Vec<Want>,
-    /// Check the objects whose ids this file lists, one on each line; needs --want
+    /// Check the objects whose ids this list or CSV file holds; needs --want
     #[arg(long, value_name = "FILE", group = "pick", value_hint = ValueHint::FilePath)]
     pub ids: Option<PathBuf>,
     /// Check every object of the playbook's kind in the account; needs --want

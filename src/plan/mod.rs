@@ -16,6 +16,7 @@ mod division;
 mod edit;
 mod finding;
 mod footing;
+mod id_file;
 mod judge;
 mod judgement;
 mod key;

@@ -1,6 +1,6 @@
 //! Objects picked with no config at all: those in a file of ids, or all that a kind lists.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,20 +9,17 @@ use futures::StreamExt as _;
 use futures::stream;
 use serde_json::{Map, Value as Json, json};
 
-use super::Options;
 use super::claim::object_id;
 use super::object::{Object, Subject};
 use super::survey::{Glimpses, READS_AT_ONCE, not_found};
+use super::{Options, id_file};
 use crate::cloud::{self, Clouds, Failure};
 use crate::env::Env;
 use crate::playbook::{Catalog, Kind, Vars};
-use crate::problem::{Place, Problem};
+use crate::problem::Problem;
 use crate::provider::Provider;
 use crate::setting::{Origin, Setting, Via};
 use crate::source::{Attributes, Instance, Root, RootInfo, Selector, Spelling, Standing};
-use crate::text::{self, MIB};
-
-const IDS_LIMIT: u64 = 64 * MIB;
 
 #[derive(Clone)]
 pub struct Pick {
@@ -160,30 +157,7 @@ impl Picker<'_> {
     }
 
     fn named(&self, file: &Path) -> Result<Vec<Picked>, Problem> {
-        let mut seen = HashSet::new();
-        let mut picked = Vec::new();
-        for (index, line) in text::lines(&text::read(file, IDS_LIMIT)?).enumerate() {
-            let words: Vec<&str> =
-                line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
-            let id = match words[..] {
-                [] => continue,
-                [word] => self.kind.parse_id(word).and_then(|id| object_id(Ok(id))),
-                _ => Err(Problem::new("The line holds more than one id")
-                    .hint("Put each on a line of its own, and # before a comment.")),
-            };
-            let id = id.map_err(|problem| {
-                problem.at(Place::line(file.display().to_string(), index + 1))
-            })?;
-            if seen.insert(id.clone()) {
-                picked.push(self.picked(id));
-            }
-        }
-        if picked.is_empty() {
-            return Err(Problem::new("The file holds no id")
-                .at(Place::file(file.display()))
-                .hint("Put one on each line."));
-        }
-        Ok(picked)
+        Ok(id_file::read(file, self.kind)?.into_iter().map(|id| self.picked(id)).collect())
     }
 
     /// Here the list is all that says which objects exist, so a partial one will not do.
