@@ -10,12 +10,30 @@ use crate::problem::{Place, Problem};
 
 pub const MIB: u64 = 1 << 20;
 
-/// Reads a file of at most `limit` bytes.
+/// Reads a file of at most `limit` bytes that tfmend came upon by itself.
 pub fn read(path: &Path, limit: u64) -> Result<String, Problem> {
+    check_regular(path)?;
+    read_given(path, limit)
+}
+
+/// Reads a file that the user named, which may be a pipe such as `<(command)`.
+pub fn read_given(path: &Path, limit: u64) -> Result<String, Problem> {
     read_with(path, limit, str::to_owned)
 }
 
-/// Lends `take` the text of a file that is too large to copy.
+/// Refuses a pipe or a device, since nobody may ever write to it. Reading reports any other fault.
+pub fn check_regular(path: &Path) -> Result<(), Problem> {
+    // A link to the null device is a common way to switch a file off.
+    let is_null = || path.canonicalize().is_ok_and(|real| real == Path::new("/dev/null"));
+    if path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) && !is_null() {
+        return Err(Problem::new("This is a pipe, a socket or a device, not a regular file")
+            .at(Place::file(path.display()))
+            .hint("Remove it, or put a file in its place."));
+    }
+    Ok(())
+}
+
+/// Lends `take` the text of a file that is too large to copy. It may be a pipe.
 pub fn read_with<T>(path: &Path, limit: u64, take: impl FnOnce(&str) -> T) -> Result<T, Problem> {
     let bytes = read_bytes(path, limit)?;
     let text = decode(&bytes).map_err(|problem| problem.at(Place::file(path.display())))?;

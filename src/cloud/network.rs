@@ -83,7 +83,7 @@ fn builder() -> ClientBuilder {
 }
 
 fn certificates(path: &Path) -> Result<Vec<Certificate>, String> {
-    let pem = text::read(path, 64 * text::MIB).map_err(|problem| problem.message)?;
+    let pem = text::read_given(path, 64 * text::MIB).map_err(|problem| problem.message)?;
     match Certificate::from_pem_bundle(pem.as_bytes()) {
         Ok(certificates) if !certificates.is_empty() => Ok(certificates),
         _ => Err("The file holds no PEM certificates".into()),

@@ -16,7 +16,7 @@ use super::journal::{Journal, Store, unreadable, unwritable};
 use super::record::{FILE, bare};
 use crate::plan::{Key, Plan};
 use crate::problem::{Place, Problem};
-use crate::text::MIB;
+use crate::text::{self, MIB};
 
 const LOCK: &str = "lock";
 /// Holds the journal's stamp from when it was found to have no write that could still land.
@@ -130,14 +130,15 @@ impl RunDir {
 
     /// Whether a process is working on it.
     pub fn is_active(&self) -> bool {
-        let lock = File::open(self.0.join(LOCK));
+        let lock = self.open_regular(LOCK);
         lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     /// Takes the run over, for as long as the journal is kept.
     pub async fn open(&self) -> Result<(Journal, History), Problem> {
         let cannot_write = |error| unwritable(&self.0, &error);
-        let lock = private_file().create(true).append(true).open(self.0.join(LOCK));
+        let lock = self.regular(LOCK);
+        let lock = lock.and_then(|path| private_file().create(true).append(true).open(path));
         let lock = lock.map_err(cannot_write)?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => Problem::new("The run is still active in another process")
@@ -160,15 +161,26 @@ impl RunDir {
             return Some((history.id, keys));
         }
         // Without the note, the journal is only read again.
-        let note =
-            private_file().create(true).write(true).truncate(true).open(self.0.join(SETTLED));
+        let path = self.regular(SETTLED).ok()?;
+        let note = private_file().create(true).write(true).truncate(true).open(path);
         note.ok()?.write_all(stamp?.as_bytes()).ok();
         None
     }
 
     fn is_known_settled(&self) -> bool {
-        let noted = fs::read(self.0.join(SETTLED));
-        noted.is_ok_and(|noted| self.stamp().is_some_and(|stamp| stamp.as_bytes() == noted))
+        let noted = self.open_regular(SETTLED).and_then(io::read_to_string);
+        noted.is_ok_and(|noted| self.stamp() == Some(noted))
+    }
+
+    fn open_regular(&self, name: &str) -> io::Result<File> {
+        File::open(self.regular(name)?)
+    }
+
+    /// A run may have been copied from elsewhere, and opening a pipe would wait for ever.
+    fn regular(&self, name: &str) -> io::Result<PathBuf> {
+        let path = self.0.join(name);
+        text::check_regular(&path).map_err(|_| io::Error::other(format!("{name} is no file")))?;
+        Ok(path)
     }
 
     /// The journal's length and time, which any append changes.
@@ -189,14 +201,14 @@ impl RunDir {
             at: Timestamp,
         }
         let stated = || {
-            let line = BufReader::new(File::open(self.0.join(FILE)).ok()?).lines().next()?.ok()?;
+            let line = BufReader::new(self.open_regular(FILE).ok()?).lines().next()?.ok()?;
             Some(serde_json::from_slice::<First>(bare(line.as_bytes())).ok()?.at)
         };
         stated().or_else(|| self.0.metadata().ok()?.modified().ok()?.try_into().ok())
     }
 
     fn bytes(&self) -> io::Result<Vec<u8>> {
-        let mut file = File::open(self.0.join(FILE))?;
+        let mut file = self.open_regular(FILE)?;
         if file.metadata()?.len() > LIMIT {
             return Err(io::Error::other("it is over the limit of 2 GiB"));
         }

@@ -87,7 +87,7 @@ pub fn is_fleet_file(path: &Path) -> bool {
 /// The file's roots, in its order. Their names start at `prefix`, which stands for its directory.
 pub fn targets(path: &Path, prefix: &Path, flags: &Inputs) -> Result<Vec<Target>, Problem> {
     let name = shown(path);
-    let file: File = yaml::parse(&text::read(path, FILE_LIMIT)?, &name)
+    let file: File = yaml::parse(&text::read_given(path, FILE_LIMIT)?, &name)
         .map_err(|problem| problem.hint("Correct the fleet file there."))?;
     let dir = clean(path.parent().unwrap_or(path));
     let fleet = Fleet { name: &name, dir: &dir, prefix, flags };

@@ -8,11 +8,15 @@ use super::target::check_count;
 use super::terragrunt::roots_at;
 use super::{Inputs, Target, bundle, fleet};
 use crate::problem::Problem;
+use crate::text;
 
 /// The roots that these arguments name. None means the default fleet file, or else `.`.
 pub fn targets(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>, Problem> {
     let has_fleet = Path::new(fleet::DEFAULT_FILE).symlink_metadata().is_ok();
     let default = [PathBuf::from(if has_fleet { fleet::DEFAULT_FILE } else { "." })];
+    if paths.is_empty() {
+        text::check_regular(&default[0])?;
+    }
     let paths = if paths.is_empty() { &default } else { paths };
     let mut targets = Vec::new();
     for path in paths {

@@ -113,7 +113,7 @@ impl WebToken {
     fn read(&self) -> Result<String, Problem> {
         match self {
             Self::Given(token) => Ok(token.clone()),
-            Self::File(path) => text::read(path, text::MIB),
+            Self::File(path) => text::read_given(path, text::MIB),
         }
     }
 }

@@ -32,7 +32,7 @@ impl Oidc {
     pub(super) async fn assertion(&self, context: &Context) -> Result<String, Problem> {
         match self {
             Self::Token(token) => Ok(token.clone()),
-            Self::File(path) => Ok(text::read(path, text::MIB)?.trim().into()),
+            Self::File(path) => Ok(text::read_given(path, text::MIB)?.trim().into()),
             Self::GitHub { url, bearer } => {
                 let url = with_defaults(url, &[("audience", "api://AzureADTokenExchange")]);
                 fetch(context, Method::GET, &url, bearer, "value").await

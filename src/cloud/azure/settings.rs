@@ -170,7 +170,7 @@ impl<'a> Settings<'a> {
     fn given_or_filed(&self, key: &str) -> Result<Option<Value>, Problem> {
         let given = self.get(key);
         let Some(path) = self.get(&format!("{key}_file_path")) else { return Ok(given.cloned()) };
-        let text = text::read(&block::path(self.provider, &path.text), text::MIB)?;
+        let text = text::read_given(&block::path(self.provider, &path.text), text::MIB)?;
         let filed = Value::new(&text, &path.source);
         let filed = filed.ok_or_else(|| path.problem("names an empty file"))?;
         match given.filter(|given| given.text != filed.text) {

@@ -27,7 +27,8 @@ impl Profiles {
         if named.is_none() && !path.exists() {
             return Ok(Self { path, ini: Ini::new() });
         }
-        let text = text::read(&path, text::MIB)?;
+        let read = if named.is_some() { text::read_given } else { text::read };
+        let text = read(&path, text::MIB)?;
         // The parser takes an indented comment for a key, and a stray line for the start of one.
         let lines: Vec<_> = text::lines(&text).map(without_comment).collect();
         let broken = |line| {

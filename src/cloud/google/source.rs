@@ -31,7 +31,7 @@ impl Source {
     /// The credentials file that this is. Its secrets are masked from here on.
     pub(super) fn key(&self, secrets: &Secrets) -> Result<Json, Problem> {
         let text = match self {
-            Self::File(path) => text::read(path, text::MIB)?,
+            Self::File(path) => text::read_given(path, text::MIB)?,
             Self::Inline(text) if text.starts_with('{') => text.clone(),
             _ => {
                 return Err(Problem::new("it is neither the path of a file nor JSON")
@@ -128,7 +128,7 @@ impl Found {
             .or_else(|| Some(Path::new(env.get("APPDATA")?).join("gcloud")))
             .or_else(|| Some(env.home()?.join(".config/gcloud")))?;
         let path = gcloud.join("application_default_credentials.json");
-        path.exists().then(|| Self::new(Source::File(path), "application default credentials"))
+        path.is_file().then(|| Self::new(Source::File(path), "application default credentials"))
     }
 
     pub(super) fn of_machine(provider: &Provider) -> Self {

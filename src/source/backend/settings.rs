@@ -13,7 +13,7 @@ use crate::hcl::{self, Body, Value};
 use crate::problem::{Place, Problem};
 use crate::provider::Provider;
 use crate::setting::{Data, Setting};
-use crate::source::config::{Module, parse_hcl};
+use crate::source::config::{Module, parse_given_hcl};
 use crate::source::inputs::locate;
 use crate::source::layout::{DEFAULT_WORKSPACE, FILE_LIMIT, shown};
 use crate::text;
@@ -273,13 +273,13 @@ fn assigned(text: &str) -> Json {
 fn read_file(path: &Path) -> Result<Values, Problem> {
     let refuse = |message: String| Problem::new(message).at(Place::file(shown(path)));
     if path.extension().is_some_and(|extension| extension == "json") {
-        return serde_json::from_str(&text::read(path, FILE_LIMIT)?).map_err(|error| {
+        return serde_json::from_str(&text::read_given(path, FILE_LIMIT)?).map_err(|error| {
             Problem::new("The file is not a valid JSON object")
                 .at(Place::line(shown(path), error.line()))
                 .hint("Fix its syntax.")
         });
     }
-    let (values, computed) = evaluate(&parse_hcl(path)?);
+    let (values, computed) = evaluate(&parse_given_hcl(path)?);
     match computed.first() {
         Some(name) => Err(refuse(format!("The backend's {name} is not a constant"))
             .hint("If it is meant as text, put it in double quotes.")),

@@ -125,7 +125,7 @@ fn read_saved(path: &Path) -> Result<(String, Source), Problem> {
     if let Some(problem) = misplaced(path) {
         return Err(problem.at(place));
     }
-    let text = text::read(path, SUMMARY_LIMIT)?;
+    let text = text::read_given(path, SUMMARY_LIMIT)?;
     // Nothing tells what an empty file was meant to be.
     if text.trim().is_empty() && path.is_file() {
         return Err(Problem::new("The file is empty").at(place).hint(format!(

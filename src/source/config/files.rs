@@ -39,7 +39,13 @@ pub fn is_override(file_name: &str) -> bool {
 }
 
 pub fn parse_hcl(path: &Path) -> Result<Body, Problem> {
-    legacy::parse(&text::read(path, FILE_LIMIT)?, &shown(path))
+    text::check_regular(path)?;
+    parse_given_hcl(path)
+}
+
+/// For a file that the user named, which may be a pipe.
+pub fn parse_given_hcl(path: &Path) -> Result<Body, Problem> {
+    legacy::parse(&text::read_given(path, FILE_LIMIT)?, &shown(path))
 }
 
 #[derive(PartialEq, Eq, Hash)]

@@ -16,7 +16,7 @@ mod variable;
 
 pub use blocks::{arguments, block_type, invalid};
 pub use declarations::{Call, Output, ProviderName, ProviderUse, Repetition, Resource};
-pub use files::{is_config, is_override, parse_hcl};
+pub use files::{is_config, is_override, parse_given_hcl, parse_hcl};
 pub use json::parse_constants;
 pub use module::{Module, without_host};
 pub use moved::Move;

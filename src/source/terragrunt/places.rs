@@ -59,9 +59,10 @@ impl Places {
         let mut known = self.known.borrow_mut();
         let find = || {
             let path = Path::new(&**name);
-            let Ok(contents) = fs::read(path) else { return name.clone() };
+            let read = |path: &Path| path.is_file().then(|| fs::read(path).ok()).flatten();
+            let Some(contents) = read(path) else { return name.clone() };
             let copy = reach(&self.unit, path);
-            let is_same = |original: &PathBuf| fs::read(original).is_ok_and(|it| it == contents);
+            let is_same = |original: &PathBuf| read(original).is_some_and(|it| it == contents);
             shown(&self.originals(&copy).into_iter().find(is_same).unwrap_or(copy)).into()
         };
         known.entry(name.clone()).or_insert_with(find).clone()

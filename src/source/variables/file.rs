@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::hcl::{Expr, Value};
 use crate::problem::Problem;
 use crate::setting::Via;
-use crate::source::config::{Module, arguments, parse_constants, parse_hcl};
+use crate::source::config::{Module, arguments, parse_constants, parse_given_hcl};
 use crate::source::layout::{FILE_LIMIT, shown};
 use crate::text;
 
@@ -15,9 +15,9 @@ pub struct VariableFile(BTreeMap<String, Expr>);
 impl VariableFile {
     pub fn read(path: &Path) -> Result<Self, Problem> {
         let body = if path.extension().is_some_and(|extension| extension == "json") {
-            parse_constants(&text::read(path, FILE_LIMIT)?, &shown(path))?
+            parse_constants(&text::read_given(path, FILE_LIMIT)?, &shown(path))?
         } else {
-            parse_hcl(path)?
+            parse_given_hcl(path)?
         };
         Ok(Self(arguments(&body).map(|given| (given.name, given.expr)).collect()))
     }

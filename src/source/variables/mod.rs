@@ -25,6 +25,7 @@ use super::{Inputs, RootInfo, VariableInput, backend};
 use crate::hcl::{self, Value};
 use crate::problem::{Place, Problem};
 use crate::setting::{Marks, Origin, Via};
+use crate::text;
 use file::VariableFile;
 use source::Source;
 use suspicion::{Suspect, Suspicion};
@@ -147,7 +148,8 @@ fn automatic_files(layout: &Layout) -> Result<Vec<VariableInput>, Problem> {
     let mut names = file_names(&layout.root)?;
     names.retain(|name| is_automatic_variable_file(name));
     names.sort_by_key(|name| name.contains(".auto."));
-    Ok(names.iter().map(|name| VariableInput::File(layout.root.join(name))).collect())
+    let paths = names.iter().map(|name| layout.root.join(name));
+    paths.map(|path| text::check_regular(&path).map(|()| VariableInput::File(path))).collect()
 }
 
 /// What a `--var` or a fleet file gives one of this root's variables.
