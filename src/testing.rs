@@ -112,7 +112,7 @@ pub async fn plan(
     options: &plan::Options,
 ) -> Plan {
     let info = RootInfo { name: "root".to_owned(), ..RootInfo::default() };
-    let root = Root { info, instances, problems: Vec::new() };
+    let root = Root { info, instances, problems: Vec::new(), uncovered: Vec::new() };
     let clouds = Clouds::new(cloud::Options { rate: None, transport: Arc::new(transport) });
     plan::make(vec![Ok(root)], catalog, &clouds, options, &|_, _| {}).await.unwrap()
 }

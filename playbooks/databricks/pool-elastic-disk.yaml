@@ -3,7 +3,7 @@ id: databricks-pool-elastic-disk
 title: An instance pool has elastic disks although the config turns them off
 about: >-
   The provider drops `enable_elastic_disk = false` from its requests, so the pool is made with
-  elastic disks and every apply replaces it. No call changes this on a pool, so this only reports.
+  elastic disks and every apply replaces it. tfmend has no call for this, so it only reports.
 references:
   - https://github.com/databricks/terraform-provider-databricks/pull/5454
   - https://github.com/databricks/terraform-provider-databricks/pull/5802

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use tokio::runtime::Handle;
 
 use super::blocking;
 use super::external::PlaybookDirs;
 use super::inputs::InputArgs;
+use super::load::clouds;
 use super::terminal::Terminal;
 use crate::env::Env;
 use crate::problem::Problem;
 use crate::report::{Exit, inspect};
-use crate::source::{Inputs, Root, Selector};
+use crate::source::{Inputs, Remote, Root, Selector};
 use crate::{plan, source};
 
 #[derive(Args)]
@@ -30,6 +32,9 @@ pub struct InspectArgs {
     /// Show each value's way through modules, locals and variables, as --target does
     #[arg(long)]
     explain: bool,
+    /// Read the state from the root's backend, as plan does, even if it is not on disk
+    #[arg(long, conflicts_with = "state")]
+    remote_state: bool,
     #[command(flatten)]
     external: PlaybookDirs,
     #[command(flatten)]
@@ -40,7 +45,9 @@ pub async fn run(args: InspectArgs, env: &Env, terminal: &Terminal) -> Result<Ex
     // The playbooks say where state may be wrong, so that references read as they do in a plan.
     let demand = plan::demand(&args.external.catalog()?);
     let explain = args.explain || !args.targets.is_empty();
-    let inputs = Inputs { explain, ..args.inputs.inputs(env) };
+    let remote = args.remote_state.then(|| clouds(None)).transpose()?;
+    let remote = remote.map(|clouds| Remote::new(clouds, Handle::current()));
+    let inputs = Inputs { explain, remote, ..args.inputs.inputs(env) };
     let mut targets = source::targets(args.root.as_slice(), &inputs)?;
     if let Some(chosen) = &args.chosen {
         chosen.check(&targets)?;

@@ -34,8 +34,7 @@ pub enum Source {
 
 pub async fn load(args: &PlanArgs, env: &Env) -> Result<Loaded, Problem> {
     let catalog = args.external.catalog()?.select(&args.choice.playbooks)?;
-    let transport = cloud::network()?;
-    let clouds = Arc::new(Clouds::new(cloud::Options { rate: args.acting.rate, transport }));
+    let clouds = clouds(args.acting.rate)?;
     let remote = Some(Remote::new(clouds.clone(), Handle::current()));
     let inputs = Inputs { remote, ..args.inputs.inputs(env) };
     let source = match args.direct.pick(&inputs)? {
@@ -43,6 +42,10 @@ pub async fn load(args: &PlanArgs, env: &Env) -> Result<Loaded, Problem> {
         None => Source::Roots(load_roots(args, inputs, &catalog).await?),
     };
     Ok(Loaded { catalog, clouds, options: options(args), source })
+}
+
+pub fn clouds(rate: Option<f64>) -> Result<Arc<Clouds>, Problem> {
+    Ok(Arc::new(Clouds::new(cloud::Options { rate, transport: cloud::network()? })))
 }
 
 fn options(args: &PlanArgs) -> plan::Options {

@@ -80,7 +80,7 @@ enum Command {
     Resume(resume::ResumeArgs),
     /// Put back what a run changed, where nobody has changed it since
     Undo(undo::UndoArgs),
-    /// Show what the config says and where each value came from; calls no cloud API
+    /// Show what the config says and where each value came from
     Inspect(inspect::InspectArgs),
     /// List, write and test playbooks
     #[command(subcommand)]

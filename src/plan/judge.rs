@@ -333,7 +333,7 @@ impl<'a> Judge<'a> {
         let is_covered = |path| judgement.steps.iter().any(|&step| write[step].can_write(path));
         let uncovered = self.all_written().find(|(_, change)| !is_covered(&change.path));
         Ok(uncovered
-            .map(|(at, change)| (vec![at], format!("No API call can write {} here.", change.path))))
+            .map(|(at, change)| (vec![at], format!("tfmend has no call for this change of {}.", change.path))))
     }
 
     /// A removal that the kind's requests cannot say: they fail on it, or come out the same without it.
@@ -345,7 +345,7 @@ impl<'a> Judge<'a> {
                 rest.changes.retain(|change| change != *removal);
                 requests(edit).is_none_or(|with| Some(with) == requests(&rest))
             })?;
-        Some((vec![at], format!("No API call can remove {} here.", change.path)))
+        Some((vec![at], format!("tfmend has no call for this removal of {}.", change.path)))
     }
 
     /// Equal changes are one change, so what is refused to one claim is refused to all.

@@ -114,7 +114,7 @@ impl Pick {
         let name =
             self.ids.as_ref().map_or_else(|| "--all".to_owned(), |file| file.display().to_string());
         let info = RootInfo { name, ..RootInfo::default() };
-        Ok((Root { info, instances, problems: Vec::new() }, glimpses))
+        Ok((Root { info, instances, problems: Vec::new(), uncovered: Vec::new() }, glimpses))
     }
 
     /// What a provider block would say, were there one.

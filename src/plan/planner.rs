@@ -50,7 +50,11 @@ impl<'a> Planner<'a> {
         }
     }
 
-    pub async fn add_root(&mut self, Root { info, instances, problems }: Root, covers: &Covers) {
+    pub async fn add_root(&mut self, root: Root, covers: &Covers) {
+        let Root { mut info, instances, problems, uncovered } = root;
+        for other in uncovered.iter().filter(|it| self.options.selects(&it.address)) {
+            *info.uncovered.entry(other.resource_type.to_string()).or_default() += 1;
+        }
         let problems =
             problems.into_iter().map(|problem| RootError { name: info.name.clone(), problem });
         self.plan.problems.extend(problems);

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::page::is_unsafe;
 use super::subject::Subject;
+use super::uncovered::Uncovered;
 use super::words;
 use crate::cloud::Account;
 use crate::plan::{Advice, Finding, Gap, Share, ShownChange, Skip, Status, Verdict};
@@ -27,6 +28,7 @@ struct Document<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     shard: Option<&'a Share>,
     summary: BTreeMap<Status, usize>,
+    uncovered: Uncovered,
     errors: Vec<Error<'a>>,
     roots: &'a [RootInfo],
     playbooks: BTreeSet<&'a Gap>,
@@ -99,6 +101,7 @@ pub fn render(subject: Subject, failure: Option<&Problem>) -> String {
         undoes: subject.undoes,
         shard: subject.shard,
         summary: count(STATUSES, subject.findings.iter().map(Finding::status)),
+        uncovered: Uncovered::of(subject),
         errors: unread
             .chain(stopped.into_iter().chain(failure).map(|it| error(None, it)))
             .collect(),

@@ -9,6 +9,7 @@ use super::markup::Document;
 use super::next::{self, Step};
 use super::page::Line;
 use super::subject::{Exit, Fate, Subject};
+use super::uncovered::{Extent, Uncovered};
 use super::{external, header, summary, words};
 use crate::plan::{Finding, Share, Status, Verdict};
 use crate::problem::Problem;
@@ -101,7 +102,7 @@ impl<'a> Report<'a> {
     }
 
     fn opening(&self, page: &mut Document) {
-        let mark = mark(self.subject.exit());
+        let mark = extent(self.subject).mark(self.subject.exit());
         let verdict = page.prose(&self.verdict);
         page.block(format!("## {mark} {verdict}"));
         if !self.counts.is_empty() {
@@ -240,12 +241,10 @@ impl<'a> Report<'a> {
     }
 }
 
-pub(super) fn mark(exit: Exit) -> &'static str {
-    match exit {
-        Exit::Clean => "✅",
-        Exit::Differences => "⚠️",
-        Exit::Error => "❌",
-    }
+fn extent(subject: Subject) -> Extent {
+    let skipped = subject.with_fate(Fate::Found(Status::Skipped)).len();
+    let unchecked = skipped + Uncovered::of(subject).count;
+    Extent { checked: subject.findings.len() - skipped, unchecked }
 }
 
 fn labelled(page: &mut Document, label: &str, lines: &[Line]) {
@@ -267,11 +266,10 @@ fn verdict(subject: Subject) -> String {
     let differences = words::count(known, "difference");
     let done = subject.with_fate(Fate::Ended(Outcome::Repaired)).len();
     let done = format!("{done} {}", if subject.undoes.is_some() { "put back" } else { "repaired" });
-    let is_unchecked = subject.with_fate(Fate::Found(Status::InSync)).is_empty();
+    let extent = extent(subject);
     let verdict = match (subject.exit(), subject.run) {
-        (Exit::Clean, None) if is_unchecked => "nothing to check".to_owned(),
-        (Exit::Clean, None) => "no differences".to_owned(),
-        (Exit::Clean, Some(_)) => format!("{done}, and no difference left"),
+        (Exit::Clean, None) => extent.clean("no differences"),
+        (Exit::Clean, Some(_)) => extent.clean(&format!("{done}, and no difference left")),
         (Exit::Differences, None) => differences,
         (Exit::Differences, Some(_)) => format!("{done}, {differences} left"),
         (Exit::Error, None) if known == 0 => "not everything could be checked".to_owned(),
@@ -302,6 +300,7 @@ fn facts(subject: Subject) -> Vec<Line> {
     if !skips.is_empty() {
         facts.push(Line::plain("Skipped: ").then(Line::joined(skips, ", ")).text("."));
     }
+    facts.extend(Uncovered::of(subject).line());
     facts.extend(summary::caveats(subject));
     facts
 }

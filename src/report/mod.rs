@@ -23,6 +23,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod uncovered;
 pub mod waiting;
 mod words;
 

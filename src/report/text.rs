@@ -6,6 +6,7 @@ use super::command_line::CommandLine;
 use super::next;
 use super::page::{Layout, Line, Page, Tone};
 use super::subject::{Fate, Subject};
+use super::uncovered::Uncovered;
 use super::{diff, entries, external, header, summary, words};
 use crate::plan::Finding;
 use crate::problem::Problem;
@@ -45,6 +46,7 @@ pub fn summary(subject: Subject, layout: Layout) -> String {
     if !skips.is_empty() {
         page.list(Line::plain("Skipped:"), skips, Line::plain("."));
     }
+    Uncovered::of(subject).line().into_iter().for_each(|line| page.paragraph(line));
     summary::caveats(subject).into_iter().for_each(|caveat| page.paragraph(caveat));
     notes(&mut page, summary::plan_notes(subject));
     page.finish()
@@ -136,6 +138,7 @@ pub(super) fn run(subject: Subject, layout: Layout, own: &CommandLine, full: boo
     let elapsed = format!(" ({})", words::duration(run.elapsed));
     let title = Line::new(Tone::Strong, format!("Run {}:", run.id));
     page.list(title, summary::counts(subject), Line::new(Tone::Faint, elapsed));
+    Uncovered::of(subject).line().into_iter().for_each(|line| page.paragraph(line));
     summary::caveats(subject).into_iter().for_each(|caveat| page.paragraph(caveat));
     page.blank();
     entries::write(&mut page, subject, &entries::of_run(subject), full);

@@ -150,7 +150,7 @@ pub fn reason(finding: &Finding) -> Option<String> {
 pub fn skip(skip: Skip) -> (&'static str, &'static str) {
     match skip {
         Skip::NotSet => {
-            ("not set in the config", "The config sets nothing that a playbook covers.")
+            ("with no covered attribute", "No playbook in use compares what the config sets.")
         }
         Skip::OutsideGap => {
             ("outside every gap", "The config's value is not one that the provider gets wrong.")

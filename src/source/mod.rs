@@ -45,7 +45,7 @@ pub use instance::{Alternative, Attributes, Ignored, Instance, Spelling, Standin
 pub use load::{inspect, load};
 pub use lock::{Revision, StateLock};
 pub use remote::Remote;
-pub use root::{Access, Demand, Reread, Root, RootError, RootInfo};
+pub use root::{Access, Demand, Reread, Root, RootError, RootInfo, Uncovered};
 pub use secrecy::Secrecy;
 pub use selector::Selector;
 pub use target::{RootSelector, Target};

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::address::{Address, Key, ModulePath, ResourceName};
+use super::address::{Address, Key, Mode, ModulePath, ResourceName};
 use super::config::{ProviderName, Resource, Tree};
 use super::eval::{Context, Evaluator, ModuleScope, mark_sensitive};
 use super::moves::Journey;
 use super::state::Entry;
-use super::{Instance, Spelling, Standing};
+use super::{Instance, Spelling, Standing, Uncovered};
 use crate::hcl::Budget;
 use crate::problem::Problem;
 use crate::setting::Setting;
@@ -32,6 +32,20 @@ pub fn pair(
     pairing.add_unclaimed(evaluator.root());
     pairing.report_unexpanded(evaluator.root());
     (pairing.instances.into_values().collect(), pairing.problems.into_iter().collect())
+}
+
+/// The instances that are not wanted. State lists them, so their config need not be evaluated.
+pub fn uncovered(Context { state, purpose, .. }: Context<'_>) -> Vec<Uncovered> {
+    let others = state.resources.iter().filter(|(address, _)| {
+        address.resource.mode == Mode::Managed && !purpose.wants_resource(&address.resource)
+    });
+    let instances = others.flat_map(|(address, entries)| {
+        entries.keys().map(move |key| Uncovered {
+            address: format!("{address}{key}"),
+            resource_type: Arc::clone(&address.resource.resource_type),
+        })
+    });
+    instances.collect()
 }
 
 struct Pairing<'a> {
@@ -188,7 +202,7 @@ impl<'a> Pairing<'a> {
                 Problem::clone(&unexpanded.reason)
             }
             None => Problem::new("State has this instance, but the config does not")
-                .hint("Check the workspace and variables, or run `terraform apply` if it was moved or removed."),
+                .hint("Check the workspace and variables. If it was renamed, add a moved block."),
         }
     }
 

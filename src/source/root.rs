@@ -69,6 +69,15 @@ pub struct Root {
     pub instances: Vec<Instance>,
     /// Parts that could not be read and may hide more instances, such as a broken module.
     pub problems: Vec<Problem>,
+    /// The deployed instances of every other type.
+    pub uncovered: Vec<Uncovered>,
+}
+
+/// An instance of a type that nothing demands, and that is therefore only counted.
+#[derive(Clone, Debug)]
+pub struct Uncovered {
+    pub address: String,
+    pub resource_type: Arc<str>,
 }
 
 /// Where a root's facts came from, so that a reader can spot the wrong checkout.
@@ -96,6 +105,9 @@ pub struct RootInfo {
     /// Why a run does not lock the state, as a clause: `it comes from --state`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub not_locked: Option<String>,
+    /// By type, how many of the selected resources no playbook covers. A plan fills it in.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub uncovered: BTreeMap<String, usize>,
     /// Empty in a root that was read back from a file.
     #[serde(skip)]
     pub access: Access,

@@ -120,7 +120,7 @@ impl<'a> Terraform<'a> {
                 pairing::pair(&tree, Context { variables, ..context }, &journeys).0
             });
         }
-        Ok(Root { info, instances, problems })
+        Ok(Root { info, instances, problems, uncovered: pairing::uncovered(context) })
     }
 
     fn note_declarations(&self, root: &Tree) {

@@ -238,6 +238,6 @@ fn a_range_that_would_stay_beside_a_count_is_not_sent() {
     fleet.project.write(FILE, format!("{header}{fields}"));
     let range = "--want autoscale.min_workers=1 --want autoscale.max_workers=4";
     let run = fleet.project.json(&format!("apply --yes {OWN} {range}"));
-    run.exits(2).counts(&[("blocked", 1)]).says("No API call can write autoscale.");
+    run.exits(2).counts(&[("blocked", 1)]).says("tfmend has no call for this change of autoscale.");
     assert!(fleet.workspace.writes().is_empty());
 }

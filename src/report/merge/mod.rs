@@ -13,6 +13,7 @@ pub use self::part::Part;
 use self::part::{Entry, Error, Report};
 use super::json::{self, OUTCOMES, STATUSES};
 use super::subject::Exit;
+use super::uncovered::Uncovered;
 use crate::plan::{Status, portable_name};
 use crate::problem::Problem;
 use crate::run::Outcome;
@@ -30,6 +31,7 @@ pub struct Merged {
     #[serde(skip_serializing_if = "Option::is_none")]
     outcomes: Option<BTreeMap<Outcome, usize>>,
     summary: BTreeMap<Status, usize>,
+    uncovered: Uncovered,
     errors: Vec<Error>,
     roots: Vec<Json>,
     playbooks: Vec<Json>,
@@ -69,6 +71,7 @@ impl Merged {
         let findings = findings(&mut reports, &order);
         let outcomes = json::count(OUTCOMES, findings.iter().filter_map(|it| it.gist.outcome));
         let roots = reports.iter().flat_map(|report| &report.roots);
+        let roots = once_each(roots, |root| (order.of(text(root, "name")), text(root, "name")));
         let playbooks = reports.iter().flat_map(|report| &report.playbooks);
         Ok(Self {
             shards,
@@ -76,8 +79,9 @@ impl Merged {
             outcomes: (!runs.is_empty()).then_some(outcomes),
             runs,
             summary: json::count(STATUSES, findings.iter().map(|it| it.gist.status)),
+            uncovered: uncovered(&roots),
             errors,
-            roots: once_each(roots, |root| (order.of(text(root, "name")), text(root, "name"))),
+            roots,
             playbooks: once_each(playbooks, |playbook| text(playbook, "id")),
             advice: advice(&reports, &order),
             findings,
@@ -109,6 +113,12 @@ impl Merged {
 fn run(Part { share, report, .. }: &Part) -> Option<Run> {
     let (run, journal) = report.run.clone().zip(report.journal.clone())?;
     Some(Run { shard: share.shard.index, run, journal })
+}
+
+/// From the roots, since one that several shards report must count once.
+fn uncovered(roots: &[Json]) -> Uncovered {
+    let counts = roots.iter().filter_map(|root| root["uncovered"].as_object()).flatten();
+    counts.filter_map(|(name, count)| Some((name, count.as_u64()?.try_into().ok()?))).collect()
 }
 
 /// Each error once. One that only some shards met says which.

@@ -139,7 +139,8 @@ fn read(text: &str) -> Result<(Share, Report), Problem> {
             format!("The findings of shard {} are not those that it counted", share.shard);
         return Err(Problem::new(message).hint("Pass the report as tfmend printed it."));
     }
-    report.others.retain(|name, _| !["format", "shard", "outcomes", "runs"].contains(&&**name));
+    let made_anew = ["format", "shard", "outcomes", "runs", "uncovered"];
+    report.others.retain(|name, _| !made_anew.contains(&&**name));
     Ok((share, report))
 }
 

@@ -6,7 +6,8 @@ use crate::plan::Status;
 use crate::report::markup::Document;
 use crate::report::page::{GAP, Layout, Line, Page, Tone};
 use crate::report::subject::{Exit, Fate};
-use crate::report::{markdown, words};
+use crate::report::uncovered::Extent;
+use crate::report::words;
 
 /// The resources that the text names in each group.
 const FEW: usize = 5;
@@ -52,6 +53,7 @@ impl Merged {
             let total = format!("{}:", words::count(self.findings.len(), "resource"));
             page.list(Line::new(Tone::Strong, total), self.counts(), Line::plain("."));
         }
+        self.uncovered.line().into_iter().for_each(|line| page.paragraph(line));
         page.paragraph(Line::plain(format!("In all: {}.", self.upshot())));
         page.finish()
     }
@@ -61,13 +63,17 @@ impl Merged {
         // A page is read from the top, so the worst come first.
         groups.sort_by_key(|group| !group.fate.is_error());
         let counts: Vec<_> = self.counts().iter().map(|count| count.render(false)).collect();
-        let heading = format!("## {} tfmend: {}", markdown::mark(self.verdict()), self.upshot());
+        let heading = format!("## {} tfmend: {}", self.extent().mark(self.verdict()), self.upshot());
         Document::fitted(|page| {
             page.block(&heading);
             if !counts.is_empty() {
                 page.block(format!("**{}**", counts.join(" · ")));
             }
             page.block(self.scope());
+            if let Some(line) = self.uncovered.line() {
+                let text = page.prose(line.render(false));
+                page.block(text);
+            }
             page.some(&self.errors, page.room.problems, |page, error| {
                 let error = page.prose(told(error));
                 page.block(format!("**error**: {error}"));
@@ -99,17 +105,20 @@ impl Merged {
         format!("{command} of {roots}, in {}.", words::count(self.shards, "shard"))
     }
 
+    fn extent(&self) -> Extent {
+        let fates = self.findings.iter().map(|it| it.gist.fate());
+        let skipped = fates.filter(|it| *it == Fate::Found(Status::Skipped)).count();
+        let unchecked = self.uncovered.count.saturating_add(skipped);
+        Extent { checked: self.findings.len() - skipped, unchecked }
+    }
+
     fn upshot(&self) -> String {
-        let fates = || self.findings.iter().map(|it| it.gist.fate());
         let open = self.findings.iter().filter(|it| it.gist.is_open());
         let known = open.filter(|it| it.gist.fate() != Fate::Found(Status::Unknown)).count();
         let left = if self.dry_run { "" } else { " left" };
         let differences = words::count(known, "difference") + left;
         match self.verdict() {
-            Exit::Clean if fates().all(|it| it == Fate::Found(Status::Skipped)) => {
-                "nothing to check".to_owned()
-            }
-            Exit::Clean => format!("no differences{left}"),
+            Exit::Clean => self.extent().clean(&format!("no differences{left}")),
             Exit::Differences => differences,
             Exit::Error if known == 0 => "there were errors".to_owned(),
             Exit::Error => format!("{differences}, and there were errors"),

@@ -23,6 +23,10 @@ use super::state::{Contents, State};
 use super::{Access, ForceUnlock, Inputs, Remote, RootInfo};
 use crate::cloud::{Backend, Failure};
 use crate::problem::{Place, Problem};
+use crate::text;
+
+/// Only `inspect` leaves state unread.
+const READ_IT: &str = "To use the state, pass --remote-state or --state FILE.";
 
 /// A root, as far as finding its state goes.
 #[derive(Clone, Copy)]
@@ -75,7 +79,7 @@ pub fn read_state(
                 }
                 found
             }
-            Err(problem) if purpose.everything => {
+            Err(problem) if purpose.everything && inputs.remote.is_none() => {
                 info.warnings.push(problem.to_string());
                 return Ok(State::default());
             }
@@ -112,15 +116,14 @@ impl Site<'_> {
     fn settings(self, warnings: &mut Vec<String>) -> Result<Settings, Problem> {
         let kind = settings::kind(self.module);
         if kind != LOCAL && self.inputs.remote.is_none() {
-            let message = format!("State in the {kind} backend is not read by this command");
-            let hint = "To use it, run `terraform state pull > FILE` and pass --state FILE.";
-            return Err(self.placed(Problem::new(message).hint(hint)));
+            let message = format!("State in the {kind} backend is not read by default");
+            return Err(self.placed(Problem::new(message).hint(READ_IT)));
         }
         let settings = Settings::resolve(self, warnings)?;
         match settings.unevaluated() {
             Some(name) if self.inputs.remote.is_none() => {
                 let problem = Problem::new(format!("The backend's {name} is not a constant"));
-                Err(self.placed(problem.hint("To use the state, pass --state FILE.")))
+                Err(self.placed(problem.hint(READ_IT)))
             }
             _ => Ok(settings),
         }
@@ -220,6 +223,7 @@ impl Site<'_> {
 }
 
 fn read_file(path: &Path) -> Result<(Place, Option<Contents>), Problem> {
+    text::check_regular(path)?;
     let contents = match path.try_exists() {
         Ok(false) => None,
         _ => Some(Contents::read(path)?),

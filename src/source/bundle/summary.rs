@@ -15,7 +15,7 @@ use crate::problem::{Place, Problem};
 use crate::provider::Provider;
 use crate::setting::{Data, Origin, Setting, Via};
 use crate::source::root::Purpose;
-use crate::source::{Attributes, Inputs, Instance, Root, RootInfo, Spelling, Standing, Target};
+use crate::source::{Attributes, Inputs, Instance, Root, RootInfo, Spelling, Standing, Target, Uncovered};
 
 pub enum Source {
     /// Fresh from the CLI, for the bundle with this root file.
@@ -106,10 +106,15 @@ impl Summary {
         let variables = self.document.variables.unwrap_or_default();
         let name = self.document.bundle.target.as_deref().unwrap_or_default();
         let defaults = Defaults::new(&variables, outline, name, &target.inputs, script);
-        let mut instances = Vec::new();
+        let (mut instances, mut uncovered) = (Vec::new(), Vec::new());
         for (group, resources) in self.document.resources {
             let resource_type = format!("resources.{group}");
             if !purpose.everything && !purpose.demand.attributes.contains_key(&resource_type) {
+                let deployed = resources.iter().flatten().filter(|(_, it)| it.id().is_some());
+                uncovered.extend(deployed.map(|(key, _)| Uncovered {
+                    address: format!("{resource_type}.{key}"),
+                    resource_type: resource_type.as_str().into(),
+                }));
                 continue;
             }
             for (key, resource) in resources.unwrap_or_default() {
@@ -129,7 +134,7 @@ impl Summary {
                 });
             }
         }
-        Ok(Root { info, instances, problems: Vec::new() })
+        Ok(Root { info, instances, problems: Vec::new(), uncovered })
     }
 
     fn check_target(&self, inputs: &Inputs) -> Result<(), Problem> {

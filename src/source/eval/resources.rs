@@ -127,7 +127,7 @@ impl<'a> Referent<'_, 'a> {
                 Ok(Some((_, value))) => self.corrected(name, value),
                 Ok(None) => self
                     .configured(name)
-                    .unwrap_or_else(|| self.unknown("lacks that attribute in state")),
+                    .unwrap_or_else(|| self.unknown("lacks that attribute in state", "Check its spelling, and the provider's version.")),
                 Err(problem) => Value::unknown(problem),
             };
         let paths =
@@ -191,13 +191,19 @@ impl<'a> Referent<'_, 'a> {
         value.through(Via::State(format!("{}{}", self.address(), self.key).into()), None)
     }
 
+    /// The root may well be applied: this state may be unread, or another workspace's.
     fn absent(self) -> Value {
-        self.unknown("is not in state")
+        let context = self.scope.evaluator.context;
+        if context.inputs.remote.is_none() && context.state.resources.is_empty() {
+            let hint = "If the root is applied, pass --remote-state or --state FILE.";
+            return self.unknown("is not in state, since none was read", hint);
+        }
+        self.unknown("is not in state", "Unless it is new, check the workspace and the backend.")
     }
 
-    fn unknown(self, reason: &str) -> Value {
+    fn unknown(self, reason: &str, hint: &str) -> Value {
         let problem = Problem::new(format!("{}{} {reason}", self.address(), self.key));
-        Value::unknown(problem.at(self.resource.place.clone()).hint("Run `terraform apply` first."))
+        Value::unknown(problem.at(self.resource.place.clone()).hint(hint))
     }
 }
 
