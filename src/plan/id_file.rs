@@ -53,8 +53,12 @@ fn id_cells(text: &str, kind: &Kind, path: &Path) -> Result<Vec<(usize, String)>
         let mut first = rows(&text, delimiter).take(MOST_TITLE_ROWS + 1);
         Some((delimiter, first.find(|row| headings.is_header(row))?))
     });
-    let Some((delimiter, header)) = headers.rev().max_by_key(|(_, header)| header.cells.len())
-    else {
+    // A single column may still end in a separator.
+    let fit = |(delimiter, header): &(u8, Row)| {
+        let line = lines.get(header.line - 1);
+        (header.cells.len(), line.is_some_and(|it| it.contains(char::from(*delimiter))))
+    };
+    let Some((delimiter, header)) = headers.rev().max_by_key(fit) else {
         return listed(&lines, kind);
     };
     let column = headings.column(&header, kind).map_err(|problem| (header.line, problem))?;
@@ -66,8 +70,7 @@ fn id_cells(text: &str, kind: &Kind, path: &Path) -> Result<Vec<(usize, String)>
     let mut cells = Vec::new();
     for row in rows(&text, delimiter) {
         if has_open_quote && row.cells.iter().any(|cell| cell.contains('\n')) {
-            let problem = Problem::new("A quote is never closed, and may hide the rows after it");
-            return Err((row.line, problem.hint("Close it, or save the file as CSV again.")));
+            return Err((row.line, open_quote()));
         }
         let cell = row.id_under(&header, column).map_err(|problem| (row.line, problem))?;
         cells.extend(cell.map(|cell| (row.line, cell.to_owned())));
@@ -78,10 +81,15 @@ fn id_cells(text: &str, kind: &Kind, path: &Path) -> Result<Vec<(usize, String)>
 /// With no header, only one column may hold anything.
 fn listed(lines: &[&str], kind: &Kind) -> Result<Vec<(usize, String)>, Fault> {
     let text = Vec::from_iter(lines.iter().map(|line| without_comment(line))).join("\n");
+    if let Some(at) = text.lines().position(|line| line.matches('"').count() % 2 == 1) {
+        return Err((at + 1, open_quote()));
+    }
     // An id of several parts has commas of its own.
     let separates = |it: &u8| text.contains(char::from(*it)) && (*it != b',' || !has_parts(kind));
     let (mut cells, mut column) = (Vec::new(), None);
-    for Row { line, cells: own } in rows(&text, DELIMITERS.into_iter().find(separates).unwrap_or(b'\t')) {
+    for Row { line, cells: own } in
+        rows(&text, DELIMITERS.into_iter().find(separates).unwrap_or(b'\t'))
+    {
         for (at, cell) in own.into_iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             if *column.get_or_insert(at) != at {
                 let cause = "the file has a separator, and no header that names the ids";
@@ -137,7 +145,12 @@ impl Row {
             refuse("The row starts with #, so it may be a comment", "Remove the #, or the row.")
         } else if self.is_comment() {
             Ok(None)
-        } else if self.cells.iter().skip(header.cells.len()).any(|it| !without_comment(it).is_empty()) {
+        } else if self
+            .cells
+            .iter()
+            .skip(header.cells.len())
+            .any(|it| !without_comment(it).is_empty())
+        {
             refuse(
                 "The row has more cells than the header, so its id is ambiguous",
                 "Put quotes round a cell that holds a separator, and name every column.",
@@ -223,6 +236,11 @@ fn ambiguous(cause: &str, kind: &Kind) -> Problem {
         .hint(format!("In a first row, call that column {heading}_id, and no other an id."))
 }
 
+fn open_quote() -> Problem {
+    Problem::new("A quote is never closed, and may hide the rows after it")
+        .hint("Close it, or save the file as CSV again.")
+}
+
 fn has_parts(kind: &Kind) -> bool {
     kind.id.keys().is_some()
 }
@@ -236,6 +254,10 @@ fn parse(cell: &str, kind: &Kind) -> Result<Json, Problem> {
     if cell.contains(char::is_whitespace) {
         return Err(Problem::new("The line holds more than one id")
             .hint("Put each on a line of its own, and # before a comment."));
+    }
+    if cell.contains(char::is_control) {
+        return Err(Problem::new("The id holds a control character, such as a colour code")
+            .hint("Remove it, or export the ids again as plain text."));
     }
     if cell.contains("E+") && cell.replace(',', ".").parse::<f64>().is_ok() {
         return Err(Problem::new(format!("A spreadsheet has rounded this id to {cell}"))

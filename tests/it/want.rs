@@ -65,7 +65,7 @@ fn an_ambiguous_ids_file_is_refused_with_its_line() {
     let fleet = Clusters::stopped(1);
     let project = beside(&fleet);
     for (text, said) in
-        [("\na b", "ids.txt:2"), ("a,b", "separator"), ("\"a\"", "quote"), ("# none", "no id")]
+        [("\na b", "ids.txt:2"), ("a,b", "separator"), ("\"a", "quote"), ("# none", "no id")]
     {
         project
             .write("ids.txt", text)
