@@ -97,7 +97,7 @@ impl Channel {
     ) -> Result<HttpResponse, Miss> {
         outgoing.headers_mut().extend(self.headers.clone());
         ticket.signer.sign(&mut outgoing).map_err(|problem| self.rejected(problem))?;
-        let sent = transport::send(&*self.context.transport, outgoing).await;
+        let sent = transport::send(&*self.context.transport, &self.context.secrets, outgoing).await;
         let response = sent.map_err(|error| self.unanswered(&error))?;
         if !response.status().is_success() {
             return Err(self.refused(access, ticket, &response).await);

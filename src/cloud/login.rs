@@ -96,7 +96,7 @@ impl Context {
     pub(super) async fn call(&self, request: HttpRequest) -> Result<HttpResponse, Problem> {
         let (started, mut attempt) = (tokio::time::Instant::now(), 1);
         loop {
-            let result = transport::send(&*self.transport, request.clone()).await;
+            let result = transport::send(&*self.transport, &self.secrets, request.clone()).await;
             let passing = result.as_ref().map_or(true, |response| {
                 matches!(Cause::of(response.status()), Cause::Server | Cause::Throttled)
             });

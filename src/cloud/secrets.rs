@@ -30,15 +30,19 @@ impl Secrets {
         setting.secrets().into_iter().for_each(|secret| self.add(secret));
     }
 
-    /// Masks the message, then makes it one line of bounded length. Cutting first could leave
-    /// half a secret.
-    pub(super) fn clean(&self, mut problem: Problem) -> Problem {
+    pub(super) fn mask(&self, mut text: String) -> String {
         for (_, secret) in lock(&self.0).iter() {
-            if problem.message.contains(secret) {
-                problem.message = problem.message.replace(secret, MASK);
+            if text.contains(secret) {
+                text = text.replace(secret, MASK);
             }
         }
-        let mut line = problem.message.split_whitespace().collect::<Vec<_>>().join(" ");
+        text
+    }
+
+    /// Masks the message, then makes it one line of bounded length. Cutting first could leave
+    /// half a secret.
+    pub(super) fn clean(&self, problem: Problem) -> Problem {
+        let mut line = self.mask(problem.message).split_whitespace().collect::<Vec<_>>().join(" ");
         if let Some((end, _)) = line.char_indices().nth(LONGEST_MESSAGE) {
             line.truncate(end);
             line.push('…');

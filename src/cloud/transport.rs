@@ -5,6 +5,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use bytes::Bytes;
 
+use super::secrets::Secrets;
+
 pub(super) type HttpRequest = http::Request<Bytes>;
 pub(super) type HttpResponse = http::Response<Bytes>;
 
@@ -47,6 +49,7 @@ pub enum TransportError {
 /// kind may put anything there.
 pub(super) async fn send(
     transport: &dyn Transport,
+    secrets: &Secrets,
     request: HttpRequest,
 ) -> Result<HttpResponse, TransportError> {
     let (method, uri) = (request.method().clone(), request.uri().clone());
@@ -57,10 +60,12 @@ pub(super) async fn send(
         Ok(result) => result,
         Err(_) => Err(TransportError::Interrupted(format!("timed out after {limit:?}"))),
     };
-    let (path, millis) = (uri.path(), started.elapsed().as_millis());
+    let (path, millis) = (|| secrets.mask(uri.path().to_owned()), started.elapsed().as_millis());
     match &result {
-        Ok(response) => log::debug!("{method} {path} {} {millis} ms", response.status().as_u16()),
-        Err(error) => log::debug!("{method} {path} failed ({error}) {millis} ms"),
+        Ok(response) => {
+            log::debug!("{method} {} {} {millis} ms", path(), response.status().as_u16())
+        }
+        Err(error) => log::debug!("{method} {} failed ({error}) {millis} ms", path()),
     }
     result
 }

@@ -151,11 +151,12 @@ pub fn check_witnesses(kind: &Kind, instance: &Instance, state: &Json) -> Result
         let recorded = witness.get_through_blocks(state).ok().flatten().and_then(present_text);
         let (Some(wanted), Some(recorded)) = (wanted, recorded) else { continue };
         if wanted != recorded {
-            let message = if setting.marks.sensitive {
-                format!("The config and state disagree on {witness}")
-            } else {
-                format!("The config says {witness} = {wanted:?}, but state has {recorded:?}")
-            };
+            let message =
+                if setting.marks.sensitive || instance.secrets(state).contains(&&*recorded) {
+                    format!("The config and state disagree on {witness}")
+                } else {
+                    format!("The config says {witness} = {wanted:?}, but state has {recorded:?}")
+                };
             return Err(setting.problem(message).hint(
                 "Check the workspace and --var-file, or pass --renamed with its address if the rename is meant.",
             ));
@@ -188,7 +189,10 @@ pub fn silent_witnesses(kind: &Kind, instance: &Instance, state: &Json) -> Assum
 }
 
 /// `None` if it is omitted or null.
-fn setting_at<'a>(mut block: &'a Setting, name: &[&str]) -> Result<Option<&'a Setting>, Problem> {
+pub fn setting_at<'a>(
+    mut block: &'a Setting,
+    name: &[&str],
+) -> Result<Option<&'a Setting>, Problem> {
     for key in name {
         let Some(next) = block.get(key)? else { return Ok(None) };
         block = next;

@@ -53,7 +53,7 @@ impl Plan {
 
     /// Takes the repairs of these objects out of the plan, so that not even a wait can send them.
     pub fn hold(&mut self, keys: &HashSet<Key>, reason: &str) {
-        let held = self.repairs.extract_if(.., |repair| keys.contains(&repair.object.key()));
+        let held = self.repairs.extract_if(.., |repair| repair.object.is_among(keys));
         for at in held.flat_map(|repair| repair.findings) {
             self.findings[at].verdict = Verdict::HeldForRun(reason.to_owned());
         }

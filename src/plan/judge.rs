@@ -300,6 +300,7 @@ impl<'a> Judge<'a> {
         let vars = scope.vars(draft)?;
         for rule in rules {
             let Some(reason) = rule.applies(&vars)? else { continue };
+            let reason = self.subject.secret_names.mask(reason);
             match rule.then {
                 Consequence::Blocked => return Ok(Some((lines, reason))),
                 Consequence::Held => drop(judgement.hold.get_or_insert(reason)),
@@ -332,8 +333,9 @@ impl<'a> Judge<'a> {
         }
         let is_covered = |path| judgement.steps.iter().any(|&step| write[step].can_write(path));
         let uncovered = self.all_written().find(|(_, change)| !is_covered(&change.path));
-        Ok(uncovered
-            .map(|(at, change)| (vec![at], format!("tfmend has no call for this change of {}.", change.path))))
+        Ok(uncovered.map(|(at, change)| {
+            (vec![at], format!("tfmend has no call for this change of {}.", change.path))
+        }))
     }
 
     /// A removal that the kind's requests cannot say: they fail on it, or come out the same without it.

@@ -89,9 +89,10 @@ impl Deed {
             value: (!carried.sensitive).then(|| carried.value.clone()),
         });
         let selected = subject.claims.iter().filter(|claim| claim.selected);
-        let identity = selected
-            .flat_map(|claim| &claim.identity)
-            .map(|(path, text)| Kept { path: path.clone(), value: Some(text.as_str().into()) });
+        let identity = selected.flat_map(|claim| &claim.identity).map(|(path, text)| Kept {
+            path: path.clone(),
+            value: Some(subject.secret_names.storable(text).into()),
+        });
         Ok(Self {
             changes,
             made,

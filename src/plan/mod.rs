@@ -32,6 +32,7 @@ mod reversal;
 mod review;
 mod rivals;
 mod saved;
+mod secret_names;
 mod shard;
 mod snapshot;
 mod survey;

@@ -1,5 +1,6 @@
 //! One live object, and every claim on it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value as Json;
@@ -9,6 +10,7 @@ use super::cover::Cover;
 use super::footing::Footing;
 use super::key::{Key, label};
 use super::reversal::Reversal;
+use super::secret_names::{SecretNames, is_stand_in, stand_in};
 use super::snapshot::Snapshot;
 use super::wish::Wish;
 use crate::cloud::{Account, CloudError, Failure, Reader};
@@ -23,7 +25,11 @@ pub struct Object {
 /// All that is needed to judge a document, without the means to fetch one.
 pub struct Subject {
     pub kind: Arc<Kind>,
+    /// It may hold a secret name, so only requests may use it.
     pub id: Json,
+    /// What is shown and stored for an id that holds one.
+    pub(super) stand_in: Option<String>,
+    pub secret_names: SecretNames,
     pub(super) claims: Vec<Claim>,
 }
 
@@ -47,8 +53,18 @@ impl Object {
         Key {
             account: Account::clone(self.reader.account()),
             kind: self.subject.kind.name.clone(),
-            id: self.subject.id.clone(),
+            id: self
+                .subject
+                .stand_in
+                .as_deref()
+                .map_or_else(|| self.subject.id.clone(), Json::from),
         }
+    }
+
+    /// In either form, since its name may not have been sensitive when they were stored.
+    pub fn is_among(&self, keys: &HashSet<Key>) -> bool {
+        let ids = [self.subject.id.clone(), stand_in(&label(&self.subject.id)).into()];
+        ids.into_iter().any(|id| keys.contains(&Key { id, ..self.key() }))
     }
 
     pub async fn read(&self) -> Result<Snapshot, CloudError> {
@@ -71,6 +87,17 @@ impl Object {
 }
 
 impl Subject {
+    pub(super) fn new(kind: Arc<Kind>, id: Json) -> Self {
+        let (stand_in, secret_names) = Default::default();
+        Self { kind, id, stand_in, secret_names, claims: Vec::with_capacity(1) }
+    }
+
+    pub(super) fn keep_secret(&mut self, names: SecretNames) {
+        self.secret_names.absorb(names);
+        let id = label(&self.id);
+        self.stand_in = self.secret_names.are_in(&id).then(|| stand_in(&id));
+    }
+
     /// The roots that claim the object.
     pub fn roots(&self) -> impl Iterator<Item = &str> {
         self.claims.iter().map(|claim| &*claim.root)
@@ -82,7 +109,7 @@ impl Subject {
 
     /// The id as reports show it.
     pub fn label(&self) -> String {
-        label(&self.id)
+        self.stand_in.clone().unwrap_or_else(|| label(&self.id))
     }
 
     pub fn snapshot(&self, response: Json, etag: Option<String>) -> Result<Snapshot, Problem> {
@@ -100,10 +127,14 @@ impl Subject {
         let selected = self.claims.iter().filter(|claim| claim.selected);
         for (path, recorded) in selected.flat_map(|claim| &claim.identity) {
             let live = path.get(&snapshot.document)?.and_then(scalar_text);
-            if let Some(live) = live.filter(|live| live != recorded) {
+            if let Some(live) = live.filter(|it| it != recorded && stand_in(it) != *recorded) {
                 let noun = &self.kind.noun;
+                let how = match is_stand_in(&self.secret_names.storable(recorded)) {
+                    true => "another".to_owned(),
+                    false => format!("{live}, not {recorded}"),
+                };
                 return Err(Problem::new(format!(
-                    "This is not the {noun} that state records: its {path} is {live}, not {recorded}"
+                    "This is not the {noun} that state records: its {path} is {how}"
                 ))
                 .hint("Check the credentials. If it was recreated, run terraform apply -refresh-only."));
             }
@@ -121,8 +152,9 @@ impl Subject {
     }
 
     pub fn live(&self, snapshot: &Snapshot) -> Live {
+        let name = snapshot.describe(self.kind.object_name.as_ref());
         Live {
-            name: snapshot.describe(self.kind.object_name.as_ref()),
+            name: name.filter(|name| !self.secret_names.hide_name(name)),
             state: snapshot.describe(self.kind.status.as_ref()),
         }
     }

@@ -152,7 +152,7 @@ impl Picked {
 
 impl Picker<'_> {
     fn picked(&self, id: Json) -> Picked {
-        let subject = Subject { kind: Arc::clone(self.kind), id, claims: Vec::new() };
+        let subject = Subject::new(Arc::clone(self.kind), id);
         Picked { subject, name: None, outline: Ok(json!({})), glimpse: None }
     }
 

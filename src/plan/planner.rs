@@ -11,6 +11,7 @@ use super::cover::{Cover, Covers};
 use super::footing::Footing;
 use super::object::{Claim, Object, Subject};
 use super::rivals::{self, Unread};
+use super::secret_names::SecretNames;
 use super::survey::{Glimpses, Sighting, not_found, survey};
 use super::wish::Voice;
 use super::{Finding, Options, Plan, Repair, Skip, Status, Verdict};
@@ -108,7 +109,8 @@ impl<'a> Planner<'a> {
             let Stated { kind, id, requests } = stated;
             let mut finding = unread(&kind);
             finding.playbooks = requests.iter().map(|(cover, _)| Arc::clone(&cover.gap)).collect();
-            let subject = Subject { kind, id, claims: Vec::with_capacity(1) };
+            let mut subject = Subject::new(kind, id);
+            subject.keep_secret(SecretNames::of(&subject.kind, instance, &state));
             finding.id = Some(subject.label());
             let reader = self.clouds.reader(&subject.kind.api, &instance.provider, &state).await;
             let opened = reader.and_then(|reader| {
@@ -121,6 +123,7 @@ impl<'a> Planner<'a> {
             match opened {
                 Ok((identity, reader)) => {
                     instance.secrets(&state).into_iter().for_each(|secret| reader.conceal(secret));
+                    subject.secret_names.conceal(&reader);
                     finding.account =
                         Some((Arc::clone(reader.account()), Arc::clone(reader.signed_in())));
                     let (root, address) = (Arc::clone(root), instance.address.clone());
@@ -198,6 +201,7 @@ impl<'a> Planner<'a> {
         let key = (account, object.subject.kind.name.clone(), object.subject.id.clone());
         let known = self.by_key.entry(key).or_default();
         if let Some((_, at)) = known.iter().find(|(own, _)| *own == scope) {
+            self.objects[*at].0.subject.keep_secret(object.subject.secret_names);
             return *at;
         }
         known.push((scope, self.objects.len()));
@@ -245,6 +249,8 @@ impl<'a> Planner<'a> {
                 findings.into_iter().enumerate().filter_map(|(claim, at)| Some((claim, at?)))
             {
                 let finding = &mut plan.findings[at];
+                // A later claim may have made the id secret.
+                finding.id = Some(object.subject.label());
                 match &sighting {
                     // Only state can vouch that an id ever named something. Any other may be a typo.
                     Sighting::Missing if !(voice.has_config && object.reader.confirmed()) => {

@@ -4,11 +4,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use serde_json::Value as Json;
+
 use super::claim;
 use super::cover::{Covers, covers};
 use super::deed::Deed;
+use super::key::label;
 use super::object::{Claim, Object, Subject};
 use super::reversal::Reversal;
+use super::secret_names::{SecretNames, is_stand_in, stand_in};
 use super::wish::Voice;
 use super::{Claimant, Key, Options, Written};
 use crate::assumption::Assumptions;
@@ -65,10 +69,17 @@ impl<'a> Recall<'a> {
         let voice =
             Voice { wants: &self.options.wants, has_config: instance.resource_type != key.kind };
         let covers = self.covers.get(&instance.resource_type).map_or(&[][..], Vec::as_slice);
+        let stored = key.id.as_str().filter(|id| is_stand_in(id));
+        let mut recorded = covers.iter().flat_map(|it| claim::recorded_ids(instance, &state, it));
+        let id: Json = match stored {
+            Some(stored) => {
+                recorded.find(|id| stand_in(&label(id)) == stored).ok_or_else(|| gone(first))?
+            }
+            None => key.id.clone(),
+        };
         let stated = claim::stated(instance, &state, covers, voice, |_| Assumptions::default());
         let stated = stated.ok().and_then(Result::ok);
-        let stated =
-            stated.iter().flatten().filter(|it| it.kind.name == key.kind && it.id == key.id);
+        let stated = stated.iter().flatten().filter(|it| it.kind.name == key.kind && it.id == id);
         let wishes = stated.flat_map(|it| &it.requests).map(|(_, wishes)| wishes.as_slice());
         let reversal = Arc::new(Reversal::new(written, wishes, run));
 
@@ -82,10 +93,16 @@ impl<'a> Recall<'a> {
             footing: None,
         };
         let claims = claimants.iter().map(claim).collect();
-        Ok(Object {
-            subject: Subject { kind: Arc::clone(kind), id: key.id.clone(), claims },
-            reader,
-        })
+        let mut secret_names = SecretNames::of(kind, instance, &state);
+        for other in claimants.iter().skip(1).filter_map(|it| self.instance(it).ok()) {
+            if let Standing::Created(attributes) = &other.standing {
+                secret_names.absorb(SecretNames::of(kind, other, &attributes.json()?));
+            }
+        }
+        secret_names.conceal(&reader);
+        // The object keeps the key that the journal knows it by.
+        let (kind, stand_in) = (Arc::clone(kind), stored.map(str::to_owned));
+        Ok(Object { subject: Subject { kind, id, stand_in, secret_names, claims }, reader })
     }
 
     pub(super) fn kind(&self, key: &Key) -> Result<&Arc<Kind>, Problem> {

@@ -313,7 +313,8 @@ async fn each_entry_is_an_object_of_its_own() {
 async fn excluding_everything_is_refused() {
     let options = Options { excludes: vec!["thing.x".parse().unwrap()], ..Options::default() };
     let instances = vec![thing("x", json!({}))];
-    let root = Root { info: Default::default(), instances, problems: Vec::new(), uncovered: Vec::new() };
+    let root =
+        Root { info: Default::default(), instances, problems: Vec::new(), uncovered: Vec::new() };
     let clouds = Clouds::new(cloud::Options { rate: None, transport: Arc::new(json!({})) });
     let made =
         make(vec![Ok(root)], &Catalog::builtin().unwrap(), &clouds, &options, &|_, _| {}).await;
@@ -388,7 +389,12 @@ async fn undo(kind: &str, playbook: &str, config: Json, before: Json, now: Json)
         serde_json::from_value(json!(Undoing { run: "r".into(), written, locks: [].into() }))
             .unwrap();
 
-    let roots = [Ok(Root { info: plan.roots[0].clone(), instances, problems: Vec::new(), uncovered: Vec::new() })];
+    let roots = [Ok(Root {
+        info: plan.roots[0].clone(),
+        instances,
+        problems: Vec::new(),
+        uncovered: Vec::new(),
+    })];
     let clouds = Clouds::new(cloud::Options { rate: None, transport: Arc::new(now) });
     Recall::new(&roots, &catalog, &clouds, &options).undo(undoing, &|_, _| {}).await
 }

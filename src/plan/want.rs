@@ -81,7 +81,10 @@ impl Want {
             Some(Problem::new("This field cannot be removed").hint("Give it a value."))
         };
         fault.map_or(Ok(()), |fault| {
-            Err(Problem { message: format!("--want {self}: {}", fault.message), ..fault })
+            Err(Problem {
+                message: format!("--want {}: {}", self.attribute, fault.message),
+                ..fault
+            })
         })
     }
 }

@@ -194,7 +194,8 @@ fn failed(watcher: Watcher<'_>, mut faults: Vec<String>, now: &Snapshot) -> Endi
     object.conceal_secrets(now);
     let trouble = now.describe(object.subject.kind.trouble.as_ref());
     faults.extend(trouble.map(|text| format!("The cloud says: {}", object.reader.mask(text))));
-    Ending::because(Outcome::Failed, format!("Accepted. {}", faults.join(" ")))
+    let faults = object.subject.secret_names.mask(faults.join(" "));
+    Ending::because(Outcome::Failed, format!("Accepted. {faults}"))
 }
 
 fn unmet<'a>(changes: &'a [Change], snapshot: &Snapshot) -> Result<Vec<&'a Change>, Problem> {

@@ -77,7 +77,12 @@ impl<C: Cloud> Fleet<C> {
 
     async fn plan_at_rate(&self, rate: f64) -> Plan {
         let info = RootInfo { name: "root".to_owned(), ..RootInfo::default() };
-        let root = Root { info, instances: self.instances.clone(), problems: Vec::new(), uncovered: Vec::new() };
+        let root = Root {
+            info,
+            instances: self.instances.clone(),
+            problems: Vec::new(),
+            uncovered: Vec::new(),
+        };
         let transport = std::sync::Arc::new(self.sim.clone());
         let clouds = Clouds::new(cloud::Options { rate: Some(rate), transport });
         let (catalog, options) = (Catalog::builtin().unwrap(), plan::Options::default());

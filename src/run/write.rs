@@ -161,7 +161,12 @@ impl<'a> Job<'a> {
             }
         };
         let record = |repair| match answer.clone() {
-            Answer::Accepted(operation) => Record::Accepted { repair, operation },
+            // Without the link, a resume follows the write by reading the object.
+            Answer::Accepted(operation) => {
+                let operation =
+                    operation.filter(|it| !object.subject.secret_names.are_in(&it.link));
+                Record::Accepted { repair, operation }
+            }
             Answer::Missing(reason) => Record::Uncertain { repair, reason },
         };
         shared.note(index, record).await;

@@ -92,7 +92,9 @@ impl GoogleLogin {
         let kept = lock(&self.loaded).take().filter(|_| !refused);
         let loaded = match (&self.found.source, kept) {
             (Source::Token(token), _) => return Ok(Caller::fixed(token.clone())),
-            (Source::TokenFile(path), _) => return Ok(Caller::fixed(text::read_given(path, text::MIB)?)),
+            (Source::TokenFile(path), _) => {
+                return Ok(Caller::fixed(text::read_given(path, text::MIB)?));
+            }
             (_, Some(kept)) => kept,
             (Source::Metadata(host), None) => Loaded::metadata(host.as_deref())?,
             (key, None) => Loaded::key(key, &context.secrets)?,

@@ -53,7 +53,12 @@ fn fleet(random: &mut fastrand::Rng) -> Roots {
             testing::instance(&format!("thing.t{index}"), &config, &state, &testing::databricks())
         };
         let instances = (0..3).map(thing).collect();
-        Ok(Root { info: RootInfo { name, ..RootInfo::default() }, instances, problems: Vec::new(), uncovered: Vec::new() })
+        Ok(Root {
+            info: RootInfo { name, ..RootInfo::default() },
+            instances,
+            problems: Vec::new(),
+            uncovered: Vec::new(),
+        })
     };
     (0..8).map(root).collect()
 }

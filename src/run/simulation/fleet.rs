@@ -198,7 +198,12 @@ impl Fleet {
         for it in &self.resources {
             if roots.len() == it.root {
                 let info = RootInfo { name: format!("root{}", it.root), ..RootInfo::default() };
-                roots.push(Root { info, instances: Vec::new(), problems: Vec::new(), uncovered: Vec::new() });
+                roots.push(Root {
+                    info,
+                    instances: Vec::new(),
+                    problems: Vec::new(),
+                    uncovered: Vec::new(),
+                });
             }
             let root = &mut roots[it.root];
             let provider = if it.sort.is_google() { &google } else { &databricks };

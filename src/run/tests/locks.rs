@@ -35,7 +35,12 @@ impl Fake {
         let instances = fleet.instances.clone();
         let fake = Self(Arc::new(Mutex::new(Backend {
             home: fleet.home.path().into(),
-            root: Root { info: root.clone(), instances, problems: Vec::new(), uncovered: Vec::new() },
+            root: Root {
+                info: root.clone(),
+                instances,
+                problems: Vec::new(),
+                uncovered: Vec::new(),
+            },
             holder: None,
             taken: Vec::new(),
             loses_replies: false,

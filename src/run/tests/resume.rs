@@ -31,7 +31,12 @@ impl<C: Cloud> Fleet<C> {
 
     pub(super) async fn recalling<T>(&self, work: impl AsyncFnOnce(&Recall<'_>) -> T) -> T {
         let info = RootInfo { name: "root".to_owned(), ..RootInfo::default() };
-        let roots = [Ok(Root { info, instances: self.instances.clone(), problems: Vec::new(), uncovered: Vec::new() })];
+        let roots = [Ok(Root {
+            info,
+            instances: self.instances.clone(),
+            problems: Vec::new(),
+            uncovered: Vec::new(),
+        })];
         let clouds =
             Clouds::new(cloud::Options { rate: None, transport: Arc::new(self.sim.clone()) });
         let options = plan::Options::default();
