@@ -4,6 +4,7 @@ use clap::Parser;
 
 use super::act::{ConsentArgs, act};
 use super::home::{author, runs};
+use super::known_inputs::KnownInputs;
 use super::plan::{self, PlanCommand};
 use super::plan_args::PlanArgs;
 use super::saved;
@@ -30,7 +31,7 @@ pub async fn run(args: ApplyArgs, env: &Env, terminal: &Terminal) -> Result<Exit
         return plan::run(PlanCommand { plan: args.plan, out: None }, env, terminal).await;
     }
     args.consent.check("apply", terminal)?;
-    let resolved = saved::resolve(args.plan, terminal)?;
+    let resolved = saved::resolve(args.plan, env, terminal)?;
     let mut plan = plan::make(&resolved, env, terminal).await?;
     runs(env).iter().for_each(|runs| runs.hold_unsettled(&mut plan));
     show_and_run(&plan, &resolved.args, &resolved.command_line(), &args.consent, env, terminal)
@@ -49,6 +50,7 @@ pub async fn show_and_run(
     let subject = Subject::of(plan);
     plan::show(subject, args, terminal);
     let begin = async |options| {
+        KnownInputs::new(env).remember(args);
         let inputs = serde_json::json!(args.record());
         Run::begin(runs(env)?.create()?, plan, author(env), inputs, options).await
     };

@@ -4,6 +4,7 @@ use clap::Command;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use super::examples::{self, Example};
+use super::slips;
 use super::terminal::{OutputArgs, Terminal};
 use crate::env::Env;
 use crate::problem::Problem;
@@ -61,6 +62,7 @@ pub fn refuse(mut error: clap::Error, terminal: &Terminal) -> Exit {
             error.insert(ContextKind::Suggested, ContextValue::StyledStrs(tips));
         }
     }
+    slips::withhold(&mut error);
     let text = error.render().to_string();
     terminal.note(&text.lines().map(|line| report::escape(line) + "\n").collect::<String>());
     let message = match error.kind() {

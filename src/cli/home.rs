@@ -16,12 +16,15 @@ pub fn author(env: &Env) -> Author {
     Author::new(names.into_iter().find_map(|name| env.get(name)).unwrap_or("unknown").to_owned())
 }
 
+/// tfmend's directory among the user's own, wherever `TFMEND_HOME` puts the runs.
+pub fn own_dir(env: &Env) -> Option<PathBuf> {
+    let named = env.get("XDG_STATE_HOME").or(env.get("LOCALAPPDATA")).map(PathBuf::from);
+    let usual = || Some(env.home()?.join(".local/state"));
+    Some(named.filter(|dir| dir.is_absolute()).or_else(usual)?.join("tfmend"))
+}
+
 fn home(env: &Env) -> Result<PathBuf, Problem> {
-    let state = || {
-        let named = env.get("XDG_STATE_HOME").or(env.get("LOCALAPPDATA")).map(PathBuf::from);
-        named.filter(|dir| dir.is_absolute()).or_else(|| Some(env.home()?.join(".local/state")))
-    };
-    let home = env.get("TFMEND_HOME").map(PathBuf::from).or_else(|| Some(state()?.join("tfmend")));
+    let home = env.get("TFMEND_HOME").map(PathBuf::from).or_else(|| own_dir(env));
     home.ok_or_else(|| {
         Problem::new("There is no home directory to keep the journal in")
             .hint("Set TFMEND_HOME to a directory.")

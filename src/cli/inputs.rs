@@ -64,6 +64,7 @@ impl InputArgs {
             bundle_target: self.bundle_target.clone(),
             profiles: self.profiles.clone(),
             trust_defaults: self.trust_defaults,
+            unverified: Vec::new(),
             explain: false,
             env: env.clone(),
             fleet_env: Vec::new(),

@@ -1,5 +1,6 @@
 //! Gathers what a plan is made from: the playbooks, the clouds, and the roots or picked objects.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::runtime::Handle;
@@ -7,13 +8,13 @@ use tokio::runtime::Handle;
 use super::blocking;
 use super::meter::Meter;
 use super::paths::portable;
-use super::plan_args::PlanArgs;
+use super::plan_args::{PlanArgs, Unnamed};
 use crate::cloud::{self, Clouds};
 use crate::env::Env;
 use crate::plan::{self, Pick, Plan, Sharding};
 use crate::playbook::Catalog;
 use crate::problem::Problem;
-use crate::source::{self, Inputs, Remote, Root, RootError};
+use crate::source::{self, Inputs, Provenance, Remote, Root, RootError, Target};
 
 pub const READING_ROOTS: &str = "Reading config and state";
 pub const READING_CLOUD: &str = "Reading from the cloud";
@@ -69,9 +70,22 @@ async fn load_roots(
 ) -> Result<Vec<Result<Root, RootError>>, Problem> {
     // A root is named by its path, and must have the same name when planned from the record.
     let paths: Vec<_> = args.roots.iter().map(|root| portable(root)).collect();
-    let (targets, demand) = (source::targets(&paths, &inputs)?, plan::demand(catalog));
+    let (unnamed, flags) = (args.unnamed.clone(), inputs.clone());
+    let targets = blocking(move || targets(&paths, &flags, unnamed)).await??;
+    let demand = plan::demand(catalog);
     args.choice.chosen_roots.iter().try_for_each(|selector| selector.check(&targets))?;
     blocking(move || source::load(&targets, &inputs, &demand)).await
+}
+
+/// The roots to read, if a record is believed about them. It blocks, since it may ask Git.
+fn targets(paths: &[PathBuf], inputs: &Inputs, unnamed: Unnamed) -> Result<Vec<Target>, Problem> {
+    let provenance = Provenance::new(&inputs.env);
+    unnamed.roots.iter().try_for_each(|root| provenance.check_root(root))?;
+    let mut targets = source::targets(paths, inputs)?;
+    let mut unverified = unnamed.inputs;
+    unverified.retain(|input| !provenance.is_tracked(input, &targets));
+    targets.iter_mut().for_each(|target| target.inputs.unverified.clone_from(&unverified));
+    Ok(targets)
 }
 
 impl Loaded {

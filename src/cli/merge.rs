@@ -23,7 +23,8 @@ pub struct MergeArgs {
 }
 
 pub fn run(args: &MergeArgs, terminal: &Terminal) -> Result<Exit, Problem> {
-    let read = |file: &PathBuf| Part::parse(&file.display().to_string(), &text::read_given(file, LIMIT)?);
+    let read =
+        |file: &PathBuf| Part::parse(&file.display().to_string(), &text::read_given(file, LIMIT)?);
     let merged = Merged::of(args.files.iter().map(read).collect::<Result<_, _>>()?)?;
     match terminal.format() {
         Format::Text => terminal.show(&merged.text(terminal.layout())),

@@ -13,6 +13,7 @@ mod help;
 mod home;
 mod inputs;
 mod inspect;
+mod known_inputs;
 mod load;
 mod logger;
 mod man;
@@ -32,6 +33,7 @@ mod resume;
 mod runs;
 mod saved;
 mod signals;
+mod slips;
 mod spelling;
 mod terminal;
 mod undo;
@@ -138,12 +140,15 @@ pub fn main() -> ExitCode {
     let env = Env::of_process();
     let arguments = spelling::respell(Cli::command(), std::env::args_os());
     let screen = help::screen(&arguments.output, &env);
-    let exit = match parse(help::dress(Cli::command(), &screen), &arguments.words) {
-        Ok(cli) => run(cli, &env),
-        Err(error) if error.use_stderr() => {
-            help::refuse(error, &Terminal::new(&arguments.output, &env))
-        }
-        Err(answer) => help::show(&answer, &screen),
+    let parsed = parse(help::dress(Cli::command(), &screen), &arguments.words);
+    let terminal = || Terminal::new(&arguments.output, &env);
+    let exit = match (parsed, slips::check(&arguments.values)) {
+        (Err(answer), _) if !answer.use_stderr() => help::show(&answer, &screen),
+        // After an unknown flag, nothing says which words are values.
+        (Err(error), _) if slips::is_of_flag(&error) => help::refuse(error, &terminal()),
+        (_, Err(slip)) => terminal().fail(&slip),
+        (Err(error), Ok(())) => help::refuse(error, &terminal()),
+        (Ok(cli), Ok(())) => run(cli, &env),
     };
     exit.into()
 }

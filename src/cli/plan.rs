@@ -24,7 +24,7 @@ pub struct PlanCommand {
 }
 
 pub async fn run(command: PlanCommand, env: &Env, terminal: &Terminal) -> Result<Exit, Problem> {
-    let resolved = saved::resolve(command.plan, terminal)?;
+    let resolved = saved::resolve(command.plan, env, terminal)?;
     let (args, out) = (&resolved.args, command.out.as_deref());
     if out.is_some() && resolved.saved.is_some() {
         return Err(Problem::new("--out saves a new plan, and this is a saved one")
@@ -40,7 +40,7 @@ pub async fn run(command: PlanCommand, env: &Env, terminal: &Terminal) -> Result
         terminal.note(&text::unread(subject, terminal.note_layout()));
     }
     let next = match out {
-        Some(path) => saved::save(&plan, args, path, terminal)?,
+        Some(path) => saved::save(&plan, args, path, env, terminal)?,
         None => resolved.command_line(),
     };
     Ok(terminal.conclude(subject, &next, args.full).of_dry_run(args.detailed_exitcode))

@@ -11,7 +11,7 @@ use super::inputs::InputArgs;
 use crate::plan::Shard;
 use crate::playbook::Risk;
 use crate::report::CommandLine;
-use crate::source::{RootSelector, Selector};
+use crate::source::{RootSelector, Selector, Unverified};
 
 const MAX_RATE: f64 = 100_000.0;
 
@@ -36,10 +36,22 @@ pub struct PlanArgs {
     /// Accept that this resource's name differs between config and state
     #[arg(long, value_name = "ADDR", help_heading = "Inputs")]
     pub renamed: Vec<Selector>,
+    /// Read this root of a saved plan or a journal, although Git does not track it
+    #[arg(long = "trust-root", value_name = "ROOT", help_heading = "Inputs")]
+    pub trusted_roots: Vec<PathBuf>,
     #[command(flatten)]
     pub direct: DirectArgs,
     #[command(flatten)]
     pub acting: ActingArgs,
+    #[arg(skip)]
+    pub unnamed: Unnamed,
+}
+
+/// What a saved plan or a journal names, and the user has not.
+#[derive(Clone, Default)]
+pub struct Unnamed {
+    pub roots: Vec<PathBuf>,
+    pub inputs: Vec<Unverified>,
 }
 
 #[derive(Args)]
@@ -93,6 +105,9 @@ pub struct GivenArgs {
     /// Accept that this resource's name differs between config and state
     #[arg(long, value_name = "ADDR", help_heading = "Inputs")]
     pub renamed: Vec<Selector>,
+    /// Read this root of a saved plan or a journal, although Git does not track it
+    #[arg(long = "trust-root", value_name = "ROOT", help_heading = "Inputs")]
+    pub trusted_roots: Vec<PathBuf>,
     #[command(flatten)]
     pub acting: ActingArgs,
 }
@@ -103,6 +118,7 @@ impl GivenArgs {
         self.external.repeat(line);
         self.inputs.repeat(line);
         self.renamed.iter().for_each(|address| line.flag("--renamed", address));
+        self.trusted_roots.iter().for_each(|root| line.flag("--trust-root", root.display()));
         self.acting.repeat(line);
     }
 }
@@ -140,6 +156,7 @@ impl PlanArgs {
             external: self.external.clone(),
             inputs: self.inputs.clone(),
             renamed: self.renamed.clone(),
+            trusted_roots: self.trusted_roots.clone(),
             acting: self.acting.clone(),
         }
     }

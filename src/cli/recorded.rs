@@ -13,8 +13,9 @@ use serde_json::json;
 
 use super::direct::DirectArgs;
 use super::inputs::{InputArgs, Variables, profile_text, variable_name};
+use super::known_inputs::KnownInputs;
 use super::paths::{STDIN, current_dir, portable};
-use super::plan_args::{ChoiceArgs, GivenArgs, PlanArgs};
+use super::plan_args::{ChoiceArgs, GivenArgs, PlanArgs, Unnamed};
 use crate::problem::{Place, Problem};
 use crate::source::{VariableInput, parse_profile, secret_setting, unrecorded_setting};
 
@@ -131,7 +132,7 @@ impl PlanArgs {
 
 impl Recorded {
     /// The arguments to plan again with. A flag that is given replaces what was recorded of it.
-    pub fn restore(&self, given: &GivenArgs) -> Result<PlanArgs, Problem> {
+    pub fn restore(&self, given: &GivenArgs, known: &KnownInputs) -> Result<PlanArgs, Problem> {
         self.check_paths()?;
         given.external.check_covers(&self.playbook_dirs)?;
         if (self.all || self.ids.is_some()) && given.inputs.reads_config() {
@@ -139,7 +140,7 @@ impl Recorded {
                 .hint("Leave out all but --profile."));
         }
         let selectors = |texts: &[String]| texts.iter().map(|it| it.as_str().into()).collect();
-        Ok(PlanArgs {
+        let args = PlanArgs {
             roots: self.roots.iter().map(PathBuf::from).collect(),
             full: given.full,
             detailed_exitcode: false,
@@ -160,7 +161,10 @@ impl Recorded {
                 scope: self.scope.clone(),
             },
             acting: given.acting.clone(),
-        })
+            trusted_roots: given.trusted_roots.clone(),
+            unnamed: Unnamed::default(),
+        };
+        Ok(PlanArgs { unnamed: known.unnamed(&args, given), ..args })
     }
 
     /// Adds the likely cause to a root's problem, if the plan was made in another directory.
@@ -168,8 +172,9 @@ impl Recorded {
         if self.directory.is_empty() || Path::new(&self.directory) == current_dir() {
             return problem;
         }
+        let own = problem.hint.as_ref().map(|hint| format!("{hint} ")).unwrap_or_default();
         problem.hint(format!(
-            "It was planned in {}. Run there, or at the same place in another checkout.",
+            "{own}It was planned in {}. Run there, or at the same place in another checkout.",
             self.directory
         ))
     }
@@ -297,6 +302,7 @@ mod tests {
     use clap::Parser;
 
     use super::*;
+    use crate::env::Env;
 
     fn args(flags: &str) -> PlanArgs {
         PlanArgs::parse_from(["plan"].into_iter().chain(flags.split_whitespace()))
@@ -305,7 +311,9 @@ mod tests {
     fn restore(recorded: &str, given: &str) -> Result<PlanArgs, Problem> {
         let text = serde_json::to_string(&args(recorded).record()).unwrap();
         assert!(!text.contains("SECRET"), "{text}");
-        serde_json::from_str::<Recorded>(&text).unwrap().restore(&args(given).given())
+        serde_json::from_str::<Recorded>(&text)
+            .unwrap()
+            .restore(&args(given).given(), &KnownInputs::new(&Env::default()))
     }
 
     #[test]

@@ -4,6 +4,7 @@ use clap::Args;
 use serde::Deserialize as _;
 
 use super::home::runs;
+use super::known_inputs::KnownInputs;
 use super::load::{Loaded, Source, load};
 use super::plan_args::{GivenArgs, PlanArgs};
 use super::recorded::Recorded;
@@ -81,7 +82,7 @@ impl ReopenArgs {
         let recorded = Recorded::deserialize(&history.inputs).map_err(|_| {
             Problem::new("The journal's inputs are damaged").hint("Restore it from a copy.")
         })?;
-        let args = recorded.restore(&self.given)?;
+        let args = recorded.restore(&self.given, &KnownInputs::new(env))?;
         let reread = Reread::new(load(&args, env).await?).await?;
         if let [Err(error)] = reread.roots() {
             return Err(recorded.explain(error.problem.clone()));

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+use super::known_inputs::KnownInputs;
 use super::plan_args::{GivenArgs, PlanArgs};
 use super::recorded::Recorded;
 use super::terminal::Terminal;
+use crate::env::Env;
 use crate::plan::{Match, Plan, Review, SavedPlan};
 use crate::problem::{Place, Problem};
 use crate::report::{CommandLine, text};
@@ -37,7 +39,7 @@ pub struct Opened {
 }
 
 /// If a saved plan stands in place of the roots, the arguments that it was made with.
-pub fn resolve(args: PlanArgs, terminal: &Terminal) -> Result<Resolved, Problem> {
+pub fn resolve(args: PlanArgs, env: &Env, terminal: &Terminal) -> Result<Resolved, Problem> {
     for path in &args.roots {
         let Some(saved) = SavedPlan::<Recorded>::open(path)? else { continue };
         let here = |problem: Problem| problem.at(Place::file(path.display()));
@@ -45,7 +47,7 @@ pub fn resolve(args: PlanArgs, terminal: &Terminal) -> Result<Resolved, Problem>
         let origin = format!("saved {:.0} by tfmend {}", saved.created, saved.version);
         let (recorded, review) = saved.into_parts();
         let given = args.given();
-        let restored = recorded.restore(&given).map_err(here)?;
+        let restored = recorded.restore(&given, &KnownInputs::new(env)).map_err(here)?;
         terminal.note(&text::opened(path, review.repairs.len(), &origin, &restored.command_line()));
         let saved = Some(Opened { path: path.clone(), recorded, review, given });
         let args = PlanArgs { detailed_exitcode: args.detailed_exitcode, ..restored };
@@ -116,6 +118,7 @@ pub fn save(
     plan: &Plan,
     args: &PlanArgs,
     path: &Path,
+    env: &Env,
     terminal: &Terminal,
 ) -> Result<CommandLine, Problem> {
     // A shard may have no root, and its plan is still one of a set.
@@ -124,6 +127,7 @@ pub fn save(
             .hint("Mend the errors printed before this one, then plan again."));
     }
     SavedPlan::new(args.record(), Review::of(plan), Timestamp::now()).write(path)?;
+    KnownInputs::new(env).remember(args);
     terminal.show(&text::saved(path, plan.repairs.len()));
     let mut line = CommandLine::default();
     line.path(path);

@@ -2,14 +2,16 @@
 
 use std::ffi::OsString;
 
-use clap::{Arg, Command};
+use clap::{Arg, Command, ValueHint};
 
+use super::slips::Argument;
 use super::terminal::OutputArgs;
 
 pub struct Arguments {
     pub words: Vec<OsString>,
     /// Known before parsing, so that help and a usage error honour them too.
     pub output: OutputArgs,
+    pub values: Vec<Argument>,
 }
 
 /// Gives each long flag its second dash. Values, and all that follows `--`, stay as typed.
@@ -19,9 +21,13 @@ pub fn respell(mut cli: Command, words: impl IntoIterator<Item = OsString>) -> A
     let mut rest = words.into_iter();
     let mut words = Vec::from_iter(rest.next());
     let mut output = OutputArgs::default();
+    let mut values = Vec::new();
     while let Some(word) = rest.next() {
         let text = word.to_string_lossy().into_owned();
         let Some(flag) = flag(command, &text) else {
+            if !text.starts_with('-') && command.find_subcommand(&text).is_none() {
+                values.push(argument(words.len(), &text, None));
+            }
             words.push(if is_unknown_long(command, &text) {
                 format!("-{text}").into()
             } else {
@@ -42,12 +48,26 @@ pub fn respell(mut cli: Command, words: impl IntoIterator<Item = OsString>) -> A
         let mut spelt = OsString::from(if text.starts_with("--") { "" } else { "-" });
         spelt.push(word);
         words.push(spelt);
-        if flag.get_action().takes_values() && !text.contains('=') {
-            words.extend(rest.next());
+        if !flag.get_action().takes_values() {
+            continue;
+        }
+        if let Some((_, value)) = text.split_once('=') {
+            values.push(argument(words.len() - 1, value, Some(flag)));
+        } else if let Some(value) = rest.next() {
+            values.push(argument(words.len(), &value.to_string_lossy(), Some(flag)));
+            words.push(value);
         }
     }
     words.extend(rest);
-    Arguments { words, output }
+    Arguments { words, output, values }
+}
+
+fn argument(position: usize, text: &str, flag: Option<&Arg>) -> Argument {
+    let name = flag.and_then(Arg::get_long);
+    // The file of `--out` is not there yet.
+    let is_read = |flag: &Arg| flag.get_value_hint() == ValueHint::FilePath && name != Some("out");
+    let is_path = flag.is_some_and(is_read);
+    Argument { position, text: text.to_owned(), flag: name.map(str::to_owned), is_path }
 }
 
 /// The long flag that a word names, with either one dash or two.

@@ -78,7 +78,12 @@ pub fn root(case: &Case, catalog: &Catalog) -> Result<Root, Problem> {
         sensitive: Vec::new(),
         alternatives: Vec::new(),
     };
-    Ok(Root { info: RootInfo::default(), instances: vec![instance], problems: Vec::new(), uncovered: Vec::new() })
+    Ok(Root {
+        info: RootInfo::default(),
+        instances: vec![instance],
+        problems: Vec::new(),
+        uncovered: Vec::new(),
+    })
 }
 
 fn only_finding(plan: &Plan) -> Result<&Finding, Failure> {

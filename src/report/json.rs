@@ -28,6 +28,7 @@ struct Document<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     shard: Option<&'a Share>,
     summary: BTreeMap<Status, usize>,
+    #[serde(skip_serializing_if = "Uncovered::is_empty")]
     uncovered: Uncovered,
     errors: Vec<Error<'a>>,
     roots: &'a [RootInfo],

@@ -38,6 +38,10 @@ impl Uncovered {
         roots.flat_map(|root| &root.uncovered).map(|(name, count)| (name, *count)).collect()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
     /// Such as `Not checked: 3 resources that no playbook covers (2 aws_vpc, 1 aws_eip).`
     pub fn line(&self) -> Option<Line> {
         let mut types = Vec::from_iter(&self.types);
@@ -50,7 +54,7 @@ impl Uncovered {
         }
         let (resources, named) = (words::count(self.count, "resource"), named.join(", "));
         let text = format!(" {resources} that no playbook covers ({named}).");
-        (self.count > 0).then(|| Line::new(Tone::Caution, "Not checked:").text(text))
+        (!self.is_empty()).then(|| Line::new(Tone::Caution, "Not checked:").text(text))
     }
 }
 

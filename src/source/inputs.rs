@@ -25,6 +25,8 @@ pub struct Inputs {
     /// Each profile's name, after the provider alias that it is for.
     pub profiles: Vec<(Option<String>, String)>,
     pub trust_defaults: bool,
+    /// Those of the above that only a saved plan or a journal speaks for.
+    pub unverified: Vec<Unverified>,
     /// Record every step on each value's way, which is slower.
     pub explain: bool,
     pub env: Env,
@@ -45,6 +47,33 @@ pub enum VariableInput {
         value: Json,
         place: Place,
     },
+}
+
+/// An argument that the user has neither given now nor given before on this machine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unverified {
+    pub flag: Flag,
+    pub argument: String,
+}
+
+/// The flags whose arguments can lead to a host that the user's own files do not name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flag {
+    VarFile,
+    TfPlan,
+    State,
+    BackendConfig,
+}
+
+impl Flag {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::VarFile => "--var-file",
+            Self::TfPlan => "--tf-plan",
+            Self::State => "--state",
+            Self::BackendConfig => "--backend-config",
+        }
+    }
 }
 
 /// The file of `--tf-plan`. It is read once, since it may be a pipe.

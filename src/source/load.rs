@@ -1,5 +1,6 @@
 //! Loads roots of any sort, several at a time.
 
+use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,7 +14,7 @@ use super::checkout::Repositories;
 use super::root::Purpose;
 use super::terraform::Terraform;
 use super::terragrunt::Turns;
-use super::{Demand, Inputs, Reread, Root, RootError, Target, overlap, secrecy};
+use super::{Demand, Inputs, Reread, Root, RootError, Target, overlap, secrecy, unmarked};
 use crate::hcl;
 use crate::problem::Problem;
 
@@ -81,6 +82,9 @@ fn load_root(
                 bundle.load(target, purpose, &checkout, &terraform.searches, |names| {
                     terraform.note_variables(names)
                 })?;
+            if purpose.everything {
+                unmarked::mask(&mut root.instances, &BTreeMap::new());
+            }
             root.info.not_locked = Some("tfmend cannot take a bundle's deployment lock".into());
             root
         }

@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use super::address::{Mode, ResourceName};
+use super::unmarked::Telling;
 use super::{ForceUnlock, Instance, Revision, Secrecy, StateLock};
 use crate::problem::Problem;
 
@@ -35,6 +36,15 @@ impl<'a> Purpose<'a> {
     pub fn secrets(self, resource_type: &str) -> impl Iterator<Item = &'a dyn Secrecy> + use<'a> {
         let secrets = self.demand.secrets.get(resource_type);
         secrets.into_iter().flatten().map(|secrecy| &**secrecy)
+    }
+
+    /// Those, and for `inspect` the likely ones, for a value that another resource reads.
+    pub fn likely_secrets(
+        self,
+        resource_type: &str,
+    ) -> impl Iterator<Item = &'a dyn Secrecy> + use<'a> {
+        let telling = self.everything.then(|| Telling::of(resource_type) as &dyn Secrecy);
+        self.secrets(resource_type).chain(telling)
     }
 
     pub fn wants_resource(self, name: &ResourceName) -> bool {

@@ -12,8 +12,7 @@ use crate::text;
 
 /// The roots that these arguments name. None means the default fleet file, or else `.`.
 pub fn targets(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>, Problem> {
-    let has_fleet = Path::new(fleet::DEFAULT_FILE).symlink_metadata().is_ok();
-    let default = [PathBuf::from(if has_fleet { fleet::DEFAULT_FILE } else { "." })];
+    let default = [default_root()];
     if paths.is_empty() {
         text::check_regular(&default[0])?;
     }
@@ -33,6 +32,11 @@ pub fn targets(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>, Proble
         }
     }
     Ok(targets)
+}
+
+pub fn default_root() -> PathBuf {
+    let has_fleet = Path::new(fleet::DEFAULT_FILE).symlink_metadata().is_ok();
+    PathBuf::from(if has_fleet { fleet::DEFAULT_FILE } else { "." })
 }
 
 fn named_by(path: &Path, is_alone: bool, inputs: &Inputs) -> Result<Vec<Target>, Problem> {

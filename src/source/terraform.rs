@@ -13,8 +13,10 @@ use super::root::Purpose;
 use super::terragrunt::{self, Turns, Unit};
 use super::variables::{self, Searches, Sources, Supplied};
 use super::{
-    Inputs, Root, RootInfo, Target, VariableInput, alternatives, backend, moves, pairing, tf_plan,
+    Inputs, Root, RootInfo, Target, VariableInput, alternatives, backend, moves, pairing,
+    provenance, tf_plan, unmarked,
 };
+use crate::near;
 use crate::problem::Problem;
 
 /// What the Terraform roots of one run share.
@@ -84,6 +86,7 @@ impl<'a> Terraform<'a> {
         let Target { name, path, inputs, .. } = target;
         let layout = Layout::find(path, inputs)?;
         let tree = Tree::load(&layout, &self.shelf)?;
+        provenance::check_inputs(&tree, inputs, self.purpose.demand)?;
         self.note_declarations(&tree);
         let dirs: BTreeSet<_> = tree.all().iter().map(|tree| path.join(&tree.dir)).collect();
         modules.extend(dirs.into_iter().filter(|dir| !dir.starts_with(&layout.data_dir)));
@@ -115,7 +118,9 @@ impl<'a> Terraform<'a> {
             variables: &variables.values,
         };
         let (mut instances, problems) = pairing::pair(&tree, context, &journeys);
-        if !self.purpose.everything {
+        if self.purpose.everything {
+            unmarked::mask(&mut instances, &variables.values);
+        } else {
             alternatives::attach(&mut instances, &variables, self.purpose.demand, |variables| {
                 pairing::pair(&tree, Context { variables, ..context }, &journeys).0
             });
@@ -146,8 +151,15 @@ impl<'a> Terraform<'a> {
                 VariableInput::Stated { name, place, .. } => (&**name, "vars", Some(place.clone())),
             };
             if !declared.variables.contains(name) {
-                let problem = Problem::new(format!("{setter} sets {name}, which no root declares"));
-                return Err(Problem { place, ..problem }.hint("Check its spelling."));
+                let known = || declared.variables.iter().map(String::as_str);
+                // What is like no variable may be a value whose name was left out.
+                let message = match place.is_some() || near::nearest(name, known()).is_some() {
+                    true => format!("{setter} sets {name}, which no root declares"),
+                    false => "A --var sets a name that no root declares".to_owned(),
+                };
+                let problem =
+                    Problem::new(message).hint("Check its spelling.").suggest(name, known());
+                return Err(Problem { place, ..problem });
             }
         }
         for alias in inputs.profiles.iter().filter_map(|(alias, _)| alias.as_ref()) {

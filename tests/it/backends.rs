@@ -207,6 +207,25 @@ fn inspect_reads_no_remote_state() {
 }
 
 #[test]
+fn inspect_reads_remote_state_when_asked_to_and_never_advises_an_apply() {
+    let fleet = in_gcs("bucket = \"states\"");
+    let project = &fleet.project;
+    project.write(
+        "copy.tf",
+        "resource \"t\" \"x\" {\n  v = google_compute_instance.vm[0].self_link\n}",
+    );
+    project.run("inspect").exits(0).says("--remote-state").never_says("terraform apply");
+    project.run("inspect --remote-state").exits(0).says("instances/vm-0").says("0 unknown values");
+    project.replace("copy.tf", "self_link", "absent");
+    project
+        .run("inspect --remote-state")
+        .exits(0)
+        .says("1 unknown value")
+        .never_says("terraform apply");
+    assert!(fleet.google.writes().is_empty());
+}
+
+#[test]
 fn tainted_and_deposed_instances_are_skipped() {
     for (field, value) in [("status", "tainted"), ("deposed", "00ff")] {
         let fleet = Vms::new(2);

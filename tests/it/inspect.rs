@@ -271,3 +271,41 @@ fn a_null_fits_a_type_that_only_adds_optional_attributes() {
         assert_eq!(run.json()["instances"][0]["values"]["unset"], true, "{own}");
     }
 }
+
+#[test]
+fn a_secret_that_nothing_marks_is_masked_by_its_name_its_form_or_its_source() {
+    let mut project = Project::new(
+        r##"variable "db_password" {}
+variable "api_token" {}
+resource "random_password" "p" { length = 16 }
+resource "aws_ssm_parameter" "p" {
+  name  = "/plain/db"
+  value = "marker-a"
+}
+resource "t" "x" {
+  name       = "plain"
+  password   = var.db_password
+  pin_secret = 424242
+  settings   = { nested = { clientSecret = "marker-b", secret_name = "plain" } }
+  env        = [{ name = "DB_PASS", value = "marker-c" }, { name = "MODE", value = "plain" }]
+  args       = ["--token", "marker-d", "plain"]
+  pem        = "-----BEGIN RSA PRIVATE KEY-----\nmarker-e"
+  url        = "postgres://app:marker-f@db/app"
+  definition = jsonencode([{ name = "API_KEY", value = "marker-g" }])
+  header     = "x ${var.api_token}"
+  script     = base64encode("login ${var.api_token}")
+  generated  = upper(random_password.p.result)
+  wrong      = tonumber(var.api_token)
+  kms_key_id = "plain"
+}"##,
+    );
+    project.env("TF_VAR_db_password", "marker-h").env("TF_VAR_api_token", "marker-i");
+    let generated = json!({"result": "marker-j"});
+    project.write_state(crate::support::State::default().add("random_password.p", generated));
+    for view in ["", "--json", "--explain", "--explain --json"] {
+        let output = project.run(&format!("inspect {view}")).exits(0);
+        let output = output.never_says("marker").never_says("MARKER").never_says("424242");
+        assert_eq!(output.stdout.matches("plain\"").count(), 5, "{output}");
+        output.never_says("bG9naW4").says("/plain/db");
+    }
+}

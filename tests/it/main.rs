@@ -16,6 +16,7 @@ mod confirm_each;
 mod contract;
 #[cfg(unix)]
 mod demo;
+mod edited_records;
 #[cfg(unix)]
 mod examples;
 mod fleet;
@@ -24,6 +25,7 @@ mod formats;
 #[cfg(unix)]
 mod guides;
 mod help;
+mod id_files;
 mod inspect;
 mod interop;
 mod invariants;
@@ -35,6 +37,8 @@ mod links;
 mod locks;
 mod markdown;
 mod ordinary_files;
+#[cfg(target_os = "linux")]
+mod pipes;
 mod playbook_dir;
 mod playbook_tools;
 #[cfg(target_os = "linux")]
@@ -57,6 +61,7 @@ mod terragrunt;
 mod tf_plan;
 mod tutorial;
 mod unconfirmed;
+mod uncovered;
 mod undo;
 mod usage;
 mod want;

@@ -1,9 +1,9 @@
-//! Values that only a kind, or only state, marks as secret.
+//! Secrets that come back unmarked: from a kind, from state, from the cloud or from a mistyped flag.
 
 use serde_json::json;
 use tfmend::sim::{Fault, Response, When};
 
-use crate::support::Clusters;
+use crate::support::{Clusters, Project, Vms};
 
 #[test]
 fn a_wanted_value_that_comes_from_a_kinds_secret_is_blocked_and_masked() {
@@ -41,4 +41,121 @@ fn an_error_that_quotes_what_only_state_marks_sensitive_is_masked() {
         fleet.project.run(command).exits(1).says("*** is not plain").never_says("marker");
         assert!(!fleet.project.journals().contains("marker"));
     }
+}
+
+/// Runs every command that shows or stores a name, and leaves the object as it was.
+#[track_caller]
+fn assert_never_named(project: &Project, name: &str) {
+    for format in ["--full -v", "--markdown", "--json"] {
+        for command in [
+            "plan --out p",
+            "plan p",
+            "apply p --yes",
+            "plan",
+            "resume last --yes",
+            "undo last --yes",
+        ] {
+            project.run(&format!("{command} {format}")).exits(0).never_says(name);
+        }
+        assert!(project.read("p").contains("\"changes\"") && !project.read("p").contains(name));
+    }
+    project.run("runs last").exits(0).never_says(name);
+    project.json("runs last").exits(0).never_says(name);
+    assert!(!project.journals().contains(name), "{}", project.journals());
+}
+
+#[test]
+fn a_sensitive_name_is_in_no_output_saved_plan_or_journal() {
+    for is_marked_in_config in [true, false] {
+        let mut fleet = Clusters::stopped(1);
+        fleet.workspace.edit_cluster(&fleet.ids[0], json!({"cluster_name": "marker"}));
+        let mut state = fleet.state.document();
+        let instance = &mut state["resources"][0]["instances"][0];
+        instance["attributes"]["cluster_name"] = json!("marker");
+        if !is_marked_in_config {
+            instance["sensitive_attributes"] =
+                json!([[{"type": "get_attr", "value": "cluster_name"}]]);
+        }
+        fleet.project.write("terraform.tfstate", state.to_string());
+        fleet.project.replace("main.tf", r#""c-${count.index}""#, "var.name");
+        let variable = format!("variable \"name\" {{ sensitive = {is_marked_in_config} }}");
+        fleet.project.env("TF_VAR_name", "marker").write("variables.tf", variable);
+        assert_never_named(&fleet.project, "marker");
+        assert_eq!(fleet.workspace.writes().len(), 6);
+
+        fleet.project.env("TF_VAR_name", "another");
+        fleet.project.run("plan").exits(1).says("disagree on cluster_name").never_says("marker");
+    }
+}
+
+#[test]
+fn an_id_that_holds_a_sensitive_name_is_stored_as_a_digest_and_can_still_be_undone() {
+    let fleet = Vms::new(1);
+    fleet.project.replace("main.tf", r#""vm-${count.index}""#, r#"sensitive("vm-${count.index}")"#);
+    assert_never_named(&fleet.project, "vm-0");
+    assert_eq!(fleet.automatic_restarts(), [true]);
+    fleet.project.json("apply p --yes").exits(0).outcomes(&[("repaired", 1)]);
+    assert_eq!(fleet.automatic_restarts(), [false]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_prompt_does_not_give_a_sensitive_name() {
+    let fleet = Vms::new(1);
+    fleet.project.replace("main.tf", r#""vm-${count.index}""#, r#"sensitive("vm-${count.index}")"#);
+    let command = fleet.project.command("apply --confirm-each --no-color");
+    let mut session = rexpect::session::spawn_command(command, Some(60_000)).unwrap();
+    let asked = session.exp_string("?").unwrap();
+    session.send_line("y").unwrap();
+    let screen = asked + &session.exp_eof().unwrap();
+    assert!(screen.contains("1 repaired") && !screen.contains("vm-0"), "{screen}");
+}
+
+#[test]
+fn an_error_never_repeats_a_mistyped_value() {
+    let fleet = Clusters::stopped(1);
+    let variables = "variable \"password\" {}\nvariable \"pin\" { type = number }\n\
+                     variable \"keys\" { type = map(number) }\nterraform {\n  backend \"local\" {}\n}\n";
+    let project = fleet.project.write("variables.tf", variables);
+    project.replace("main.tf", r#""auto""#, "\"${var.pin}${var.keys.a}\"");
+    let want = "--playbook google-instance-automatic-restart --want";
+    for flags in [
+        "--var marker",
+        "-var=marker",
+        "--var password marker",
+        "--var password= marker",
+        "--var password = marker",
+        "--var password=two marker",
+        "--var password:marker",
+        "--var password:marker==",
+        "--var marker==",
+        "--var =marker",
+        "--var -marker",
+        "--var:password:marker",
+        "'--var password marker'",
+        "--vra password=marker",
+        "--vra=password=marker",
+        "password=marker",
+        "--var-file password=marker",
+        "--var pin=marker",
+        "--var pin=1 --var keys=marker",
+        "--var pin=1 --var 'keys={a=marker}'",
+        "--var pin=1 --var 'keys={a=\"marker\"}'",
+        "--var pin=1 --var 'keys={marker=\"a\"}'",
+        "--var pin=1 --var 'keys=marker(1)'",
+        "--var pin=1 --var 'keys={a=1 marker'",
+        "--backend-config token marker",
+        "--backend-config token:marker",
+        "--backend-config token:marker==",
+        "--backend-config marker==",
+        &format!("{want} marker"),
+        &format!("{want} scheduling.automatic_restart=marker"),
+    ] {
+        for command in ["plan --out p", "apply --yes --json", "plan --markdown"] {
+            project.run(&format!("{command} {flags}")).exits(1).never_says("marker");
+        }
+        project.run(&format!("inspect . {flags}")).never_says("marker");
+    }
+    project.run("plan --var pasword=marker").exits(1).says("Did you mean `password`?");
+    assert!(fleet.workspace.writes().is_empty());
 }

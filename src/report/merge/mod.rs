@@ -31,6 +31,7 @@ pub struct Merged {
     #[serde(skip_serializing_if = "Option::is_none")]
     outcomes: Option<BTreeMap<Outcome, usize>>,
     summary: BTreeMap<Status, usize>,
+    #[serde(skip_serializing_if = "Uncovered::is_empty")]
     uncovered: Uncovered,
     errors: Vec<Error>,
     roots: Vec<Json>,

@@ -63,7 +63,8 @@ impl Merged {
         // A page is read from the top, so the worst come first.
         groups.sort_by_key(|group| !group.fate.is_error());
         let counts: Vec<_> = self.counts().iter().map(|count| count.render(false)).collect();
-        let heading = format!("## {} tfmend: {}", self.extent().mark(self.verdict()), self.upshot());
+        let heading =
+            format!("## {} tfmend: {}", self.extent().mark(self.verdict()), self.upshot());
         Document::fitted(|page| {
             page.block(&heading);
             if !counts.is_empty() {

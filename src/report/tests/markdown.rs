@@ -34,8 +34,11 @@ fn a_run_tells_what_became_of_each_change() {
 #[test]
 fn the_verdict_never_calls_the_unchecked_clean() {
     let cases = [
-        (Verdict::InSync, "## ✅ tfmend: no differences"),
-        (Verdict::Skipped(Skip::NotCreated), "## ✅ tfmend: nothing to check"),
+        (Verdict::InSync, "## ✅ tfmend: no differences in what playbooks cover"),
+        (
+            Verdict::Skipped(Skip::NotCreated),
+            "## ℹ️ tfmend: nothing to check; 1 resource not checked",
+        ),
         (Verdict::Blocked("No".into()), "## ⚠️ tfmend: 1 difference"),
         (Verdict::Unknown(Problem::new("No")), "## ❌ tfmend: not everything could be checked"),
     ];

@@ -26,7 +26,8 @@ use crate::problem::{Place, Problem};
 use crate::text;
 
 /// Only `inspect` leaves state unread.
-const READ_IT: &str = "To use the state, pass --remote-state or --state FILE.";
+const READ_IT: &str =
+    "Pass --remote-state, or run `terraform state pull > FILE` and pass --state FILE.";
 
 /// A root, as far as finding its state goes.
 #[derive(Clone, Copy)]

@@ -20,6 +20,7 @@ use crate::text;
 
 pub const LOCAL: &str = "local";
 const LOCAL_SETTINGS: [&str; 2] = ["path", "workspace_dir"];
+const FILE_EXTENSIONS: [&str; 7] = ["hcl", "tfbackend", "tfvars", "conf", "config", "cfg", "json"];
 const FLAG: &str = "--backend-config";
 
 /// The settings that say which state is meant, as opposed to how to reach it.
@@ -236,6 +237,12 @@ fn flags(site: Site<'_>) -> Result<Values, Problem> {
             Some((name, text)) => drop(values.insert(name.trim().into(), assigned(text))),
             None => {
                 let path = locate(FLAG, Path::new(argument), &site.layout.root)?;
+                // It may be a secret whose name was left out, or joined to it by another sign.
+                let extension = path.extension().and_then(|it| it.to_str()).unwrap_or_default();
+                if !path.exists() && !FILE_EXTENSIONS.contains(&extension) {
+                    return Err(Problem::new(format!("A {FLAG} is neither a file nor KEY=VALUE"))
+                        .hint("Check its path, or its equals sign."));
+                }
                 let settings = read_file(&path)?;
                 // It would leave the last environment that was initialised in force.
                 if settings.is_empty() {

@@ -15,7 +15,9 @@ use crate::problem::{Place, Problem};
 use crate::provider::Provider;
 use crate::setting::{Data, Origin, Setting, Via};
 use crate::source::root::Purpose;
-use crate::source::{Attributes, Inputs, Instance, Root, RootInfo, Spelling, Standing, Target, Uncovered};
+use crate::source::{
+    Attributes, Inputs, Instance, Root, RootInfo, Spelling, Standing, Target, Uncovered,
+};
 
 pub enum Source {
     /// Fresh from the CLI, for the bundle with this root file.

@@ -107,6 +107,17 @@ impl<'a> Checkout<'a> {
         self.holder(path).and_then(|it| it.tracks(it.inside(path))) == Some(false)
     }
 
+    /// Whether this repository itself is known to track a file.
+    pub fn tracks(&self, file: &Path) -> bool {
+        let tracks = || {
+            let own = self.repository(self.top()?)?;
+            // A link to a tracked file is not itself tracked.
+            let dir = std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?;
+            own.tracks(own.inside(&dir.join(file.file_name()?)))
+        };
+        tracks() == Some(true)
+    }
+
     /// What a value assumes if this file decides it: that no newer commit would change it.
     pub fn outdated(&self, file: &str) -> Assumptions {
         if self.git.is_none() {

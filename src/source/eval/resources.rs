@@ -125,9 +125,12 @@ impl<'a> Referent<'_, 'a> {
         let value =
             match recorded::attributes(entry, |found| found == name).map(|mut found| found.pop()) {
                 Ok(Some((_, value))) => self.corrected(name, value),
-                Ok(None) => self
-                    .configured(name)
-                    .unwrap_or_else(|| self.unknown("lacks that attribute in state", "Check its spelling, and the provider's version.")),
+                Ok(None) => self.configured(name).unwrap_or_else(|| {
+                    self.unknown(
+                        "lacks that attribute in state",
+                        "Check its spelling, and the provider's version.",
+                    )
+                }),
                 Err(problem) => Value::unknown(problem),
             };
         let paths =
@@ -154,7 +157,7 @@ impl<'a> Referent<'_, 'a> {
 
     /// What is worked out from a secret of this type is secret too.
     fn masked(self, name: &str, value: Value) -> Value {
-        let secrets = self.scope.evaluator.context.purpose.secrets(&self.name.resource_type);
+        let secrets = self.scope.evaluator.context.purpose.likely_secrets(&self.name.resource_type);
         let paths: Vec<_> = secrets.flat_map(|it| secrecy::paths(it, name, &value)).collect();
         paths.iter().fold(value, |value, path| recorded::mark(&value, path))
     }

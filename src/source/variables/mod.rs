@@ -219,11 +219,22 @@ fn parse(variable: &Variable, text: &str, place: &Place, origin: &Origin) -> Val
     let is_hcl = variable.constraint.as_ref().is_some_and(|of| !of.target().is_primitive());
     let value = if is_hcl {
         let expr = hcl::parse_expression(text, place.clone());
-        expr.and_then(|expr| Ok(hcl::eval_constant(&expr)?)).unwrap_or_else(Value::unknown)
+        expr.and_then(|expr| literal(&expr, variable, place)).unwrap_or_else(Value::unknown)
     } else {
         Value::string(text)
     };
     variable.accept(&value.map_origins(&|_| origin.clone()), place)
+}
+
+/// The evaluator's error would quote a name, which may be a secret that lacks its quotes.
+fn literal(expr: &hcl::Expr, variable: &Variable, place: &Place) -> Result<Value, Problem> {
+    match hcl::eval_constant(expr) {
+        Ok(value) if value.first_unknown().is_none() => Ok(value),
+        result if expr.mentions().is_empty() => Ok(result?),
+        _ => Err(Problem::new(format!("The value of {} is not a literal", variable.label))
+            .at(place.clone())
+            .hint("Put text in double quotes, and use no function or variable.")),
+    }
 }
 
 /// Gives each variable that has no value a wrapper's, or its default, or else an unknown.

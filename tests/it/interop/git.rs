@@ -5,6 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value as Json, json};
 
+use crate::edited_records::{Planted, edited, elsewhere};
 use crate::support::{Clusters, Output, Project};
 
 const PATH: &str = "/usr/local/bin:/usr/bin:/bin";
@@ -177,4 +178,30 @@ fn only_a_tracked_script_speaks_for_the_pipeline() {
     clusters.is_confirmed("");
     git(&clusters.project, "add mine.sh");
     clusters.is_unconfirmed("", &["mine.sh:1"]);
+}
+
+#[test]
+#[ignore = "needs Git: run scripts/interop"]
+fn a_plan_from_elsewhere_may_name_what_git_tracks_and_nothing_else() {
+    let Planted { fleet, other } = Planted::new();
+    let Clusters { mut project, workspace, .. } = fleet;
+    for name in ["main.tf", "provider.tf", "variables.tf", "terraform.tfstate"] {
+        project.write(format!("prod/{name}"), project.read(name));
+    }
+    project.write("prod/host.json", json!({"host": workspace.url()}).to_string());
+    project.write(".gitignore", "artifact\np\n");
+    commit(&mut project);
+    project.run("plan prod --var-file host.json --out p").exits(0);
+    let (plan, runner) = (project.read("p"), elsewhere(&project));
+    // Neither a repository of its own nor a link to a tracked file makes it the user's.
+    for arguments in ["-C artifact init", "-C artifact add -A"] {
+        git(&runner, arguments);
+    }
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("../variables.tf", runner.dir().join("artifact/link.tf")).unwrap();
+    for edit in Planted::edits() {
+        runner.write("p", edited(&plan, &edit)).run("plan p").exits(1).says("Only the saved plan");
+    }
+    assert!(other.requests().is_empty());
+    runner.write("p", plan).json("apply p --yes").exits(0).outcomes(&[("repaired", 1)]);
 }
