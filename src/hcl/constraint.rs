@@ -1,11 +1,14 @@
-//! The `type` of a variable: a type whose objects may have optional attributes.
+//! The `type` of a variable or an output: a type whose objects may have optional attributes.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::syntax::Form;
-use super::{Expr, Failure, Kind, Type, Value, eval_constant};
+use super::{Expr, Failure, Kind, Type, Value};
 use crate::problem::Problem;
+
+/// Evaluates the default of an optional attribute.
+type Constant = fn(&Expr) -> Result<Value, Failure>;
 
 #[derive(Clone, Debug)]
 pub struct Constraint {
@@ -30,18 +33,23 @@ struct Field {
 
 impl Constraint {
     /// Reads a type expression, or one of the quoted names that Terraform 0.11 uses.
-    pub fn parse(expr: &Expr) -> Result<Self, Problem> {
+    pub(super) fn read_any_version(expr: &Expr, constant: Constant) -> Result<Self, Problem> {
         match expr.as_str().or(expr.as_keyword()) {
             Some("string") => Ok(Self::plain(Type::String)),
             Some("list") => Ok(Self::plain(Type::list(Type::Any))),
             Some("map") => Ok(Self::plain(Type::map(Type::Any))),
-            _ => Self::read(expr),
+            _ => Self::read(expr, constant),
         }
     }
 
     /// The type, with every optional attribute present.
     pub fn target(&self) -> &Type {
         &self.target
+    }
+
+    /// Whether an optional attribute has a default.
+    pub fn has_defaults(&self) -> bool {
+        self.has_field(|field| field.default.as_ref().is_some_and(|default| !default.is_null()))
     }
 
     /// Fills in defaults, then converts.
@@ -53,37 +61,45 @@ impl Constraint {
         Self { target, parts: Parts::None }
     }
 
-    fn read(expr: &Expr) -> Result<Self, Problem> {
+    pub(super) fn read(expr: &Expr, constant: Constant) -> Result<Self, Problem> {
         match (expr.as_keyword(), as_call(expr)) {
             (Some("any"), _) => Ok(Self::plain(Type::Any)),
             (Some("bool"), _) => Ok(Self::plain(Type::Bool)),
             (Some("number"), _) => Ok(Self::plain(Type::Number)),
             (Some("string"), _) => Ok(Self::plain(Type::String)),
-            (_, Some(("list", [element]))) => Self::collection(Type::list, element),
-            (_, Some(("set", [element]))) => Self::collection(Type::set, element),
-            (_, Some(("map", [element]))) => Self::collection(Type::map, element),
-            (_, Some(("tuple", [elements]))) => Self::tuple(elements),
-            (_, Some(("object", [attributes]))) => Self::object(attributes),
+            (_, Some(("list", [element]))) => Self::collection(Type::list, element, constant),
+            (_, Some(("set", [element]))) => Self::collection(Type::set, element, constant),
+            (_, Some(("map", [element]))) => Self::collection(Type::map, element, constant),
+            (_, Some(("tuple", [elements]))) => Self::tuple(elements, constant),
+            (_, Some(("object", [attributes]))) => Self::object(attributes, constant),
             _ => Err(invalid(expr)),
         }
     }
 
-    fn collection(of: fn(Type) -> Type, element: &Expr) -> Result<Self, Problem> {
-        let element = Self::read(element)?;
+    fn collection(
+        of: fn(Type) -> Type,
+        element: &Expr,
+        constant: Constant,
+    ) -> Result<Self, Problem> {
+        let element = Self::read(element, constant)?;
         Ok(Self { target: of(element.target.clone()), parts: Parts::Element(Box::new(element)) })
     }
 
-    fn tuple(expr: &Expr) -> Result<Self, Problem> {
+    fn tuple(expr: &Expr, constant: Constant) -> Result<Self, Problem> {
         let elements = expr.as_tuple().ok_or_else(|| invalid(expr))?;
-        let elements = elements.iter().map(Self::read).collect::<Result<Vec<_>, _>>()?;
+        let elements =
+            elements.iter().map(|it| Self::read(it, constant)).collect::<Result<Vec<_>, _>>()?;
         let target = Type::Tuple(elements.iter().map(|part| part.target.clone()).collect());
         Ok(Self { target, parts: Parts::Tuple(elements) })
     }
 
-    fn object(expr: &Expr) -> Result<Self, Problem> {
+    fn object(expr: &Expr, constant: Constant) -> Result<Self, Problem> {
         let mut fields = BTreeMap::<Arc<str>, _>::new();
         for (name, field) in expr.as_object().ok_or_else(|| invalid(expr))? {
-            fields.insert(name.as_str().ok_or_else(|| invalid(name))?.into(), Field::read(field)?);
+            fields.insert(
+                name.as_str().ok_or_else(|| invalid(name))?.into(),
+                Field::read(field, constant)?,
+            );
         }
         let types =
             fields.iter().map(|(name, field)| (name.clone(), field.constraint.target.clone()));
@@ -93,7 +109,11 @@ impl Constraint {
     /// A value of the wrong shape is left for the conversion to refuse.
     fn fill(&self, value: &Value) -> Value {
         let filled = match (&self.parts, value.as_items(), value.as_entries()) {
-            (Parts::Element(element), ..) if matches!(element.parts, Parts::None) => {
+            _ if self.target.is_primitive() => value.as_stated_primitive(),
+            (Parts::Element(element), ..)
+                if matches!(element.parts, Parts::None)
+                    && !(value.has_loose() && element.target.is_primitive()) =>
+            {
                 value.as_stated_list()
             }
             (Parts::Element(element), Some(items), _) => {
@@ -111,40 +131,45 @@ impl Constraint {
                 }))
             }
             // A null's own type need not have the optional attributes, and has no value to gain them.
-            _ if value.is_null() && self.has_optional() => Value::null(),
+            _ if self.takes_null(value) => Value::null(),
             _ => value.clone(),
         };
         value.pass_on(filled)
     }
 
-    fn has_optional(&self) -> bool {
+    fn takes_null(&self, value: &Value) -> bool {
+        matches!(&value.kind, Kind::Null(of) if !of.is_primitive())
+            && self.has_field(|field| field.default.is_some())
+    }
+
+    fn has_field(&self, test: fn(&Field) -> bool) -> bool {
         match &self.parts {
             Parts::None => false,
-            Parts::Element(element) => element.has_optional(),
-            Parts::Tuple(parts) => parts.iter().any(Self::has_optional),
-            Parts::Object(fields) => fields
-                .values()
-                .any(|field| field.default.is_some() || field.constraint.has_optional()),
+            Parts::Element(element) => element.has_field(test),
+            Parts::Tuple(parts) => parts.iter().any(|part| part.has_field(test)),
+            Parts::Object(fields) => {
+                fields.values().any(|field| test(field) || field.constraint.has_field(test))
+            }
         }
     }
 }
 
 impl Field {
-    fn read(expr: &Expr) -> Result<Self, Problem> {
+    fn read(expr: &Expr, constant: Constant) -> Result<Self, Problem> {
         match as_call(expr) {
             Some(("optional", [of])) => {
-                let constraint = Constraint::read(of)?;
+                let constraint = Constraint::read(of, constant)?;
                 let default = Some(Value::new(Kind::Null(constraint.target.clone())));
                 Ok(Self { constraint, default })
             }
             Some(("optional", [of, default])) => {
-                let constraint = Constraint::read(of)?;
-                let default = constraint.apply(&eval_constant(default)?).map_err(|failure| {
+                let constraint = Constraint::read(of, constant)?;
+                let default = constraint.apply(&constant(default)?).map_err(|failure| {
                     failure.during("The default does not fit its type").at(default.place())
                 })?;
                 Ok(Self { constraint, default: Some(default) })
             }
-            _ => Ok(Self { constraint: Constraint::read(expr)?, default: None }),
+            _ => Ok(Self { constraint: Constraint::read(expr, constant)?, default: None }),
         }
     }
 

@@ -11,7 +11,7 @@ impl Value {
     /// Converts as Terraform does. Null and unknown values fit every type.
     pub fn convert(&self, to: &Type) -> Result<Value, Failure> {
         match self.converted(to) {
-            Ok(value) => Ok(self.pass_on(value.unsure_like(self))),
+            Ok(value) => Ok(self.pass_on(value.unsure_like(self).in_guise_of(self))),
             Err(failure) => Err(failure.marked(&self.marks)),
         }
     }
@@ -127,8 +127,14 @@ impl Value {
     ) -> Result<(Type, Vec<Value>), Failure> {
         let no_common_type = || no_common_type().marked(&self.deep_marks());
         let own = self.type_of();
+        let is_unified = to.has_any() && matches!(self.kind, Kind::Tuple(_) | Kind::Object(_));
         let to = own.element_for(to).ok_or_else(no_common_type)?;
-        let mut elements = convert_all(elements, &to)?;
+        let mut elements = if is_unified && self.is_vague() && !self.may_be_set() {
+            let elements = elements.into_iter().cloned().collect();
+            convert_all(&Self::unified_unseen(elements, &to), &to)?
+        } else {
+            convert_all(elements, &to)?
+        };
         if elements.is_empty() {
             return Ok((
                 if self.is_untyped() { to.settled_by(&Type::Unknown) } else { to },

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::{Kind, Type, Value, number};
+use super::{Kind, Type, Value, functions, number};
 use crate::problem::Problem;
 use crate::setting::{Data, Marks, Origin, Setting};
 
@@ -55,6 +55,11 @@ impl Value {
                 Json::Object(entries.iter().map(entry).collect::<Result<_, Problem>>()?)
             }
         })
+    }
+
+    /// What `jsonencode` makes of a wholly known value.
+    pub fn to_json_text(&self) -> String {
+        functions::to_json_text(self)
     }
 
     pub fn to_setting(&self) -> Setting {

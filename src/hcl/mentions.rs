@@ -1,13 +1,15 @@
 //! What an expression refers to, for config that another program evaluates.
 
-use super::syntax::{Expr, Form, Part, Step};
+use super::syntax::{Expr, Form, Loop, Part, Step};
 
-/// A reference or a call.
+/// A reference, a call or a name that is bound.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Mention<'a> {
     /// Its names, as far as they are literal: `a.b["c"][d]` gives `a`, `b` and `c`.
     Reference(Vec<&'a str>),
     Function(&'a str),
+    /// A name that a `for` gives to each key or element.
+    LoopName(&'a str),
 }
 
 impl Expr {
@@ -27,7 +29,7 @@ impl Expr {
                 Form::Literal(_) => {}
                 Form::Tuple(items) => pending.extend(items),
                 Form::Object(pairs) => pending.extend(pairs.iter().flat_map(|(k, v)| [k, v])),
-                Form::Template(parts) => in_parts(parts, &mut pending),
+                Form::Template(parts) => in_parts(parts, &mut pending, &mut mentions),
                 Form::Reference(root, steps) => {
                     let names = [&**root].into_iter().chain(steps.iter().map_while(literal_name));
                     mentions.push(Mention::Reference(names.collect()));
@@ -45,6 +47,7 @@ impl Expr {
                 Form::Binary(left, _, right) => pending.extend([left, right]),
                 Form::Conditional(test, yes, no) => pending.extend([test, yes, no]),
                 Form::For(each) => {
+                    mentions.extend(loop_names(&each.head));
                     pending.extend([&each.head.collection, &each.value]);
                     pending.extend(each.key.iter().chain(&each.filter));
                 }
@@ -72,19 +75,24 @@ fn in_steps<'a>(steps: &'a [Step], pending: &mut Vec<&'a Expr>) {
     }
 }
 
-fn in_parts<'a>(parts: &'a [Part], pending: &mut Vec<&'a Expr>) {
+fn loop_names(head: &Loop) -> impl Iterator<Item = Mention<'_>> {
+    head.key.iter().chain([&head.value]).map(|name| Mention::LoopName(name))
+}
+
+fn in_parts<'a>(parts: &'a [Part], pending: &mut Vec<&'a Expr>, mentions: &mut Vec<Mention<'a>>) {
     for part in parts {
         match part {
             Part::Text(_) => {}
             Part::Insert(expr) => pending.push(expr),
             Part::If(test, yes, no) => {
                 pending.push(test);
-                in_parts(yes, pending);
-                in_parts(no, pending);
+                in_parts(yes, pending, mentions);
+                in_parts(no, pending, mentions);
             }
             Part::For(head, body) => {
                 pending.push(&head.collection);
-                in_parts(body, pending);
+                mentions.extend(loop_names(head));
+                in_parts(body, pending, mentions);
             }
         }
     }

@@ -13,6 +13,7 @@ mod eval;
 mod export;
 mod failure;
 mod functions;
+pub mod legacy;
 mod limits;
 mod mentions;
 mod number;
@@ -21,17 +22,18 @@ mod scope;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod types;
 mod unify;
 mod value;
 
 pub use constraint::Constraint;
-pub use eval::{eval, eval_constant};
+pub use eval::{eval, eval_constant, eval_type};
 pub use failure::Failure;
 pub use limits::{Budget, STACK_SIZE};
 pub use mentions::Mention;
 pub use parse::{parse_expression, parse_file, parse_template};
-pub use scope::{Access, Binding, Dialect, Reference, Resolved, Scope};
+pub use scope::{Access, Binding, Dialect, Reference, Release, Resolved, Scope};
 pub use syntax::{Attribute, Block, Body, Expr};
 pub use types::Type;
 pub use value::{Kind, Value};

@@ -23,12 +23,33 @@ const MAX_DIGITS: usize = 4096;
 pub struct Number {
     decimal: BigDecimal,
     has_minus: bool,
+    /// The value of a 64-bit float from `pow` or `log`, where that is not its shortest decimal.
+    float: Option<Box<BigDecimal>>,
 }
 
 impl Number {
     /// `has_minus` counts only for a zero.
     pub(super) fn signed(decimal: BigDecimal, has_minus: bool) -> Self {
-        Self { has_minus: decimal.is_negative() || (has_minus && decimal.is_zero()), decimal }
+        let has_minus = decimal.is_negative() || (has_minus && decimal.is_zero());
+        Self { decimal, has_minus, float: None }
+    }
+
+    /// This number as the text of a 64-bit float, whose own value arithmetic takes.
+    pub(super) fn standing_for(self, exact: BigDecimal) -> Self {
+        Self { float: (exact != self.decimal).then(|| exact.into()), ..self }
+    }
+
+    pub(super) fn exact(&self) -> &BigDecimal {
+        self.float.as_deref().unwrap_or(&self.decimal)
+    }
+
+    /// Terraform rounds the result of two floats to 53 bits, and we do not.
+    fn operands<'a>(&'a self, other: &'a Self) -> Result<[&'a BigDecimal; 2], Failure> {
+        if self.float.is_some() && other.float.is_some() {
+            let problem = Problem::new("tfmend does not combine two results of pow() or log()");
+            return Err(Failure::fatal(problem.hint("Round one with floor() or ceil().")));
+        }
+        Ok([self.exact(), other.exact()])
     }
 
     pub(super) fn parse(text: &str) -> Result<Self, Failure> {
@@ -40,20 +61,23 @@ impl Number {
     }
 
     pub(super) fn plus(&self, other: &Self) -> Result<Self, Failure> {
-        Ok(Self::signed(add(self, other)?, self.has_minus && other.has_minus))
+        let [left, right] = self.operands(other)?;
+        Ok(Self::signed(add(left, right)?, self.has_minus && other.has_minus))
     }
 
     pub(super) fn times(&self, other: &Self) -> Result<Self, Failure> {
-        Ok(Self::signed(multiply(self, other)?, self.has_minus != other.has_minus))
+        let [left, right] = self.operands(other)?;
+        Ok(Self::signed(multiply(left, right)?, self.has_minus != other.has_minus))
     }
 
     /// The divisor must not be zero, as for [`Self::remainder`].
     pub(super) fn over(&self, other: &Self) -> Result<Self, Failure> {
-        Ok(Self::signed(divide(self, other)?, self.has_minus != other.has_minus))
+        let [left, right] = self.operands(other)?;
+        Ok(Self::signed(divide(left, right)?, self.has_minus != other.has_minus))
     }
 
     pub(super) fn remainder(&self, other: &Self) -> Result<Self, Failure> {
-        let times = divide(self, other)?.with_scale_round(0, RoundingMode::Down);
+        let times = self.over(other)?.with_scale_round(0, RoundingMode::Down);
         self.plus(&-other.times(&Self::signed(times, false))?)
     }
 }
@@ -70,7 +94,8 @@ impl Neg for Number {
     type Output = Self;
 
     fn neg(self) -> Self {
-        Self { decimal: -self.decimal, has_minus: !self.has_minus }
+        let float = self.float.map(|exact| Box::new(-*exact));
+        Self { decimal: -self.decimal, has_minus: !self.has_minus, float }
     }
 }
 

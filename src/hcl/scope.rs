@@ -29,11 +29,28 @@ pub trait Scope {
         Dialect::Unstated
     }
 
+    /// The major and minor version of the program that last applied the config.
+    fn release(&self) -> Option<Release> {
+        None
+    }
+
+    /// Whether that program is OpenTofu, if anything tells.
+    fn is_tofu(&self) -> Option<bool> {
+        None
+    }
+
+    /// The `NAMESPACE/TYPE` of the provider that the module requires under this name.
+    fn provider_source(&self, _local_name: &str) -> Option<&str> {
+        None
+    }
+
     /// What a value assumes if this file decides it.
     fn assumptions_of(&self, _file: &str) -> Assumptions {
         Assumptions::default()
     }
 }
+
+pub type Release = (u32, u32);
 
 /// Which Terraform the config is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +71,8 @@ pub struct Reference<'a> {
     /// The `name` of a `[*].name` after the path. Nothing else will be read from the elements.
     pub picks: Option<&'a str>,
     pub place: &'a Place,
+    /// Inside `try` or `can`, where it decides a value that the reference does not fail.
+    pub is_tried: bool,
 }
 
 /// One step into a value.
@@ -112,6 +131,18 @@ impl Scope for Binding<'_> {
 
     fn dialect(&self) -> Dialect {
         self.parent.dialect()
+    }
+
+    fn release(&self) -> Option<Release> {
+        self.parent.release()
+    }
+
+    fn is_tofu(&self) -> Option<bool> {
+        self.parent.is_tofu()
+    }
+
+    fn provider_source(&self, local_name: &str) -> Option<&str> {
+        self.parent.provider_source(local_name)
     }
 
     fn assumptions_of(&self, file: &str) -> Assumptions {

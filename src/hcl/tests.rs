@@ -99,6 +99,7 @@ fn newer_terraform_decides_where_versions_differ() {
         ("false && [][0]", json!(false)),
         ("true || [][0]", json!(true)),
         ("[][0] && false", json!(false)),
+        ("try(false && [][0], true)", json!(false)),
         (r#"element(["a", "b"], -1)"#, json!("b")),
     ] {
         assert_eq!(Names::new("").json(text), answer, "{text}");
@@ -135,7 +136,19 @@ fn what_depends_on_an_unknown_is_unknown_and_never_caught() {
         "try(base64gzip(1), 1)",
         "ephemeralasnull(S)",
         "issensitive(U)",
+        "issensitive(S)",
         "try(provider::aws::arn_parse(1), 1)",
+        "try(assumenotnull(1), 2)",
+        "can(nosuch())",
+        "try(upper(1, 2), 1)",
+        "try(convert(1, nosuch(string)), 1)",
+        "try([nosuch(), 1][1], 2)",
+        "try(coalesce(1, U.a), 2)",
+        "can(length([U.a]))",
+        r#"try(templatestring(format("$${[a.b, 1][1]}"), { a = U }), 2)"#,
+        "try(pow(2, 0.3), 1)",
+        "pow(2, 64)",
+        r#"try(provider::azurerm::parse_resource_id("/providers/A.B/c/d"), 1)"#,
         r#"try(file("a"), 1)"#,
         r#"try(yamldecode("a: [\nb"), 1)"#,
     ] {
@@ -185,6 +198,49 @@ fn a_comparison_never_rests_on_the_type_of_a_collection_in_state() {
         ("can(tolist([state.m, { k = [1] }]))", Some(true)),
     ] {
         assert_eq!(Names::new("").eval(text).unwrap().as_bool(), answer, "{text}");
+    }
+}
+
+#[test]
+fn what_would_show_a_type_that_an_unseen_value_decides_is_unknown() {
+    let names = Names::new("n = true ? 50 : U\nnothing = state.m.k");
+    for (text, answer) in [
+        ("n == 50", None),
+        (r#"n != "50""#, None),
+        ("(false ? n : 3) == 3", None),
+        ("coalesce(nothing, 7) == 7", None),
+        ("coalesce(true ? null : U, 7) == 7", None),
+        (r#"lookup(state.m, "spot", false) == false"#, None),
+        ("tolist([U, 1])[1] == 1", None),
+        ("concat(state.e, tolist([1]))[0] == 1", None),
+        ("(true ? { a = 1 } : { a = nothing }).a == 1", None),
+        ("contains([n], 50)", None),
+        ("jsonencode({ a = n })", None),
+        (r#"format("%v", n)"#, None),
+        (r#"join("", toset([n, 9]))"#, None),
+        (r#"join("", true ? ["b", "a"] : U)"#, None),
+        (r#"join("", (true ? { a = ["b", "a"] } : { a = state.l }).a)"#, None),
+        ("try(nothing[*], 1)", None),
+        ("n == 51", Some(json!(false))),
+        ("n + 0 == 50", Some(json!(true))),
+        ("tonumber(n) == 50", Some(json!(true))),
+        ("convert([n], list(number))[0] == 50", Some(json!(true))),
+        (r#"format("%d-${n}", n)"#, Some(json!("50-50"))),
+        (r#"(true ? "50" : U) == "50""#, Some(json!(true))),
+        ("(true ? { a = 1, b = 2 } : { a = nothing, b = 3 }).b == 2", Some(json!(true))),
+        (r#"join("", true ? ["a", "b"] : U)"#, Some(json!("ab"))),
+        ("coalescelist(nothing, [1])", Some(json!([1]))),
+    ] {
+        assert_eq!(names.eval(text).unwrap().to_json().ok(), answer, "{text}");
+    }
+}
+
+#[test]
+fn an_ipv4_mapped_address_is_never_caught() {
+    for call in [r#"cidrsubnet("::ffff:10.4.0.0/112", 8, 3)"#, r#"cidrsubnet("::/80", 16, 65535)"#]
+    {
+        let problem = Names::new("").eval(&format!("try({call}, 1)")).unwrap_err();
+        assert!(problem.message.contains("IPv4-mapped"), "{problem}");
     }
 }
 
@@ -243,6 +299,7 @@ const DERIVATIONS: &[&str] = &[
     r#"format(split(",", X)...)"#,
     r#"templatestring("$${a}.", { a = X })"#,
     "try(X, 1)",
+    "convert([X], set(string)) == toset([])",
 ];
 
 #[test]
@@ -291,6 +348,8 @@ fn a_fallback_is_in_doubt_when_the_failure_is() {
         "try([for v in [1] : empty.a if doubted.yes], 1)",
         r#"try("a${doubted.nothing}", 1)"#,
         "nonsensitive(doubted.word)",
+        "try([upper(doubted.word), 1][1], 2)",
+        "can(length([doubted.word]))",
     ] {
         assert!(names.eval(text).unwrap().marks.doubt.is_some(), "{text}");
     }
@@ -349,7 +408,7 @@ fn settings_drop_binary_noise_and_inherit_marks() {
 fn constraints_fill_defaults_and_convert() {
     let apply = |constraint, value| {
         let expr = parse_expression(constraint, Place::file("type")).unwrap();
-        Constraint::parse(&expr)?.apply(&Names::new("").eval(value)?)?.to_json()
+        eval_type(&expr)?.apply(&Names::new("").eval(value)?)?.to_json()
     };
     let nested = "object({ a = optional(object({ b = optional(number, 5) }), {}) })";
     for (constraint, value, answer) in [
@@ -378,7 +437,16 @@ fn old_configs_have_list_and_map_but_no_guessed_operators() {
     let names = Names { dialect: Dialect::Legacy, ..Names::new("") };
     assert_eq!(names.json(r#"map("a", list("x", 1))"#), json!({"a": ["x", "1"]}));
     assert_eq!(names.json(r#""8" / 2"#), json!(4));
-    for text in ["7 / 2", r#""1" == 1"#] {
+    for text in [
+        "7 / 2",
+        "0.1 + 0.2",
+        r#""1" == 1"#,
+        "true == true",
+        r#""f-${true}""#,
+        r#""f-${tostring(true)}""#,
+        r#"join("-", list(true))"#,
+        "jsonencode(1)",
+    ] {
         assert!(names.eval(text).unwrap().as_unknown().is_some(), "{text}");
     }
 }

@@ -79,6 +79,11 @@ impl Type {
         *self == Self::Unknown || self.parts().into_iter().any(Self::has_unknown)
     }
 
+    /// Whether it leaves some part to the values that are converted to it.
+    pub(super) fn has_any(&self) -> bool {
+        *self == Self::Any || self.parts().into_iter().any(Self::has_any)
+    }
+
     fn parts(&self) -> Vec<&Type> {
         match self {
             Self::List(of) | Self::Set(of) | Self::Map(of) => vec![of],

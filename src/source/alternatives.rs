@@ -13,7 +13,7 @@ pub fn attach(
     instances: &mut [Instance],
     variables: &Variables,
     demand: &Demand,
-    evaluate: impl Fn(&BTreeMap<String, Value>) -> Vec<Instance>,
+    mut evaluate: impl FnMut(&BTreeMap<String, Value>) -> Vec<Instance>,
 ) {
     let mut by_file = BTreeMap::<_, Vec<usize>>::new();
     for (at, instance) in instances.iter().enumerate() {

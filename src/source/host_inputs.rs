@@ -40,7 +40,7 @@ impl HostInputs {
                 }
             }
             // Another module may bring other providers.
-            if let Some(call) = module.calls.values().find(|call| call.source.is_err()) {
+            if let Some(call) = module.calls.values().find(|call| call.is_computed()) {
                 found.variables.get_or_insert(Some(call.place.clone()));
             }
         }

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use semver::Version;
 use serde::Deserialize;
 
-use super::layout::{Layout, read_optional, shown};
+use super::layout::{Layout, clean, read_optional, shown};
 use crate::problem::{Place, Problem};
 
 const INIT: &str = "Run `terraform init`.";
@@ -55,6 +55,17 @@ impl Manifest {
             None => format!("module.{name} was installed from another source or version"),
         };
         Err(Problem::new(message).hint(INIT))
+    }
+
+    /// Refuses a computed local source if `terraform init`, with its variables, came to another.
+    pub fn check_local(&self, calls: &[&str], source: &str) -> Result<(), Problem> {
+        let mut named = self.modules.iter().flatten().filter(|record| record.calls() == calls);
+        if named.all(|record| clean(Path::new(&record.source)) == clean(Path::new(source))) {
+            return Ok(());
+        }
+        let message =
+            format!("module.{} was installed from another source", calls.join(".module."));
+        Err(Problem::new(message).hint("Check the variables, or run `terraform init`."))
     }
 }
 

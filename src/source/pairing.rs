@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::address::{Address, Key, Mode, ModulePath, ResourceName};
 use super::config::{ProviderName, Resource, Tree};
-use super::eval::{Context, Evaluator, ModuleScope, mark_sensitive};
+use super::eval::{Context, Evaluator, ModuleScope, as_received, mark_sensitive};
 use super::moves::Journey;
 use super::state::Entry;
 use super::{Instance, Spelling, Standing, Uncovered};
-use crate::hcl::Budget;
+use crate::hcl::{Budget, Scope};
 use crate::problem::Problem;
 use crate::setting::Setting;
 
@@ -137,6 +137,8 @@ impl<'a> Pairing<'a> {
                 self.claimed.insert((address.clone(), stored_key));
                 config = mark_sensitive(config, entry);
             }
+            let entry = stored.map(|(_, entry)| entry);
+            let config = as_received(config, &name.resource_type, scope.dialect(), entry);
             let instance = Instance {
                 address: format!("{address}{key}"),
                 resource_type: name.resource_type.to_string(),

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::checkout::Checkout;
-use super::config::{ProviderName, Shelf, Tree, parse_hcl, without_host};
-use super::eval::Context;
+use super::config::{Loader, ProviderName, Shelf, Tree, parse_hcl, without_host};
+use super::eval::{Context, with_computed_sources};
 use super::inputs::split_assignment;
 use super::layout::{Layout, shown};
 use super::root::Purpose;
+use super::state::State;
 use super::terragrunt::{self, Turns, Unit};
 use super::variables::{self, Searches, Sources, Supplied};
 use super::{
@@ -67,6 +68,8 @@ impl<'a> Terraform<'a> {
         let checkout = checkout.of_copy(&originals, &unit.files);
         let read = self.read(&unit.target, &unit.supplied, &checkout, &mut copies);
         let mut root = unit.finish(read)?;
+        // The current config may have resources that the stale one lacks.
+        root.problems.extend(unit.stale.clone().filter(|_| !self.purpose.everything));
         if let Some(force_unlock) = &mut root.info.access.force_unlock {
             (force_unlock.dir, force_unlock.program) = (shown(&target.path), "terragrunt run --");
         }
@@ -85,11 +88,10 @@ impl<'a> Terraform<'a> {
     ) -> Result<Root, Problem> {
         let Target { name, path, inputs, .. } = target;
         let layout = Layout::find(path, inputs)?;
-        let tree = Tree::load(&layout, &self.shelf)?;
-        provenance::check_inputs(&tree, inputs, self.purpose.demand)?;
-        self.note_declarations(&tree);
-        let dirs: BTreeSet<_> = tree.all().iter().map(|tree| path.join(&tree.dir)).collect();
-        modules.extend(dirs.into_iter().filter(|dir| !dir.starts_with(&layout.data_dir)));
+        let mut loader = Loader::new(&layout, &self.shelf);
+        let partial = loader.load(&BTreeMap::new())?;
+        provenance::check_inputs(&partial, inputs, self.purpose.demand)?;
+        self.note_declarations(&partial);
         let mut info = RootInfo {
             name: name.clone(),
             workspace: layout.workspace.clone(),
@@ -104,25 +106,36 @@ impl<'a> Terraform<'a> {
         let planned = prior.or(given.as_ref()).and_then(|state| state.plan.as_ref());
         let searches = &self.searches;
         let sources = Sources { layout: &layout, inputs, supplied, planned, checkout, searches };
-        let variables = variables::resolve(&tree.module, sources, &mut info)?;
-        let mut state =
-            backend::read_state(given, &tree, &layout, inputs, self.purpose, &mut info)?;
-        prior.iter().try_for_each(|prior| tf_plan::check_is_of(prior, &state))?;
-        let journeys = moves::follow(&tree, &mut state);
-        let context = Context {
+        let variables = variables::resolve(&partial.module, sources, &mut info)?;
+        let stateless = Context {
             layout: &layout,
             inputs,
             purpose: self.purpose,
             checkout,
-            state: &state,
+            state: &State::default(),
             variables: &variables.values,
         };
-        let (mut instances, problems) = pairing::pair(&tree, context, &journeys);
+        let whole = with_computed_sources(&partial, &mut loader, stateless)?;
+        if let Some(tree) = &whole {
+            provenance::check_inputs(tree, inputs, self.purpose.demand)?;
+            self.note_declarations(tree);
+        }
+        let tree = whole.as_ref().unwrap_or(&partial);
+        let dirs: BTreeSet<_> = tree.all().iter().map(|tree| path.join(&tree.dir)).collect();
+        modules.extend(dirs.into_iter().filter(|dir| !dir.starts_with(&layout.data_dir)));
+        let mut state = backend::read_state(given, tree, &layout, inputs, self.purpose, &mut info)?;
+        prior.iter().try_for_each(|prior| tf_plan::check_is_of(prior, &state))?;
+        let journeys = moves::follow(tree, &mut state);
+        let context = Context { state: &state, ..stateless };
+        let (mut instances, problems) = pairing::pair(tree, context, &journeys);
         if self.purpose.everything {
             unmarked::mask(&mut instances, &variables.values);
         } else {
             alternatives::attach(&mut instances, &variables, self.purpose.demand, |variables| {
-                pairing::pair(&tree, Context { variables, ..context }, &journeys).0
+                let other = Context { variables, ..stateless };
+                let other = with_computed_sources(&partial, &mut loader, other).ok().flatten();
+                let tree = other.as_ref().unwrap_or(&partial);
+                pairing::pair(tree, Context { variables, ..context }, &journeys).0
             });
         }
         Ok(Root { info, instances, problems, uncovered: pairing::uncovered(context) })

@@ -127,12 +127,57 @@ fn inputs_arrive_as_terraform_gets_them_from_the_environment() {
         ("", json!("${a}"), json!("${a}")),
         ("type = any", json!(["${a}", 1]), json!(["${a}", 1])),
         ("type = number", json!(3), json!(3)),
-        ("default = \"kept\"", json!(null), json!("kept")),
+        ("", json!({"${k}": "a && $${b}"}), json!(r#"{"${k}":"a \u0026\u0026 $${b}"}"#)),
+        ("", json!(1e-7), json!("0.0000001")),
+        ("default = \"lost\"", json!(null), json!(null)),
+        ("default = \"kept\"\nnullable = false", json!(null), json!("kept")),
     ] {
         let unit = Unit::new("").input("zone", input);
         unit.project().replace("module/main.tf", "default = \"auto\"", declaration);
         assert_eq!(unit.zone(""), expected, "{declaration}");
     }
+}
+
+#[test]
+fn a_number_that_rendering_may_have_rounded_is_unknown() {
+    for number in [json!(1.0 / 3.0), json!([9_007_199_254_740_992_u64])] {
+        let plan = Unit::new("").input("zone", number).json("plan live/app").exits(1);
+        plan.counts(&[("unknown", 1)]).says("may round a number in the input zone");
+    }
+}
+
+#[test]
+fn a_null_input_ranks_as_the_variable_file_that_terragrunt_writes_for_it() {
+    let mut unit = Unit::new("").input("zone", json!(null));
+    unit.clusters.project.env("TF_VAR_zone", "environment");
+    unit.project().write("module/terraform.tfvars", "zone = \"file\"");
+    assert_eq!(unit.zone(""), json!(null));
+    unit.project().write("module/a.auto.tfvars", "zone = \"auto\"");
+    assert_eq!(unit.zone(""), "auto");
+}
+
+#[test]
+fn a_generated_unit_is_unknown_unless_it_is_what_its_stack_generates() {
+    let unit = Unit::new("").input("zone", json!("auto"));
+    let project = unit.project();
+    let stack = |values: Json| {
+        let block = json!({
+            "source": "../template", "path": "app", "values": values, "no_dot_terragrunt_stack": true,
+        });
+        project.write("live/render.json", json!({"inputs": {"c0": {"value": block}}}).to_string());
+    };
+    project.write("live/terragrunt.stack.hcl", "unit \"app\" { no_dot_terragrunt_stack = true }");
+    project.write("template/terragrunt.hcl", "").write("live/app/terragrunt.values.hcl", "n = 40");
+    let is_stale =
+        |words| unit.json("apply live/app --yes").exits(1).counts(&[("unknown", 1)]).says(words);
+
+    stack(json!({"n": 80}));
+    is_stale("its values differ");
+    stack(json!({"n": 40}));
+    unit.json("plan live/app").exits(0).counts(&[("repair", 1)]);
+    project.write("template/terragrunt.hcl", "inputs = {}");
+    is_stale("its terragrunt.hcl differs");
+    assert!(unit.clusters.workspace.writes().is_empty());
 }
 
 #[test]

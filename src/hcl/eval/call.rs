@@ -1,8 +1,10 @@
 //! Function calls, and the functions that take their arguments unevaluated.
 
-use super::{Evaluator, NoNames};
+use super::{Evaluator, NoNames, optional_default};
 use crate::hcl::syntax::{Call, Form, Step};
-use crate::hcl::{Expr, Failure, Value, functions};
+use crate::hcl::trial::Trial;
+use crate::hcl::value::NODE_BYTES;
+use crate::hcl::{Constraint, Expr, Failure, Mention, Value, functions};
 use crate::problem::{Place, Problem};
 use crate::setting::Marks;
 
@@ -11,23 +13,37 @@ const REFUSE_SETS: [&str; 6] = ["coalescelist", "concat", "element", "index", "s
 
 impl Evaluator<'_> {
     pub(super) fn call(self, call: &Call, place: &Place) -> Result<Value, Failure> {
+        let unknown = |reason: String| Ok(Value::unknown(Problem::new(reason).at(place.clone())));
+        if !self.has_functions {
+            return Err(Failure::new("No function may be called here"));
+        }
+        if let Some(reason) = functions::may_be_missing(call, self.scope, self.trial.is_some()) {
+            return unknown(reason);
+        }
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
         match (name, call.arguments.as_slice()) {
-            _ if !self.has_functions => return Err(Failure::new("No function may be called here")),
             ("try" | "can", _) if call.expands => return self.expanded(name, call, place),
+            ("convert", [value, to]) if !call.expands => {
+                return match Constraint::read(to, optional_default) {
+                    Ok(to) => self.convert(value, &to),
+                    Err(problem) => Ok(Value::unknown(problem)),
+                };
+            }
             ("ephemeralasnull", [expr]) => return Ok(self.ephemeral_as_null(expr, place)),
             ("ephemeralasnull", _) => {
                 return Err(Failure::new("ephemeralasnull takes one argument"));
+            }
+            ("issensitive", [expr]) if expr.mentions().iter().any(is_reference) => {
+                return unknown("tfmend evaluates issensitive() only of a constant".into());
             }
             ("try", options) => return self.first_success(options),
             ("can", [expr]) => return self.can(expr),
             ("can", _) => return Err(Failure::new("can takes one argument")),
             _ => {}
         }
-        if let Some(reason) = functions::why_unknown(name) {
-            return Ok(Value::unknown(Problem::new(reason).at(place.clone())));
-        }
-        let function = functions::find(name, self.scope.dialect())?;
+        let Some(function) = functions::find(name, self.scope)? else {
+            return unknown(functions::why_lacking(name));
+        };
         let mut arguments = self.eval_all(&call.arguments)?;
         let mut marks = Marks::default();
         if let Some(last) = arguments.pop_if(|_| call.expands) {
@@ -38,14 +54,14 @@ impl Evaluator<'_> {
             arguments.extend(items.iter().map(|item| last.pass_on(item.clone())));
             marks = last.marks;
         }
-        if self.is_tried
+        if self.trial.is_some()
             && REFUSE_SETS.contains(&name)
             && let Some(unsure) = arguments.iter().find(|argument| argument.may_be_set())
         {
             return Ok(unsure.pass_on(unsure.set_or_list_unknown()));
         }
-        let (scope, budget) = (self.scope, self.budget);
-        match function.call(&functions::Call { arguments, place, scope, budget }) {
+        let Self { scope, budget, trial, .. } = self;
+        match function.call(&functions::Call { arguments, place, scope, budget, trial }) {
             Ok(value) => Ok(value.marked(&marks)),
             Err(failure) => Err(failure.marked(&marks)),
         }
@@ -65,6 +81,7 @@ impl Evaluator<'_> {
             items.iter().map(|item| Expr::literal(list.pass_on(item.clone()), place.clone()));
         let arguments = others.iter().cloned().chain(items).collect();
         self.call(&Call { name: name.to_owned(), arguments, expands: false }, place)
+            .map(|value| value.marked(&list.marks))
     }
 
     /// Values do not record whether they are ephemeral, but a constant never is.
@@ -75,16 +92,25 @@ impl Evaluator<'_> {
         })
     }
 
-    fn tried(self) -> Self {
-        Self { is_tried: true, ..self }
+    fn convert(self, expr: &Expr, to: &Constraint) -> Result<Value, Failure> {
+        let value = self.eval(expr)?;
+        self.budget.spend(value.bytes() / NODE_BYTES)?;
+        to.apply(&value).map_err(|failure| failure.during("In convert()"))
+    }
+
+    /// Evaluates an argument of `try` or `can`.
+    fn tried(self, expr: &Expr) -> Result<Result<Value, Failure>, Failure> {
+        let trial = Trial::default();
+        let outcome = Evaluator { trial: Some(&trial), ..self }.attempt(expr)?;
+        Ok(outcome.map(|value| trial.settle(settled(value, expr))))
     }
 
     fn first_success(self, options: &[Expr]) -> Result<Value, Failure> {
         let mut marks = Marks::default();
         let mut last = Failure::new("There is nothing to try");
         for option in options {
-            match self.tried().attempt(option)? {
-                Ok(value) => return Ok(settled(value, option).marked(&marks)),
+            match self.tried(option)? {
+                Ok(value) => return Ok(value.marked(&marks)),
                 Err(failure) => {
                     marks.absorb(&doubt(failure.marks()));
                     last = failure;
@@ -95,7 +121,7 @@ impl Evaluator<'_> {
     }
 
     fn can(self, expr: &Expr) -> Result<Value, Failure> {
-        Ok(match self.tried().attempt(expr)?.map(|value| settled(value, expr)) {
+        Ok(match self.tried(expr)? {
             Ok(value) if value.as_unknown().is_some() => value,
             Ok(value) if is_plain_reference(expr) => Value::bool(true).marked(&doubt(&value.marks)),
             Ok(value) => Value::bool(true).marked(&doubt(&value.deep_marks())),
@@ -111,6 +137,11 @@ fn settled(value: Value, expr: &Expr) -> Value {
         Some(reason) => Value::unknown(reason.clone()).marked(&value.deep_marks()),
         None => value,
     }
+}
+
+/// What tfmend masks is not what Terraform marks: it masks more, and lacks the providers' schemas.
+fn is_reference(mention: &Mention<'_>) -> bool {
+    matches!(mention, Mention::Reference(_))
 }
 
 fn is_plain_reference(expr: &Expr) -> bool {

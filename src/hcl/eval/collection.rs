@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Evaluator;
 use crate::hcl::syntax::{For, Loop};
-use crate::hcl::{Binding, Expr, Failure, Type, Value, limits};
+use crate::hcl::{Binding, Expr, Failure, Value, limits};
 use crate::problem::Problem;
 use crate::setting::Marks;
 
@@ -80,7 +80,7 @@ impl Evaluator<'_> {
         let element = Value::unknown(Problem::new("There is no element"));
         let with_value = Binding::new(self.scope, value, element.clone());
         let scope = Binding::new(&with_value, key.as_ref().unwrap_or(value), element);
-        let keep = Evaluator { scope: &scope, ..self }.eval(filter)?;
+        let keep = Evaluator { scope: &scope, trial: None, ..self }.eval(filter)?;
         if keep.as_unknown().is_some() { Ok(()) } else { keep.to_bool().map(drop) }
     }
 
@@ -117,7 +117,8 @@ impl Evaluator<'_> {
             Some(key) => shape.known(self.eval(key)?).map(|key| key.to_text()).transpose()?,
             None => Some(Arc::default()),
         };
-        key.map(|key| Ok((key, self.element(self.eval(&repeat.value), || Type::Any)?))).transpose()
+        let value = || self.element(self.eval(&repeat.value), || self.stand_in(&repeat.value));
+        key.map(|key| Ok((key, value()?))).transpose()
     }
 }
 

@@ -7,12 +7,23 @@ mod template;
 mod traversal;
 
 use super::syntax::Form;
-use super::{Budget, Expr, Failure, Kind, Reference, Resolved, Scope, Type, Value};
+use super::trial::Trial;
+use super::{Budget, Constraint, Expr, Failure, Reference, Resolved, Scope, Value};
 use crate::problem::Problem;
 
 /// Evaluates `expr`, on a thread with a stack of [`STACK_SIZE`](super::STACK_SIZE).
 pub fn eval(expr: &Expr, scope: &dyn Scope, budget: &Budget) -> Result<Value, Failure> {
-    Evaluator { scope, budget, has_functions: true, wants_type: false, is_tried: false }.eval(expr)
+    eval_within(expr, scope, budget, None)
+}
+
+/// Evaluates a template for a function, whose call may stand in `try`.
+pub(super) fn eval_within(
+    expr: &Expr,
+    scope: &dyn Scope,
+    budget: &Budget,
+    trial: Option<&Trial>,
+) -> Result<Value, Failure> {
+    Evaluator { scope, budget, has_functions: true, wants_type: false, trial }.eval(expr)
 }
 
 /// Evaluates an expression that may refer to nothing, such as a default or a `.tfvars` value.
@@ -22,8 +33,17 @@ pub fn eval_constant(expr: &Expr) -> Result<Value, Failure> {
 
 /// Evaluates text that may neither refer nor call, such as that given to `decode_tfvars`.
 pub(super) fn eval_plain_data(expr: &Expr, budget: &Budget) -> Result<Value, Failure> {
-    Evaluator { scope: &NoNames, budget, has_functions: false, wants_type: false, is_tried: false }
+    Evaluator { scope: &NoNames, budget, has_functions: false, wants_type: false, trial: None }
         .eval(expr)
+}
+
+/// Reads the `type` of a variable or an output.
+pub fn eval_type(expr: &Expr) -> Result<Constraint, Problem> {
+    Constraint::read_any_version(expr, optional_default)
+}
+
+fn optional_default(expr: &Expr) -> Result<Value, Failure> {
+    eval_plain_data(expr, &Budget::new())
 }
 
 struct NoNames;
@@ -43,29 +63,30 @@ struct Evaluator<'a> {
     has_functions: bool,
     /// Only the type of the result counts, so an element that fails leaves the others standing.
     wants_type: bool,
-    /// Inside `try` or `can`. Elsewhere, what state holds must be a list if it is used as one, or
-    /// Terraform would have refused the config.
-    is_tried: bool,
+    /// Inside `try` or `can`. Elsewhere, what might fail does not, or Terraform would have refused
+    /// the config.
+    trial: Option<&'a Trial>,
 }
 
 impl Evaluator<'_> {
     fn eval(self, expr: &Expr) -> Result<Value, Failure> {
         match self.eval_form(expr) {
-            Ok(value) => Ok(value.or_origin(expr.origin())),
+            Ok(value) => {
+                self.trial.inspect(|trial| trial.note(&value));
+                Ok(value.or_origin(expr.origin()))
+            }
             Err(failure) => Err(failure.at(expr.place())),
         }
     }
 
-    /// An element of a `for` or a splat. Where only types count, a null stands in for a failure.
+    /// An element of a `for` or a splat. Where only types count, something stands in for a failure.
     fn element(
         self,
         result: Result<Value, Failure>,
-        of: impl FnOnce() -> Type,
+        stand_in: impl FnOnce() -> Result<Value, Failure>,
     ) -> Result<Value, Failure> {
         match result {
-            Err(failure) if self.wants_type && failure.is_catchable() => {
-                Ok(Value::new(Kind::Null(of())))
-            }
+            Err(failure) if self.wants_type && failure.is_catchable() => stand_in(),
             result => result,
         }
     }

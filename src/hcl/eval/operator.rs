@@ -7,7 +7,7 @@ use bigdecimal::Zero;
 use super::Evaluator;
 use crate::hcl::syntax::Form;
 use crate::hcl::value::{NODE_BYTES, order};
-use crate::hcl::{Dialect, Expr, Failure, Kind, Type, Value};
+use crate::hcl::{Dialect, Expr, Failure, Kind, Type, Value, functions};
 use crate::problem::{Place, Problem};
 use crate::setting::Marks;
 
@@ -48,7 +48,7 @@ impl Evaluator<'_> {
         let unknown = |reason: &str| Ok(Value::unknown(Problem::new(reason).at(at.clone())));
         let is_legacy = self.scope.dialect() == Dialect::Legacy;
         if matches!(operator, Binary::Eq | Binary::NotEq) {
-            if is_legacy && a.noun() != b.noun() {
+            if is_legacy && (a.noun() != b.noun() || a.was_bool() || b.was_bool()) {
                 return unknown("Terraform 0.11 compares different types by its own rules");
             }
             let unsure = [a, b].into_iter().find(|side| side.may_be_set());
@@ -59,11 +59,15 @@ impl Evaluator<'_> {
             return Ok(Value::bool(equal == (operator == Binary::Eq)));
         }
         let (a, b) = (a.to_signed()?, b.to_signed()?);
+        if is_legacy && !(a.is_integer() && b.is_integer()) {
+            return unknown("Terraform 0.11 computes fractions by its own rules");
+        }
+        let order = a.exact().cmp(b.exact());
         Ok(Value::signed(match operator {
-            Binary::Less => return Ok(Value::bool(*a < *b)),
-            Binary::LessEq => return Ok(Value::bool(*a <= *b)),
-            Binary::Greater => return Ok(Value::bool(*a > *b)),
-            Binary::GreaterEq => return Ok(Value::bool(*a >= *b)),
+            Binary::Less => return Ok(Value::bool(order.is_lt())),
+            Binary::LessEq => return Ok(Value::bool(order.is_le())),
+            Binary::Greater => return Ok(Value::bool(order.is_gt())),
+            Binary::GreaterEq => return Ok(Value::bool(order.is_ge())),
             Binary::Plus => a.plus(&b)?,
             Binary::Minus => a.plus(&-b)?,
             Binary::Mul => a.times(&b)?,
@@ -82,6 +86,11 @@ impl Evaluator<'_> {
 
     /// `&&` and `||`. Either side that equals `decisive` settles it, whatever the other is.
     fn logic(self, left: &Expr, decisive: bool, right: &Expr) -> Result<Value, Failure> {
+        if self.trial.is_some()
+            && let Some(unsure) = self.tried_logic(left, right)?
+        {
+            return Ok(unsure);
+        }
         let mut marks = Marks::default();
         let (mut unknown, mut failed) = (None, None);
         for side in [left, right] {
@@ -110,6 +119,31 @@ impl Evaluator<'_> {
         }
     }
 
+    /// A side that is not a bool fails the whole, whatever the other is. So does a side that fails
+    /// or is null, before Terraform 1.12 and OpenTofu 1.10.
+    fn tried_logic(self, left: &Expr, right: &Expr) -> Result<Option<Value>, Failure> {
+        let is_strict = functions::may_predate(self.scope, (1, 12), Some((1, 10)));
+        for side in [left, right] {
+            // A chain is checked link by link as it is evaluated, unless it is passed over.
+            if std::ptr::eq(side, left) && is_logic(side) {
+                continue;
+            }
+            match (Self { trial: None, ..self }).attempt(side)? {
+                Ok(value) if !value.is_null() && value.as_unknown().is_none() => {
+                    value.to_bool()?;
+                }
+                _ if is_strict => {
+                    let message =
+                        "This version of Terraform may fail where a newer one stops early";
+                    let problem = Problem::new(message).at(side.place().clone());
+                    return Ok(Some(Value::unknown(problem.hint("Use a conditional instead."))));
+                }
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
     pub(super) fn conditional(self, test: &Expr, yes: &Expr, no: &Expr) -> Result<Value, Failure> {
         let test = self.eval(test)?;
         if test.as_unknown().is_some() {
@@ -124,29 +158,37 @@ impl Evaluator<'_> {
 
     /// The chosen arm, in the type that it shares with the other one.
     fn beside(self, mut chosen: Value, other: &Expr) -> Result<Value, Failure> {
-        let other = self.stand_in(other)?;
+        let other = Self { trial: None, ..self }.stand_in(other)?;
         chosen.marks.sensitive |= other.marks.sensitive;
         let mut chosen = chosen.among(std::slice::from_ref(&other))?;
         if other.is_untyped() || other.as_unknown().is_some() {
             chosen = chosen.untyped();
         }
+        let is_vague = chosen.is_vague() || other.is_vague();
+        if is_vague {
+            let common = Type::unify([&chosen.type_of(), &other.type_of()]).unwrap_or(Type::Any);
+            chosen = Value::unified_unseen(vec![chosen, other.clone()], &common).swap_remove(0);
+        }
         let (own, others) = (chosen.type_of(), other.type_of());
         if own == Type::Any {
-            return chosen.convert(&others);
+            let of = if other.has_loose() { Type::Unknown } else { others };
+            return Ok(chosen.pass_on(Value::new(Kind::Null(of))));
         }
         if others == Type::Any || own == others {
             return Ok(chosen);
         }
         self.budget.spend(chosen.bytes().saturating_add(other.bytes()) / NODE_BYTES)?;
-        let common = Type::unify([&own, &others]).ok_or_else(|| {
-            let failure = Failure::new("The two results of the conditional have no type in common");
-            failure.marked(&chosen.deep_marks()).marked(&other.deep_marks())
-        })?;
-        chosen.convert(&common)
+        let message = "The two results of the conditional have no type in common";
+        let marks = || Value::tuple([chosen.clone(), other.clone()]).deep_marks();
+        match Type::unify([&own, &others]) {
+            Some(common) => chosen.convert(&common),
+            None if is_vague => Ok(Value::unknown(Problem::new(message)).marked(&marks())),
+            None => Err(Failure::new(message).marked(&marks())),
+        }
     }
 
     /// A value with the type of the arm not taken. An arm that fails has the type that it shows.
-    fn stand_in(self, arm: &Expr) -> Result<Value, Failure> {
+    pub(super) fn stand_in(self, arm: &Expr) -> Result<Value, Failure> {
         let null = |of| Value::new(Kind::Null(of));
         Ok(match (self.attempt(arm)?, arm.form()) {
             (Ok(value), Form::Template(_)) => value.pass_on(null(Type::String)),
@@ -180,6 +222,9 @@ impl Evaluator<'_> {
                 }
                 Value::object(attributes)
             }
+            (Err(_), Form::Traversal(base, steps)) if self.attempt(base)?.is_err() => {
+                self.traverse(self.stand_in(base)?, steps).unwrap_or_else(|_| Value::null())
+            }
             (Err(_), Form::For(_) | Form::Reference(..) | Form::Traversal(..)) => {
                 Evaluator { wants_type: true, ..self }
                     .attempt(arm)?
@@ -188,4 +233,8 @@ impl Evaluator<'_> {
             (Err(_), _) => Value::null(),
         })
     }
+}
+
+fn is_logic(expr: &Expr) -> bool {
+    matches!(expr.form(), Form::Binary(_, Binary::And | Binary::Or, _))
 }

@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::collection::Shape;
 use crate::hcl::syntax::Part;
 use crate::hcl::value::NODE_BYTES;
-use crate::hcl::{Failure, Value, limits};
+use crate::hcl::{Dialect, Failure, Value, legacy, limits};
 
 impl Evaluator<'_> {
     pub(super) fn template(self, parts: &[Part]) -> Result<Value, Failure> {
@@ -15,13 +15,17 @@ impl Evaluator<'_> {
         shape.finish(outcome.map(|()| Value::string(text)))
     }
 
+    fn spelt(self, value: Value) -> Value {
+        if self.scope.dialect() == Dialect::Legacy { legacy::spelt(&value) } else { value }
+    }
+
     fn write(self, parts: &[Part], shape: &mut Shape, out: &mut String) -> Result<(), Failure> {
         let _level = self.budget.enter_expression()?;
         for part in parts {
             match part {
                 Part::Text(text) => out.push_str(text),
                 Part::Insert(expr) => {
-                    if let Some(value) = shape.known(self.eval(expr)?) {
+                    if let Some(value) = shape.known(self.spelt(self.eval(expr)?)) {
                         out.push_str(&value.to_text().map_err(|error| error.at(expr.place()))?);
                     }
                 }

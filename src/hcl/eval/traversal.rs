@@ -2,8 +2,8 @@
 
 use super::Evaluator;
 use crate::hcl::syntax::Step;
-use crate::hcl::{Access, Failure, Kind, Reference, Type, Value};
-use crate::problem::Place;
+use crate::hcl::{Access, Dialect, Failure, Kind, Reference, Type, Value};
+use crate::problem::{Place, Problem};
 use crate::setting::Marks;
 
 impl Evaluator<'_> {
@@ -30,7 +30,8 @@ impl Evaluator<'_> {
             });
         }
         let _level = self.budget.enter_reference()?;
-        let reference = Reference { root, path: &path, picks: picks(steps.get(path.len())), place };
+        let (picks, is_tried) = (picks(steps.get(path.len())), self.trial.is_some());
+        let reference = Reference { root, path: &path, picks, place, is_tried };
         let resolved = self.scope.resolve(&reference, self.budget);
         let resolved = resolved.map_err(|failure| failure.marked(&marks))?;
         let mut rest = path.iter().skip(resolved.consumed);
@@ -48,10 +49,16 @@ impl Evaluator<'_> {
         })
     }
 
-    /// An index into a set fails, and `try` would take its fallback.
+    /// An index into a set fails, and `try` would take its fallback. Outside `try` it is taken for
+    /// a list where its order shows that, or where there is only one element to mean.
     fn step(self, value: &Value, access: &Access) -> Result<Value, Failure> {
         let reached = value.access(access)?;
-        if self.is_tried && value.may_be_set() {
+        let is_ambiguous = || {
+            value.length() > Some(1)
+                && self.scope.dialect() != Dialect::Legacy
+                && value.is_in_set_order()
+        };
+        if value.may_be_set() && (self.trial.is_some() || is_ambiguous()) {
             return Ok(reached.pass_on(value.set_or_list_unknown()));
         }
         Ok(reached)
@@ -63,13 +70,17 @@ impl Evaluator<'_> {
             Kind::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => {
                 return Err(value.is_not("a list"));
             }
+            Kind::Null(Type::Unknown) if self.trial.is_some() => {
+                let problem = Problem::new("Only the provider knows whether this null is a list");
+                return Ok(Value::unknown(problem.hint("Compare it with null first.")));
+            }
             Kind::Null(_) => &[],
             _ => value.as_items().unwrap_or(std::slice::from_ref(value)),
         };
         self.budget.spend(items.len())?;
         let results = items.iter().map(|item| {
             self.element(self.traverse(value.lend(item), each), || {
-                type_after(&item.type_of(), each)
+                Ok(Value::new(Kind::Null(type_after(&item.type_of(), each))))
             })
         });
         let results =
@@ -96,6 +107,7 @@ fn type_after(start: &Type, steps: &[Step]) -> Type {
     let end = steps.iter().try_fold(start, |of, step| match (of, step) {
         (Type::Object(types), Step::Attribute(name)) => types.get(name),
         (Type::List(of) | Type::Map(of), Step::Attribute(_) | Step::Index(_)) => Some(&**of),
+        (Type::Unknown, _) => Some(of),
         _ => None,
     });
     end.cloned().unwrap_or(Type::Any)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bigdecimal::{BigDecimal, ToPrimitive};
 
 use super::Outcome;
+use crate::hcl::trial::Trial;
 use crate::hcl::{Budget, Failure, Kind, Scope, Type, Value, limits};
 use crate::problem::{Place, Problem};
 
@@ -13,6 +14,7 @@ pub(in crate::hcl) struct Call<'a> {
     pub place: &'a Place,
     pub scope: &'a dyn Scope,
     pub budget: &'a Budget,
+    pub trial: Option<&'a Trial>,
 }
 
 impl Call<'_> {

@@ -26,7 +26,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn cast(call: &Call<'_>, to: &Type) -> Outcome {
     let value = call.value(0)?;
     call.budget.spend(value.bytes() / NODE_BYTES)?;
-    value.convert(to)
+    if to.is_primitive() { value.as_stated_primitive().convert(to) } else { value.convert(to) }
 }
 
 fn issensitive(call: &Call<'_>) -> Outcome {
@@ -46,13 +46,14 @@ fn with_sensitivity(call: &Call<'_>, sensitive: bool) -> Outcome {
 fn coalesce(call: &Call<'_>) -> Outcome {
     let chosen = first(call, |value| !value.is_null() && value.as_str() != Some(""))?;
     let chosen = chosen.among(&call.arguments)?;
-    chosen.convert(&common_type(&[&call.arguments[..], std::slice::from_ref(&chosen)].concat())?)
+    let all = [std::slice::from_ref(&chosen), &call.arguments].concat();
+    let common = common_type(&all)?;
+    Value::unified_unseen(all, &common).swap_remove(0).convert(&common)
 }
 
 fn coalescelist(call: &Call<'_>) -> Outcome {
-    let is_list = |value: &&Value| {
-        value.as_unknown().is_some() || matches!(value.type_of(), Type::List(_) | Type::Tuple(_))
-    };
+    let is_list =
+        |value: &&Value| matches!(value.type_of(), Type::List(_) | Type::Tuple(_) | Type::Unknown);
     match call.arguments.iter().find(|value| !is_list(value)) {
         Some(other) => Err(other.is_not("a list")),
         None => first(call, |list| list.length() > Some(0)),

@@ -142,7 +142,7 @@ fn jsonencode(call: &Call<'_>) -> Outcome {
 }
 
 /// Compact JSON for a wholly known value, with the escapes that Go adds for HTML's sake.
-pub(super) fn to_json_text(value: &Value) -> String {
+pub(in crate::hcl) fn to_json_text(value: &Value) -> String {
     match &value.kind {
         Kind::Null(_) | Kind::Unknown(_) => "null".to_owned(),
         Kind::Bool(flag) => flag.to_string(),

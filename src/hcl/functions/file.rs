@@ -14,7 +14,8 @@ use super::{Call, Function, Outcome, encoding};
 use crate::assumption::Assumptions;
 use crate::file_lock;
 use crate::hcl::{
-    Budget, Dialect, Failure, Reference, Resolved, Scope, Type, Value, eval, limits, parse_template,
+    Budget, Dialect, Expr, Failure, Mention, Reference, Release, Resolved, Scope, Type, Value,
+    eval, limits, parse_template,
 };
 use crate::problem::Place;
 use crate::setting::Marks;
@@ -173,7 +174,9 @@ fn fileset(call: &Call<'_>) -> Outcome {
         match entry.map_err(|error| io::Error::from(error).kind()) {
             Ok(entry) if entry.file_type().is_file() => {
                 let name = Path::new(fixed).join(entry.path().strip_prefix(&top).unwrap_or(&top));
-                names.extend(glob.is_match(&name).then(|| cleaned(&name)));
+                if glob.is_match(&name) {
+                    names.push(decided_by(entry.path(), call, Ok(cleaned(&name)))?);
+                }
             }
             Ok(_) | Err(ErrorKind::NotFound) => {}
             Err(error) => return unreadable(call, error),
@@ -192,11 +195,23 @@ fn templatefile(call: &Call<'_>) -> Outcome {
 }
 
 fn templatestring(call: &Call<'_>) -> Outcome {
+    if call.value(0)?.as_str().is_none() && call.scope.is_tofu() != Some(true) {
+        return call.unknown("Only OpenTofu takes a template that is not a string");
+    }
     match render(call, &call.text(0)?, unnumbered(call)) {
         Err(failure) if call.value(0)?.marks.sensitive => {
             Err(failure.reworded("The sensitive template fails"))
         }
-        outcome => outcome?.convert(&Type::String),
+        Ok(value) if value.as_str().is_none() && value.as_unknown().is_none() => {
+            // OpenTofu lets a lone `${x}` keep the type of `x`.
+            match call.scope.is_tofu() {
+                Some(true) => Ok(value),
+                Some(false) => value.convert(&Type::String),
+                None if value.to_text().is_ok() => Ok(value.loosened()),
+                None => call.unknown("Only OpenTofu lets templatestring() give more than text"),
+            }
+        }
+        outcome => outcome,
     }
 }
 
@@ -212,11 +227,35 @@ fn render(call: &Call<'_>, template: &str, place: Place) -> Outcome {
     if variables.as_entries().is_none() && !variables.is_null() {
         return Err(variables.is_not("a map"));
     }
-    match parse_template(template, place) {
-        Ok(template) => eval(&template, &Variables { variables, outer: call.scope }, call.budget),
-        // Our parser may refuse what Terraform's accepts, so `try` must not catch this.
-        Err(problem) => Err(Failure::fatal(problem)),
+    // Our parser may refuse what Terraform's accepts, so `try` must not catch this.
+    let template = parse_template(template, place).map_err(Failure::fatal)?;
+    check_names(&template, variables).map_err(|failure| failure.at(template.place()))?;
+    let scope = Variables { variables, outer: call.scope };
+    eval::eval_within(&template, &scope, call.budget, call.trial)
+}
+
+/// Terraform checks every name before it renders, even those in a branch that is not taken.
+fn check_names(template: &Expr, variables: &Value) -> Result<(), Failure> {
+    let is_stray =
+        |letter: char| letter.is_ascii() && !letter.is_alphanumeric() && !"_-".contains(letter);
+    let is_bad = |name: &str| {
+        name.contains(is_stray)
+            || name.chars().next().is_none_or(|it| it.is_ascii_digit() || it == '-')
+    };
+    if variables.as_entries().is_some_and(|entries| entries.keys().any(|name| is_bad(name))) {
+        return Err(Failure::new("The name of a template's variable is not an identifier"));
     }
+    let mentions = template.mentions();
+    for mention in &mentions {
+        if let Mention::Reference(names) = mention
+            && let Some(&name) = names.first()
+            && let Err(failure) = variables.entry(name, false)
+            && !mentions.contains(&Mention::LoopName(name))
+        {
+            return Err(failure);
+        }
+    }
+    Ok(())
 }
 
 /// A template sees its own variables and nothing of the module.
@@ -240,6 +279,18 @@ impl Scope for Variables<'_> {
 
     fn dialect(&self) -> Dialect {
         self.outer.dialect()
+    }
+
+    fn release(&self) -> Option<Release> {
+        self.outer.release()
+    }
+
+    fn is_tofu(&self) -> Option<bool> {
+        self.outer.is_tofu()
+    }
+
+    fn provider_source(&self, local_name: &str) -> Option<&str> {
+        self.outer.provider_source(local_name)
     }
 
     fn assumptions_of(&self, file: &str) -> Assumptions {

@@ -5,16 +5,26 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use bigdecimal::BigDecimal;
+use bigdecimal::{BigDecimal, One, Signed};
 
 use super::Reads::Everything;
 use super::{Call, Function, Outcome};
-use crate::hcl::{Failure, Value, number};
+use crate::hcl::number::{self, Number};
+use crate::hcl::{Failure, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("log", 2..=2, Everything, |call| compute(call, |x, base| ln(x) / ln(base))),
-    Function::new("pow", 2..=2, Everything, |call| compute(call, power)),
+    Function::new("pow", 2..=2, Everything, pow),
 ];
+
+fn pow(call: &Call<'_>) -> Outcome {
+    let (base, exponent) = (call.number(0)?, call.number(1)?);
+    let is_root = (exponent.abs() * 2_u8).is_one();
+    if !exponent.is_integer() && !is_root && base.is_positive() && !base.is_one() {
+        return call.unknown("The last digits of a fractional power depend on the processor");
+    }
+    compute(call, power)
+}
 
 fn compute(call: &Call<'_>, operation: fn(f64, f64) -> f64) -> Outcome {
     let operand = |at| {
@@ -24,8 +34,15 @@ fn compute(call: &Call<'_>, operation: fn(f64, f64) -> f64) -> Outcome {
     let result = operation(operand(0)?, operand(1)?);
     match BigDecimal::try_from(result) {
         _ if result.is_nan() => Err(Failure::new("The result is not a real number")),
-        Ok(whole) if whole.is_integer() => Ok(Value::number(whole.with_scale(0))),
-        Ok(_) => number::parse(&result.to_string()).map(Value::number),
+        Ok(exact) => {
+            let shortest = Number::parse(&result.to_string())?;
+            let is_power_of_two = result.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+            if is_power_of_two && *shortest != exact {
+                return call
+                    .unknown("Terraform rounds the text of such a power of two its own way");
+            }
+            Ok(Value::signed(shortest.standing_for(exact)))
+        }
         Err(_) => call.unknown("The result is infinite"),
     }
 }

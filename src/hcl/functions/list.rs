@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::Reads::{Everything, Surface};
 use super::arguments::{check_total_length, items, like, strings};
-use super::{Call, Function, MANY, Outcome};
+use super::{Call, Function, MANY, Outcome, may_predate};
 use crate::hcl::convert::{common_type, convert_all};
 use crate::hcl::value::order::{Rank, UNSURE_EQUALITY, equal};
 use crate::hcl::{Failure, Kind, Type, Value, limits};
@@ -58,17 +58,34 @@ fn concat(call: &Call<'_>) -> Outcome {
         all.extend(items(call.sequence(at)?)?);
     }
     let are_lists = call.arguments.iter().all(|list| matches!(list.kind, Kind::List(..)));
-    match are_lists.then(|| common_type(&call.arguments)) {
-        Some(Ok(common)) => Value::tuple(all).convert(&common),
-        _ => Ok(Value::tuple(all)),
+    let may_be_list = |list: &Value| matches!(list.kind, Kind::List(..)) || list.is_untyped();
+    let mut joined = Value::tuple(all);
+    // Lists take the type that they share, and one from state does not show that it is a list.
+    if call.arguments.iter().all(may_be_list) && call.arguments.iter().any(Value::is_vague) {
+        joined = perhaps_unified(&joined, &call.arguments);
     }
+    match are_lists.then(|| common_type(&call.arguments)) {
+        Some(Ok(common)) => joined.convert(&common),
+        _ => Ok(joined),
+    }
+}
+
+/// The elements of `lists`, which Terraform may or may not have converted to one type.
+fn perhaps_unified(joined: &Value, lists: &[Value]) -> Value {
+    let items = joined.as_items().unwrap_or_default();
+    let Ok(common) = common_type(items) else { return joined.clone() };
+    let is_open = lists.iter().any(|list| list.length() == Some(0) && list.is_vague());
+    let items = items.iter().map(|item| {
+        if is_open || item.type_of() != common { item.loosened() } else { item.clone() }
+    });
+    Value::tuple(items)
 }
 
 fn contains(call: &Call<'_>) -> Outcome {
     let (list, wanted) = (call.value(0)?, call.value(1)?);
     let items = list.as_items().ok_or_else(|| list.is_not("a list"))?;
     if wanted.is_null() {
-        return Err(wanted.is_not("a value"));
+        return call.unknown("Only some versions of Terraform let contains() look for null");
     }
     let answers: Vec<_> = items.iter().map(|item| equal(item, wanted)).collect();
     if answers.contains(&None) && !answers.contains(&Some(true)) {
@@ -86,6 +103,9 @@ fn distinct(call: &Call<'_>) -> Outcome {
 fn element(call: &Call<'_>) -> Outcome {
     let list = call.sequence(0)?;
     let items = list.as_items().unwrap_or_default();
+    if call.integer(1)? < 0 && call.trial.is_some() && may_predate(call.scope, (1, 10), None) {
+        return call.unknown("Before Terraform 1.10, element() fails on a negative index");
+    }
     let at = call.integer(1)?.checked_rem_euclid(i64::try_from(items.len()).unwrap_or(0));
     let item = at.and_then(|at| items.get(usize::try_from(at).ok()?));
     Ok(list.pass_on(item.ok_or_else(|| Failure::new("The list is empty"))?.clone()))

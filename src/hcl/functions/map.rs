@@ -44,7 +44,24 @@ fn lookup(call: &Call<'_>) -> Outcome {
         Kind::Map(of, _) => default.convert(of).map_err(|failure| failure.marked(&map.marks))?,
         _ => default.clone(),
     };
-    Ok(map.get(&key.to_text()?).unwrap_or(default).marked(&map.marks).marked(&key.marks))
+    let found = map.get(&key.to_text()?).unwrap_or_else(|| in_type_of_elements(default, map));
+    Ok(found.marked(&map.marks).marked(&key.marks))
+}
+
+/// A map converts the default to the type of its elements, and an object does not. State writes
+/// both alike.
+fn in_type_of_elements(default: Value, map: &Value) -> Value {
+    if !map.is_untyped() && !matches!(&map.kind, Kind::Map(..) if map.is_vague()) {
+        return default;
+    }
+    let elements = map.as_entries().into_iter().flat_map(BTreeMap::values);
+    let (vague, exact): (Vec<_>, Vec<_>) =
+        elements.partition(|it| it.length().is_none() && it.is_vague());
+    let is_alike = |element: &&Value| element.noun() == default.noun();
+    let is_object = !exact.iter().map(|element| element.noun()).is_sorted_by(|a, b| a == b);
+    let is_same = !exact.is_empty() && exact.iter().all(is_alike) && default.length().is_none();
+    let is_loose = vague.iter().any(|element| element.has_loose());
+    if is_object || (is_same && !is_loose) { default } else { default.converted_unseen() }
 }
 
 fn map(call: &Call<'_>) -> Outcome {

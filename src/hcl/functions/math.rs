@@ -14,7 +14,7 @@ use crate::hcl::{Failure, Type, Value, number};
 const MAX_RANGE: usize = 1024;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("abs", 1..=1, Everything, |call| Ok(Value::number(call.number(0)?.abs()))),
+    Function::new("abs", 1..=1, Everything, abs),
     Function::new("ceil", 1..=1, Everything, |call| round(call, RoundingMode::Ceiling)),
     Function::new("floor", 1..=1, Everything, |call| round(call, RoundingMode::Floor)),
     Function::new("max", 1..=MANY, Everything, |call| extreme(call, Ordering::Greater)),
@@ -25,8 +25,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("sum", 1..=1, Everything, sum),
 ];
 
+fn abs(call: &Call<'_>) -> Outcome {
+    let number = call.value(0)?.to_signed()?;
+    Ok(Value::signed(if number.has_minus() { -number } else { number }))
+}
+
 fn round(call: &Call<'_>, mode: RoundingMode) -> Outcome {
-    Ok(Value::number(call.number(0)?.with_scale_round(0, mode)))
+    Ok(Value::number(call.value(0)?.to_signed()?.exact().with_scale_round(0, mode)))
 }
 
 fn extreme(call: &Call<'_>, toward: Ordering) -> Outcome {
@@ -36,7 +41,7 @@ fn extreme(call: &Call<'_>, toward: Ordering) -> Outcome {
             best = next;
         }
     }
-    Ok(best)
+    Ok(best.as_stated_primitive())
 }
 
 fn parseint(call: &Call<'_>) -> Outcome {

@@ -1,12 +1,16 @@
 //! Terraform's functions: one table for each family, and what is common to every call.
 
 mod arguments;
+mod availability;
+mod aws;
+mod azurerm;
 mod binary;
 mod cast;
 mod encoding;
 mod file;
 mod float;
 mod format;
+mod google;
 mod list;
 mod map;
 mod math;
@@ -24,17 +28,22 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use super::value::NODE_BYTES;
-use super::{Dialect, Failure, Kind, Value};
+use super::{Dialect, Failure, Kind, Scope, Value, legacy};
 use crate::setting::Marks;
 pub(super) use arguments::Call;
+pub(super) use availability::{may_be_missing, may_predate};
+pub(super) use encoding::to_json_text;
 
 const FAMILIES: &[&[Function]] = &[
+    aws::FUNCTIONS,
+    azurerm::FUNCTIONS,
     binary::FUNCTIONS,
     cast::FUNCTIONS,
     encoding::FUNCTIONS,
     file::FUNCTIONS,
     float::FUNCTIONS,
     format::FUNCTIONS,
+    google::FUNCTIONS,
     list::FUNCTIONS,
     map::FUNCTIONS,
     math::FUNCTIONS,
@@ -55,8 +64,14 @@ static BY_NAME: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
 /// Their result differs from one run to the next.
 const IMPURE: &[&str] = &["bcrypt", "plantimestamp", "timestamp", "uuid"];
 
-/// `base64gzip` gives the bytes of Go's compressor, and `convert` is newer than Terraform 1.11.
-const LACKING: &[&str] = &["base64gzip", "convert"];
+/// They tell `50` from `"50"`. So do `format` and `formatlist`, with `%v`.
+const SEE_TYPES: &[&str] = &[
+    "jsonencode",
+    "parseint",
+    "provider::terraform::encode_expr",
+    "provider::terraform::encode_tfvars",
+    "yamlencode",
+];
 
 /// No upper bound on the number of arguments.
 const MANY: usize = usize::MAX;
@@ -81,23 +96,24 @@ enum Reads {
     Selectively,
 }
 
-/// Why the function has no result that we can know, if so.
-pub(super) fn why_unknown(name: &str) -> Option<String> {
+/// Why a function that [`find`] does not give has no result that we can know.
+pub(super) fn why_lacking(name: &str) -> String {
     if IMPURE.contains(&name) {
-        Some(format!("{name}() gives a new result on every run"))
-    } else if LACKING.contains(&name)
-        || (name.starts_with("provider::") && !BY_NAME.contains_key(name))
-    {
-        Some(format!("tfmend does not evaluate {name}()"))
+        format!("{name}() gives a new result on every run")
     } else {
-        None
+        format!("tfmend does not evaluate {name}()")
     }
 }
 
-pub(super) fn find(name: &str, dialect: Dialect) -> Result<&'static Function, Failure> {
-    let is_retired = dialect != Dialect::Legacy && matches!(name, "list" | "map");
-    let function = BY_NAME.get(name).copied().filter(|_| !is_retired);
-    function.ok_or_else(|| Failure::new(format!("There is no function named {name}")))
+/// A name that we do not know may be that of a newer function, so it is no error.
+pub(super) fn find(name: &str, scope: &dyn Scope) -> Result<Option<&'static Function>, Failure> {
+    Ok(match (name, scope.dialect()) {
+        ("list" | "map", Dialect::Current) => {
+            return Err(Failure::new(format!("There is no function named {name}")));
+        }
+        ("list" | "map", Dialect::Unstated) => None,
+        _ => BY_NAME.get(&*availability::usual_name(name, scope)).copied(),
+    })
 }
 
 impl Function {
@@ -111,9 +127,37 @@ impl Function {
     }
 
     pub(super) fn call(&self, call: &Call<'_>) -> Outcome {
-        if !self.arity.contains(&call.arguments.len()) {
-            return Err(Failure::new(format!("{}() has the wrong number of arguments", self.name)));
+        if call.arguments.len() < *self.arity.start() {
+            return Err(Failure::new(format!("{}() has too few arguments", self.name)));
         }
+        // A newer version may take more.
+        if call.arguments.len() > *self.arity.end() {
+            return call.unknown(format!("{}() has more arguments than tfmend knows", self.name));
+        }
+        let is_spelt = self.reads == Reads::Everything && call.scope.dialect() == Dialect::Legacy;
+        if !is_spelt && !call.arguments.iter().any(Value::has_loose) {
+            return self.apply(call);
+        }
+        let sees_types = self.sees_types(call);
+        let arguments = call.arguments.iter().map(|argument| {
+            let argument = if is_spelt { legacy::spelt(argument) } else { argument.clone() };
+            if sees_types { argument.strictly_typed() } else { argument }
+        });
+        self.apply(&Call { arguments: arguments.collect(), ..*call })
+    }
+
+    fn sees_types(&self, call: &Call<'_>) -> bool {
+        let is_any_verb = |verb: &str| verb.chars().find(char::is_ascii_alphabetic) == Some('v');
+        match (self.name, call.arguments.first()) {
+            ("format" | "formatlist", Some(format)) => {
+                format.as_str().is_some_and(|format| format.split('%').skip(1).any(is_any_verb))
+            }
+            ("length", Some(value)) => value.length().is_none(),
+            (name, _) => SEE_TYPES.contains(&name),
+        }
+    }
+
+    fn apply(&self, call: &Call<'_>) -> Outcome {
         let mut marks = Marks::default();
         let mut unknown = None;
         for argument in &call.arguments {

@@ -9,6 +9,7 @@ use super::Reads::Everything;
 use super::arguments::strings;
 use super::{Call, Function, MANY, Outcome};
 use crate::hcl::{Failure, Value};
+use crate::problem::Problem;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("cidrcontains", 2..=2, Everything, cidrcontains),
@@ -21,7 +22,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn cidrcontains(call: &Call<'_>) -> Outcome {
     let (Network(outer), inner) = (Network::read(call)?, call.text(1)?);
     let inner = match without_leading_zeros(&inner).parse::<IpAddr>() {
-        Ok(address) => IpNet::from(address),
+        Ok(address) => IpNet::from(unmapped(address)?),
         Err(_) => Network::parse(&inner)?.0,
     };
     if outer.max_prefix_len() != inner.max_prefix_len() {
@@ -84,7 +85,9 @@ impl Network {
 
     fn parse(text: &str) -> Result<Self, Failure> {
         let network = without_leading_zeros(text).parse::<IpNet>();
-        Ok(Self(network.map_err(|_| Failure::new("The text is not a CIDR range"))?.trunc()))
+        let network = network.map_err(|_| Failure::new("The text is not a CIDR range"))?;
+        unmapped(network.addr())?;
+        Ok(Self(network.trunc()))
     }
 
     fn last_offset(&self) -> u128 {
@@ -102,7 +105,7 @@ impl Network {
             return Err(no_room());
         }
         let bits = to_bits(self.0.network()) + offset;
-        Ok(match (self.0, u32::try_from(bits)) {
+        unmapped(match (self.0, u32::try_from(bits)) {
             (IpNet::V4(_), Ok(bits)) => Ipv4Addr::from_bits(bits).into(),
             _ => Ipv6Addr::from_bits(bits).into(),
         })
@@ -113,14 +116,23 @@ impl Network {
     }
 }
 
+/// Terraform takes such an address for IPv4 at some steps and for IPv6 at others, and may not fail.
+fn unmapped(address: IpAddr) -> Result<IpAddr, Failure> {
+    if address.to_canonical() == address {
+        return Ok(address);
+    }
+    let problem = Problem::new("tfmend does not evaluate IPv4-mapped IPv6 addresses");
+    Err(Failure::fatal(problem.hint("Write the range as IPv4.")))
+}
+
 /// Terraform reads `010` as ten, where the standard parser refuses it.
 fn without_leading_zeros(text: &str) -> String {
-    let parts = text.split('.').map(|part| {
+    let parts = text.split_inclusive(['.', '/']).map(|part| {
         let zeros = part.bytes().take_while(|&digit| digit == b'0').count();
         let digits = part.bytes().take_while(u8::is_ascii_digit).count();
         part.split_at(zeros.min(digits.saturating_sub(1))).1
     });
-    parts.collect::<Vec<_>>().join(".")
+    parts.collect()
 }
 
 fn to_bits(address: IpAddr) -> u128 {

@@ -23,7 +23,10 @@ fn sets(call: &Call<'_>) -> Result<(Type, Vec<Vec<Value>>), Failure> {
     let types =
         lists.iter().filter(|(of, items)| *of != Type::Any || !items.is_empty()).map(|(of, _)| of);
     let of = Type::unify(types).ok_or_else(|| Failure::new("The sets have no type in common"))?;
-    let sets = lists.iter().map(|(_, items)| convert_all(items, &of)).collect::<Result<_, _>>()?;
+    let whole = lists.iter().map(|(of, items)| Value::list(of.clone(), items.clone())).collect();
+    let whole = Value::unified_unseen(whole, &Type::list(of.clone()));
+    let sets =
+        whole.iter().map(|list| convert_all(&items(list)?, &of)).collect::<Result<_, _>>()?;
     let all = Value::tuple(lists.into_iter().flat_map(|(_, items)| items));
     all.convert(&Type::list(of.clone()))?;
     Ok((of, sets))

@@ -41,7 +41,7 @@ fn yamldecode(call: &Call<'_>) -> Outcome {
                 let ended = std::mem::replace(&mut current, outer.pop().unwrap_or_default());
                 match event {
                     Event::SequenceEnd { .. } => (ended.anchor, Value::tuple(ended.nodes)),
-                    _ => (ended.anchor, mapping(&ended.nodes)?),
+                    _ => (ended.anchor, mapping(call, &ended.nodes)?),
                 }
             }
             Event::Scalar { value, style, anchor_id, tag, .. } => {
@@ -77,7 +77,7 @@ fn unsupported_tag() -> Failure {
     Failure::new("The YAML has a tag that is not supported")
 }
 
-fn mapping(nodes: &[Value]) -> Outcome {
+fn mapping(call: &Call<'_>, nodes: &[Value]) -> Outcome {
     let mut entries = Vec::new();
     for [key, value] in nodes.as_chunks().0 {
         if key.as_unknown().is_some() {
@@ -88,6 +88,8 @@ fn mapping(nodes: &[Value]) -> Outcome {
         } else if value.as_entries().is_some() {
             entries.extend(arguments::entries(value)?);
             limits::check_elements(entries.len())?;
+        } else if value.as_items().is_some() || value.as_unknown().is_some() {
+            return call.unknown("Only some versions of Terraform merge a list of YAML mappings");
         } else {
             return Err(value.is_not("a mapping to merge"));
         }

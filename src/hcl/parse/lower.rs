@@ -12,7 +12,7 @@ use super::prepare::JOINED_OBJECT;
 use super::template::{self, Style};
 use super::{Source, invalid};
 use crate::hcl::syntax::{Call, For, Form, Loop, Step};
-use crate::hcl::{Attribute, Block, Body, Expr, Value, number};
+use crate::hcl::{Attribute, Block, Body, Expr, Failure, Value, number};
 use crate::problem::{Place, Problem};
 
 pub(super) struct Lowering<'a> {
@@ -52,9 +52,13 @@ impl<'a> Lowering<'a> {
             Expression::Number(number) => {
                 // The parsed number has only 64 bits, so read the digits as written.
                 let digits = number.as_repr().map_or("", |digits| digits).replace([' ', '\t'], "");
-                let number =
-                    number::Number::parse(&digits).map_err(|failure| failure.at(&place))?;
-                Form::Literal(Value::signed(number))
+                let digits = match self.big_number(expr) {
+                    Some(big) if digits.starts_with('-') => format!("-{big}"),
+                    Some(big) => big.clone(),
+                    None => digits,
+                };
+                let unknown = |failure: Failure| Value::unknown(Problem::from(failure.at(&place)));
+                Form::Literal(number::Number::parse(&digits).map_or_else(unknown, Value::signed))
             }
             Expression::String(text) => Form::Literal(Value::string(text.as_str())),
             Expression::Array(items) => Form::Tuple(self.all(items.iter())?),
@@ -108,6 +112,11 @@ impl<'a> Lowering<'a> {
 
     fn place(&self, node: &impl Span) -> Place {
         self.source.place(node.span().map_or(0, |span| span.start))
+    }
+
+    fn big_number(&self, number: &Expression) -> Option<&String> {
+        let prepared = &self.source.prepared;
+        prepared.big_numbers.get(&prepared.original_offset(number.span()?.end.checked_sub(1)?))
     }
 
     fn all<'e>(&self, exprs: impl Iterator<Item = &'e Expression>) -> Result<Vec<Expr>, Problem> {

@@ -6,8 +6,9 @@
 //! - An object that is long or may repeat a key becomes a call of [`JOINED_OBJECT`] on one object
 //!   for each entry. It refuses a repeated key, and looks for one in quadratic time.
 //! - A block with a quoted key, which is how Terraform 0.11 may write a map, becomes an attribute.
+//! - A number that 64 bits cannot hold becomes a zero. Lowering reads its digits as written.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub(super) const JOINED_OBJECT: &str = "tfmend::object";
 const JOINED_OBJECT_OPENING: &str = " tfmend::object(";
@@ -26,6 +27,8 @@ pub(super) struct Prepared {
     pub text: String,
     /// Where each insertion ends in `text`, and the bytes inserted up to there.
     shifts: Vec<(usize, usize)>,
+    /// The digits of each number that was replaced, by the original offset of its last.
+    pub big_numbers: HashMap<usize, String>,
 }
 
 impl Prepared {
@@ -56,6 +59,7 @@ pub(super) fn prepare(text: &str, start: Start) -> Result<Prepared, Flaw> {
         outer: Vec::new(),
         output: text.as_bytes().to_vec(),
         insertions: Vec::new(),
+        big_numbers: HashMap::new(),
     };
     while let Some(&byte) = scanner.text.get(scanner.at) {
         match scanner.inside {
@@ -96,6 +100,7 @@ struct Scanner<'a> {
     outer: Vec<(Inside<'a>, usize)>,
     output: Vec<u8>,
     insertions: Vec<(usize, &'static str)>,
+    big_numbers: HashMap<usize, String>,
 }
 
 impl<'a> Scanner<'a> {
@@ -146,6 +151,9 @@ impl<'a> Scanner<'a> {
         if rest.strip_prefix(b"<<").is_some_and(has_space_after_marker) {
             return Err(Flaw { reason: "a space follows the marker of a heredoc", at: self.at });
         }
+        if rest.strip_prefix(b".").is_some_and(is_two_indexes) {
+            return Err(Flaw { reason: "two indexes with dots read as a number", at: self.at });
+        }
         match (trivia(rest), &mut self.inside) {
             (0, _) => self.token(byte),
             (length, Inside::Brackets) => self.overwrite(length, b""),
@@ -182,7 +190,23 @@ impl<'a> Scanner<'a> {
             [b'{' | b'[' | b'(', ..] => self.open(Inside::Brackets, 1),
             [b'}' | b']' | b')', ..] => self.close(),
             [b'<', b'<', next @ ..] => self.heredoc(next),
-            _ => self.at += 1,
+            [b'0'..=b'9', ..] => self.number(),
+            [b'-', ..] => self.at += 1,
+            _ => self.at += word(rest).max(1),
+        }
+    }
+
+    fn number(&mut self) {
+        let length = number(self.rest());
+        let digits = String::from_utf8_lossy(self.rest().split_at(length).0);
+        let is_whole = digits.bytes().all(|byte| byte.is_ascii_digit());
+        let is_big = digits.parse::<f64>().is_ok_and(f64::is_infinite)
+            || (is_whole && digits.parse::<i64>().is_err());
+        if is_big {
+            self.big_numbers.insert(self.at + length - 1, digits.into_owned());
+            self.overwrite(length, format!("0.{}", "0".repeat(length)).as_bytes());
+        } else {
+            self.at += length;
         }
     }
 
@@ -262,7 +286,11 @@ impl<'a> Scanner<'a> {
             copied = at;
         }
         text.extend_from_slice(self.output.get(copied..).unwrap_or_default());
-        Prepared { text: String::from_utf8_lossy(&text).into_owned(), shifts }
+        Prepared {
+            text: String::from_utf8_lossy(&text).into_owned(),
+            shifts,
+            big_numbers: self.big_numbers,
+        }
     }
 }
 
@@ -297,6 +325,27 @@ fn trivia(text: &[u8]) -> usize {
 fn word(text: &[u8]) -> usize {
     let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 128..);
     text.iter().take_while(in_word).count()
+}
+
+/// The length of the number that `text` starts with.
+fn number(text: &[u8]) -> usize {
+    let digits = |from: usize| text.iter().skip(from).take_while(|it| it.is_ascii_digit()).count();
+    let mut length = digits(0);
+    if length > 0 && text.get(length) == Some(&b'.') && digits(length + 1) > 0 {
+        length += 1 + digits(length + 1);
+    }
+    if length > 0 && matches!(text.get(length), Some(b'e' | b'E')) {
+        let start = length + 1 + usize::from(matches!(text.get(length + 1), Some(b'+' | b'-')));
+        if digits(start) > 0 {
+            length = start + digits(start);
+        }
+    }
+    length
+}
+
+/// Terraform refuses `a.0.1`, in which it sees the number `0.1`.
+fn is_two_indexes(after_dot: &[u8]) -> bool {
+    after_dot.split_at(number(after_dot)).0.contains(&b'.')
 }
 
 fn has_space_after_marker(header: &[u8]) -> bool {

@@ -1,5 +1,6 @@
 //! Values: typed as Terraform types them, unknown leaf by leaf, and aware of where they came from.
 
+mod loose;
 pub(super) mod order;
 mod typing;
 
@@ -14,6 +15,7 @@ use super::number::Number;
 use super::{Failure, Type, limits};
 use crate::problem::{Place, Problem};
 use crate::setting::{Marks, Origin, Via};
+use loose::Guise;
 use typing::Typing;
 
 /// What a node weighs apart from its text, so that the byte limit bounds nested values too.
@@ -27,6 +29,7 @@ pub struct Value {
     pub origin: Origin,
     /// They apply to everything inside the value too.
     pub marks: Marks,
+    guise: Guise,
 }
 
 /// The type beside a list, set or map is that of its elements.
@@ -63,6 +66,8 @@ struct Summary {
     unknown: Option<Arc<Problem>>,
     marks: Marks,
     typing: Typing,
+    has_loose: bool,
+    is_vague: bool,
 }
 
 impl<T> Deref for Contents<T> {
@@ -81,6 +86,8 @@ impl Summary {
             summary.depth = summary.depth.max(value.depth() + 1);
             summary.marks.absorb(&value.deep_marks());
             summary.typing = summary.typing.max(value.typing().min(Typing::Guessed));
+            summary.has_loose |= value.has_loose();
+            summary.is_vague |= value.is_vague();
             summary.unknown = summary.unknown.or_else(|| value.first_unknown().cloned());
         }
         summary
@@ -113,7 +120,7 @@ fn normalized(text: Arc<str>) -> Arc<str> {
 
 impl Value {
     pub fn new(kind: Kind) -> Self {
-        Self { kind, origin: Origin::default(), marks: Marks::default() }
+        Self { kind, origin: Origin::default(), marks: Marks::default(), guise: Guise::Exact }
     }
 
     pub fn null() -> Self {
@@ -166,6 +173,10 @@ impl Value {
         let summary = Summary::of(elements.iter(), 0);
         let kind = match summary.unknown {
             Some(reason) => Kind::Unknown(reason),
+            // Numbers and their texts sort differently.
+            None if summary.has_loose && elements.len() > 1 => {
+                Kind::Unknown(loose::reason().into())
+            }
             None => Kind::Set(of, items(order::as_set(elements).map(Self::revealed))),
         };
         Self::new(kind).marked(&summary.marks)
@@ -228,7 +239,7 @@ impl Value {
             Kind::Object(old) => Kind::Object(each_entry(old)),
             leaf => leaf.clone(),
         };
-        Self { kind, origin: self.origin.clone(), marks: self.marks.clone() }
+        Self { kind, origin: self.origin.clone(), marks: self.marks.clone(), guise: self.guise }
     }
 
     /// As [`Self::pass_on`], for a part that goes into a result which takes this value's marks.

@@ -7,8 +7,7 @@ use bigdecimal::BigDecimal;
 use super::{Kind, Value};
 use crate::hcl::number;
 
-pub const UNSURE_EQUALITY: &str =
-    "The comparison depends on the type of a collection, which state does not record";
+pub const UNSURE_EQUALITY: &str = "The comparison depends on a type that only the provider knows";
 
 /// Terraform's `==` on wholly known values: it never converts, but all nulls are equal.
 /// `None` if the answer depends on a type that we do not know.
@@ -16,6 +15,8 @@ pub fn equal(left: &Value, right: &Value) -> Option<bool> {
     let is_vague = |value: &Value| value.is_untyped() || value.type_of().has_unknown();
     if !may_be_equal(left, right) {
         Some(false)
+    } else if left.has_loose() || right.has_loose() {
+        None
     } else if left.length().is_none() {
         Some(true)
     } else if is_vague(left) || is_vague(right) {
@@ -32,6 +33,8 @@ fn may_be_equal(left: &Value, right: &Value) -> bool {
         a.len() == b.len() && (has_set || a.iter().zip(b).all(|(a, b)| may_be_equal(a, b)))
     } else if let (Some(a), Some(b)) = (left.as_entries(), right.as_entries()) {
         a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| may_be_equal(a, b))
+    } else if left.has_loose() || right.has_loose() {
+        matches!((left.to_text(), right.to_text()), (Ok(left), Ok(right)) if left == right)
     } else {
         left.length().or(right.length()).is_none() && Rank::of(left) == Rank::of(right)
     }

@@ -1,5 +1,6 @@
 //! Collections whose type we cannot be sure of, because state records none.
 
+use super::order::Rank;
 use super::{Kind, Value, items};
 use crate::problem::Problem;
 
@@ -30,7 +31,7 @@ impl Value {
 
     /// Notes that Terraform may hold this collection in another type.
     #[must_use]
-    pub(in crate::hcl) fn untyped(self) -> Self {
+    pub fn untyped(self) -> Self {
         if self.is_untyped() { self } else { self.rebuilt(Typing::Guessed, &Self::clone) }
     }
 
@@ -50,7 +51,7 @@ impl Value {
     }
 
     /// This value, once the config has said that it is a list.
-    pub(in crate::hcl) fn as_stated_list(&self) -> Self {
+    pub fn as_stated_list(&self) -> Self {
         let mut list = self.clone();
         if let Kind::List(_, own) | Kind::Tuple(own) = &mut list.kind
             && self.may_be_set()
@@ -58,6 +59,23 @@ impl Value {
             *own = items(own.to_vec());
         }
         list
+    }
+
+    /// Whether its elements are sorted and free of repeats, as a set's are.
+    pub(in crate::hcl) fn is_in_set_order(&self) -> bool {
+        let items = self.as_items().unwrap_or_default();
+        items.iter().map(Rank::of).is_sorted_by(|earlier, later| earlier < later)
+    }
+
+    /// This list, if the provider may make a set of it. That must not move or drop an element.
+    pub(super) fn perhaps_made_set(&self) -> Self {
+        let items = self.as_items().unwrap_or_default();
+        let is_text = |item: &Self| item.as_str().is_some() && !item.has_loose();
+        if items.len() <= 1 || (items.iter().all(is_text) && self.is_in_set_order()) {
+            self.clone().list_or_set()
+        } else {
+            self.pass_on(self.set_or_list_unknown())
+        }
     }
 
     /// The result of anything that depends on whether this is a set or a list.

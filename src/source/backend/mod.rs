@@ -115,6 +115,11 @@ impl Found {
 impl Site<'_> {
     /// Those of a backend that may be read.
     fn settings(self, warnings: &mut Vec<String>) -> Result<Settings, Problem> {
+        if let Some(problem) = &self.module.strange_setting {
+            let message = format!("{}, so it cannot tell where the state is", problem.message);
+            let hint = "Run `terraform state pull > FILE` and pass --state FILE.";
+            return Err(Problem { message, ..problem.clone() }.hint(hint));
+        }
         let kind = settings::kind(self.module);
         if kind != LOCAL && self.inputs.remote.is_none() {
             let message = format!("State in the {kind} backend is not read by default");

@@ -21,6 +21,21 @@ pub fn block_type(block: &Block) -> &str {
     block.labels.first().filter(|_| block.kind == "dynamic").unwrap_or(&block.kind)
 }
 
+/// Refuses an argument or a block that is not `known`. A newer Terraform may have it, and it may
+/// change what its `owner` means.
+pub fn check_known(body: &Body, owner: &str, known: &[&str]) -> Result<(), Problem> {
+    let attributes = body.attributes.iter().map(|it| (&it.name, &it.place));
+    let mut all = attributes.chain(body.blocks.iter().map(|it| (&it.kind, &it.place)));
+    all.find(|(name, _)| !known.contains(&name.as_str()))
+        .map_or(Ok(()), |(name, place)| Err(unheard_of(name, owner, place)))
+}
+
+pub fn unheard_of(name: &str, owner: &str, place: &Place) -> Problem {
+    Problem::new(format!("tfmend does not know what {name} does in {owner}"))
+        .at(place.clone())
+        .hint("Check its spelling, or use a newer tfmend.")
+}
+
 /// For config that Terraform would refuse too.
 pub fn invalid(message: &str, place: &Place) -> Problem {
     Problem::new(message).at(place.clone()).hint("Run `terraform validate`.")

@@ -4,14 +4,28 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::blocks::{arguments, invalid};
+use super::blocks::{arguments, check_known, invalid};
 use super::json;
-use crate::hcl::{self, Access, Block, Body, Expr};
+use crate::hcl::{self, Access, Block, Body, Constraint, Expr};
 use crate::problem::{Place, Problem};
 use crate::source::Ignored;
 
+#[rustfmt::skip]
+const OUTPUT_ARGUMENTS: [&str; 8] = [
+    "depends_on", "deprecated", "description", "ephemeral", "precondition", "sensitive", "type",
+    "value",
+];
+
+#[rustfmt::skip]
+const LIFECYCLE_ARGUMENTS: [&str; 9] = [
+    "action_trigger", "create_before_destroy", "destroy", "enabled", "ignore_changes",
+    "postcondition", "precondition", "prevent_destroy", "replace_triggered_by",
+];
+
 pub struct Output {
     pub value: Expr,
+    /// An error if the block says something that we cannot read.
+    pub constraint: Result<Option<Constraint>, Problem>,
     pub sensitive: bool,
 }
 
@@ -21,8 +35,7 @@ pub enum Repetition {
     ForEach(Expr),
     /// OpenTofu's `lifecycle { enabled }`.
     Enabled(Expr),
-    /// More than one was given.
-    Conflicting(Place),
+    Unreadable(Problem),
 }
 
 /// A `resource` or `data` block.
@@ -37,9 +50,8 @@ pub struct Resource {
 
 /// A `module` block.
 pub struct Call {
-    /// One that is computed costs only this call, as does such a version.
-    pub source: Result<String, Problem>,
-    pub version: Result<String, Problem>,
+    pub source: Option<Expr>,
+    pub version: Option<Expr>,
     pub repetition: Repetition,
     /// From the child's name for a provider to the caller's.
     pub providers: BTreeMap<ProviderName, ProviderUse>,
@@ -65,7 +77,10 @@ impl Output {
     pub fn read(block: &Block) -> Result<Self, Problem> {
         let value = arguments(&block.body).find(|argument| argument.name == "value");
         let value = value.ok_or_else(|| invalid("The output has no value", &block.place))?.expr;
-        Ok(Self { value, sensitive: flag(&block.body, "sensitive")?.unwrap_or(false) })
+        let constraint = check_known(&block.body, "an output", &OUTPUT_ARGUMENTS).and_then(|()| {
+            block.body.attribute("type").map(|of| hcl::eval_type(&of.expr)).transpose()
+        });
+        Ok(Self { value, constraint, sensitive: flag(&block.body, "sensitive")?.unwrap_or(false) })
     }
 }
 
@@ -74,14 +89,21 @@ impl Repetition {
     fn take(body: &mut Body) -> Self {
         let enabled = body.blocks_of("lifecycle").find_map(|block| block.body.attribute("enabled"));
         let enabled = enabled.map(|flag| flag.expr.clone());
+        let understood = body
+            .blocks_of("lifecycle")
+            .try_for_each(|block| check_known(&block.body, "lifecycle", &LIFECYCLE_ARGUMENTS));
         body.blocks.retain(|block| block.kind != "lifecycle");
-        match (take(body, "count"), take(body, "for_each"), enabled) {
+        let repetition = match (take(body, "count"), take(body, "for_each"), enabled) {
             (None, None, None) => Self::Once,
             (Some(count), None, None) => Self::Count(count),
             (None, Some(collection), None) => Self::ForEach(collection),
             (None, None, Some(flag)) => Self::Enabled(flag),
-            (Some(one), ..) | (_, Some(one), _) => Self::Conflicting(one.place().clone()),
-        }
+            (Some(one), ..) | (_, Some(one), _) => Self::Unreadable(invalid(
+                "Only one of count, for_each and enabled may be set",
+                one.place(),
+            )),
+        };
+        understood.map_or_else(Self::Unreadable, |()| repetition)
     }
 }
 
@@ -111,12 +133,22 @@ impl Resource {
         take(&mut body, "depends_on");
         let repetition = Repetition::take(&mut body);
         body.blocks.retain(|block| !matches!(&*block.kind, "provisioner" | "connection"));
+        unescape(&mut body);
         Ok(Self { repetition, provider, ignored: Arc::new(ignored), body, place })
     }
 
     /// Whether the config sets this as an attribute, and not as a block that a provider may add to.
     pub fn sets_whole(&self, name: &str) -> bool {
         self.body.attribute(name).is_some_and(|attribute| !json::may_be_block(attribute))
+    }
+}
+
+/// What a `_` block holds is the provider's, even with the name of one of Terraform's arguments.
+fn unescape(body: &mut Body) {
+    let escapes: Vec<_> = body.blocks.extract_if(.., |block| block.kind == "_").collect();
+    for escape in escapes {
+        body.attributes.extend(escape.body.attributes);
+        body.blocks.extend(escape.body.blocks);
     }
 }
 
@@ -139,15 +171,9 @@ impl Call {
         let Block { mut body, place, .. } = block;
         let repetition = Repetition::take(&mut body);
         let mut body = Body { attributes: arguments(&body).collect(), blocks: Vec::new() };
-        let mut literal = |name| match take(&mut body, name) {
-            None => Ok(String::new()),
-            Some(expr) => expr.as_str().map(str::to_owned).ok_or_else(|| {
-                Problem::new(format!("A module's {name} can be read only as a literal string"))
-                    .at(expr.place().clone())
-                    .hint("Write it out in full.")
-            }),
-        };
-        let (source, version) = (literal("source"), literal("version"));
+        let (source, version) = (take(&mut body, "source"), take(&mut body, "version"));
+        take(&mut body, "depends_on");
+        take(&mut body, "ignore_nested_deprecations");
         let mut providers = BTreeMap::new();
         if let Some(map) = take(&mut body, "providers") {
             let not_a_map = || invalid("providers must be a map", map.place());
@@ -157,6 +183,11 @@ impl Call {
         }
         let arguments = body.attributes.into_iter().map(|given| (given.name, given.expr)).collect();
         Ok(Self { source, version, repetition, providers, arguments, place })
+    }
+
+    /// Whether its source or version takes variables or locals.
+    pub fn is_computed(&self) -> bool {
+        self.source.iter().chain(&self.version).any(|expr| expr.as_str().is_none())
     }
 }
 

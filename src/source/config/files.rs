@@ -21,7 +21,7 @@ pub struct Contents {
     /// Blocks that have an address, by that address.
     pub named: BTreeMap<String, Block>,
     pub locals: BTreeMap<String, Attribute>,
-    /// All other blocks, with those of override files last.
+    /// All other blocks and the overrides of variables, with those of override files last.
     pub others: Vec<Block>,
 }
 
@@ -125,6 +125,7 @@ impl Contents {
             block.body.attributes.retain(|map| map.name != "providers" || !is_empty(map));
         }
         match self.named.entry(address) {
+            Entry::Occupied(_) if block.kind == "variable" => self.others.push(block),
             Entry::Occupied(base) => {
                 let base = &mut base.into_mut().body;
                 if matches!(block.kind.as_str(), "resource" | "data" | "provider") {

@@ -24,6 +24,7 @@ enum Schema {
     Lifecycle,
     Call,
     Variable,
+    Output,
     Settings,
     Backend,
     Templates,
@@ -95,13 +96,15 @@ impl Schema {
             (Self::File, "provider") => blocks(1, Self::Provider),
             (Self::File, "module") => blocks(1, Self::Call),
             (Self::File, "variable") => blocks(1, Self::Variable),
-            (Self::File, "output") => blocks(1, Self::Templates),
+            (Self::File, "output") => blocks(1, Self::Output),
             (Self::File, "locals") => blocks(0, Self::Templates),
             (Self::File, "terraform") => blocks(0, Self::Settings),
             (Self::File, "moved" | "removed") => blocks(0, Self::Addresses),
             (Self::Resource | Self::Provider | Self::Nested, "dynamic") => blocks(1, Self::Dynamic),
             (Self::Resource | Self::Call, "lifecycle") => blocks(0, Self::Lifecycle),
-            (Self::Dynamic, "content") => blocks(0, Self::Nested),
+            (Self::Dynamic, "content") | (Self::Resource | Self::Provider, "_") => {
+                blocks(0, Self::Nested)
+            }
             (Self::Settings, "backend") => blocks(1, Self::Backend),
             (Self::Settings, "cloud") => blocks(0, Self::Backend),
             (Self::Settings, "required_providers" | "encryption")
@@ -111,7 +114,7 @@ impl Schema {
             | (Self::Call, "providers")
             | (Self::Dynamic, "iterator")
             | (Self::Lifecycle, "ignore_changes")
-            | (Self::Variable, "type")
+            | (Self::Variable | Self::Output, "type")
             | (Self::Addresses, _) => Role::Attribute(Strings::Code),
             (Self::Variable | Self::Settings | Self::Literals, _) => {
                 Role::Attribute(Strings::Literal)

@@ -14,7 +14,7 @@ mod tool;
 mod tree;
 mod variable;
 
-pub use blocks::{arguments, block_type, invalid};
+pub use blocks::{arguments, block_type, check_known, invalid};
 pub use declarations::{Call, Output, ProviderName, ProviderUse, Repetition, Resource};
 pub use files::{is_config, is_override, parse_given_hcl, parse_hcl};
 pub use json::parse_constants;
@@ -22,5 +22,5 @@ pub use module::{Module, without_host};
 pub use moved::Move;
 pub use shelf::Shelf;
 pub use tool::Tool;
-pub use tree::Tree;
+pub use tree::{Loader, Source, Sources, Tree};
 pub use variable::{Conversion, Variable};

@@ -4,11 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::declarations::take;
-use super::{Call, Move, Output, ProviderName, Repetition, Resource, Variable, files};
+use super::{Call, Move, Output, ProviderName, Repetition, Resource, Variable, check_known, files};
 use crate::hcl::{Access, Attribute, Block, Expr};
 use crate::problem::Problem;
 use crate::source::Selector;
 use crate::source::address::{Mode, ResourceName};
+
+#[rustfmt::skip]
+const SETTINGS: [&str; 8] = [
+    "backend", "cloud", "encryption", "experiments", "language", "provider_meta",
+    "required_providers", "required_version",
+];
 
 #[derive(Default)]
 pub struct Module {
@@ -25,6 +31,8 @@ pub struct Module {
     pub provider_sources: BTreeMap<String, String>,
     /// The `backend` or `cloud` block.
     pub backend: Option<Block>,
+    /// A setting of the `terraform` block, such as `state_store`, that may keep state elsewhere.
+    pub strange_setting: Option<Problem>,
     pub moves: Vec<Move>,
     /// What `removed` blocks name, from this module down.
     pub removed: Vec<Selector>,
@@ -43,9 +51,10 @@ impl Module {
     fn declare(&mut self, mut block: Block) -> Result<(), Problem> {
         let labels = std::mem::take(&mut block.labels);
         match (block.kind.as_str(), labels.as_slice()) {
-            ("variable", [name]) => {
-                self.variables.insert(name.clone(), Variable::read(name, &block)?);
-            }
+            ("variable", [name]) => match self.variables.get_mut(name) {
+                Some(declared) => declared.amend(&block, true)?,
+                None => drop(self.variables.insert(name.clone(), Variable::read(name, &block)?)),
+            },
             ("output", [name]) => {
                 self.outputs.insert(name.clone(), Output::read(&block)?);
             }
@@ -75,6 +84,9 @@ impl Module {
     }
 
     fn declare_settings(&mut self, settings: Block) {
+        if let Err(problem) = check_known(&settings.body, "the terraform block", &SETTINGS) {
+            self.strange_setting = Some(problem);
+        }
         for block in settings.body.blocks {
             match block.kind.as_str() {
                 "backend" | "cloud" => self.backend = Some(block),
@@ -89,9 +101,13 @@ impl Module {
 }
 
 fn provider_source(requirement: &Attribute) -> Option<(String, String)> {
-    let entries = requirement.expr.as_object()?;
-    let (_, source) = entries.iter().find(|(key, _)| key.as_str() == Some("source"))?;
-    Some((requirement.name.clone(), without_host(source.as_str()?)))
+    let Attribute { name, expr, .. } = requirement;
+    let mut entries = expr.as_object().unwrap_or_default().iter();
+    let source = match entries.find(|(key, _)| key.as_str() == Some("source")) {
+        Some((_, source)) => without_host(source.as_str()?),
+        None => name.clone(),
+    };
+    Some((name.clone(), if source.contains('/') { source } else { format!("hashicorp/{source}") }))
 }
 
 /// `NAMESPACE/TYPE` from a provider's source address.

@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::blocks::unheard_of;
 use super::shelf::Shelf;
 use super::tool::Tool;
 use super::{Call, Module, files};
+use crate::assumption::Assumptions;
+use crate::hcl::Expr;
 use crate::problem::Problem;
 use crate::source::layout::{Layout, clean, shown};
 use crate::source::manifest::Manifest;
@@ -21,9 +24,22 @@ pub struct Tree {
     pub dir: PathBuf,
     /// By call. A module that cannot be read costs only itself.
     pub children: BTreeMap<Arc<str>, Result<Tree, Problem>>,
+    /// Those of a computed source or version. They hold for everything in the module.
+    pub assumptions: Assumptions,
 }
 
-struct Loader<'a> {
+/// What a call's `source` and `version` come to.
+#[derive(Clone)]
+pub struct Source {
+    pub address: String,
+    pub version: String,
+    pub assumptions: Assumptions,
+}
+
+/// Those of the calls that compute them, by the names of the calls from the root down.
+pub type Sources = BTreeMap<Vec<Arc<str>>, Result<Source, Problem>>;
+
+pub struct Loader<'a> {
     root: &'a Path,
     tool: Tool<'a>,
     shelf: &'a Shelf,
@@ -36,13 +52,6 @@ struct Loader<'a> {
 type Ancestor = (Arc<str>, PathBuf);
 
 impl Tree {
-    pub fn load(layout: &Layout, shelf: &Shelf) -> Result<Self, Problem> {
-        let manifest = Manifest::read(layout);
-        let (root, tool) = (&layout.root, Tool::of(layout));
-        let mut loader = Loader { root, tool, shelf, manifest, parsed: HashMap::new(), calls: 0 };
-        loader.tree(PathBuf::from("."), &mut Vec::new())
-    }
-
     /// This tree and every readable one inside it.
     pub fn all(&self) -> Vec<&Tree> {
         let inside = self.children.values().flatten().flat_map(Tree::all);
@@ -50,8 +59,25 @@ impl Tree {
     }
 }
 
-impl Loader<'_> {
-    fn tree(&mut self, dir: PathBuf, ancestors: &mut Vec<Ancestor>) -> Result<Tree, Problem> {
+impl<'a> Loader<'a> {
+    pub fn new(layout: &'a Layout, shelf: &'a Shelf) -> Self {
+        let manifest = Manifest::read(layout);
+        let (root, tool) = (&layout.root, Tool::of(layout));
+        Self { root, tool, shelf, manifest, parsed: HashMap::new(), calls: 0 }
+    }
+
+    /// A call that computes its source has a module only if `computed` says which.
+    pub fn load(&mut self, computed: &Sources) -> Result<Tree, Problem> {
+        self.calls = 0;
+        self.tree(PathBuf::from("."), &mut Vec::new(), computed)
+    }
+
+    fn tree(
+        &mut self,
+        dir: PathBuf,
+        ancestors: &mut Vec<Ancestor>,
+        computed: &Sources,
+    ) -> Result<Tree, Problem> {
         let read = || {
             let path = self.root.join(&dir);
             let files = files::of(&path, &self.tool)?;
@@ -66,18 +92,23 @@ impl Loader<'_> {
         let mut children = BTreeMap::new();
         for (name, call) in &module.calls {
             ancestors.push((name.clone(), dir.clone()));
-            let child = self
-                .locate(call, &dir, ancestors)
-                .map_err(|problem| problem.at(call.place.clone()));
-            children.insert(name.clone(), child.and_then(|dir| self.tree(dir, ancestors)));
+            let child = source(call, ancestors, computed).and_then(|source| {
+                let located = self.locate(call, &source, &dir, ancestors);
+                let dir = located.map_err(|problem| problem.at(call.place.clone()))?;
+                let tree = self.tree(dir, ancestors, computed)?;
+                check_arguments(call, &tree.module)?;
+                Ok(Tree { assumptions: source.assumptions, ..tree })
+            });
+            children.insert(name.clone(), child);
             ancestors.pop();
         }
-        Ok(Tree { module, dir, children })
+        Ok(Tree { module, dir, children, assumptions: Assumptions::default() })
     }
 
     fn locate(
         &mut self,
         call: &Call,
+        Source { address: written, version, .. }: &Source,
         from: &Path,
         ancestors: &[Ancestor],
     ) -> Result<PathBuf, Problem> {
@@ -87,12 +118,15 @@ impl Loader<'_> {
             return Err(Problem::new(message).hint("Flatten or split the root."));
         }
         let names: Vec<&str> = ancestors.iter().map(|(name, _)| &**name).collect();
-        let (written, version) = (call.source.clone()?, call.version.clone()?);
         let source = written.replace('\\', "/");
         let is_local = matches!(source.split('/').next(), Some("." | ".."));
         let dir = clean(&match &self.manifest {
+            Ok(manifest) if is_local && call.is_computed() => {
+                manifest.check_local(&names, &source)?;
+                from.join(source)
+            }
             _ if is_local => from.join(source),
-            Ok(manifest) => manifest.find(&names, &written, &version)?,
+            Ok(manifest) => manifest.find(&names, written, version)?,
             Err(damaged) => return Err(damaged.clone()),
         });
         let name = names.join(".module.");
@@ -113,6 +147,31 @@ impl Loader<'_> {
         }
         Ok(if is_local { without_links(self.root, &dir) } else { dir })
     }
+}
+
+fn source(call: &Call, ancestors: &[Ancestor], computed: &Sources) -> Result<Source, Problem> {
+    if call.is_computed() {
+        let names: Vec<_> = ancestors.iter().map(|(name, _)| name.clone()).collect();
+        return computed.get(&names).cloned().unwrap_or_else(|| {
+            let problem = Problem::new("A module's source cannot rest on another such module");
+            Err(problem.at(call.place.clone()).hint("Compute it from variables and locals."))
+        });
+    }
+    let text =
+        |expr: &Option<Expr>| expr.as_ref().and_then(Expr::as_str).unwrap_or_default().into();
+    let (address, version) = (text(&call.source), text(&call.version));
+    Ok(Source { address, version, assumptions: Assumptions::default() })
+}
+
+/// An argument that is not one of the module's variables is Terraform's own, and new to us.
+fn check_arguments(call: &Call, module: &Module) -> Result<(), Problem> {
+    let stray = call.arguments.iter().find(|(name, _)| !module.variables.contains_key(*name));
+    stray.map_or(Ok(()), |(name, expr)| {
+        let problem = unheard_of(name, "a module call", expr.place());
+        Err(problem.hint(
+            "The module has no such variable. Run `terraform init`, then `terraform validate`.",
+        ))
+    })
 }
 
 /// Terraform follows the links to a local module, so `path.module` and `../` start from where it

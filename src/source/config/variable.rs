@@ -2,11 +2,17 @@
 
 use std::sync::Arc;
 
-use super::blocks::{arguments, invalid};
+use super::blocks::{arguments, check_known, invalid};
 use super::declarations::flag;
 use crate::hcl::{self, Block, Constraint, Expr, Failure, Kind, Value};
 use crate::problem::{Place, Problem};
 use crate::setting::{Origin, Via};
+
+#[rustfmt::skip]
+const ARGUMENTS: [&str; 9] = [
+    "const", "default", "deprecated", "description", "ephemeral", "nullable", "sensitive", "type",
+    "validation",
+];
 
 pub struct Variable {
     /// `var.NAME`
@@ -16,6 +22,8 @@ pub struct Variable {
     pub default: Option<Value>,
     nullable: bool,
     sensitive: bool,
+    /// Why no value of it can be known.
+    unreadable: Option<Arc<Problem>>,
     pub place: Place,
 }
 
@@ -26,22 +34,52 @@ pub struct Conversion(Option<(Kind, Value)>);
 
 impl Variable {
     pub fn read(name: &str, block: &Block) -> Result<Self, Problem> {
-        let body = &block.body;
         let mut variable = Self {
             label: format!("var.{name}").into(),
-            constraint: body.attribute("type").map(|of| Constraint::parse(&of.expr)).transpose()?,
+            constraint: None,
             default: None,
-            nullable: flag(body, "nullable")?.unwrap_or(true),
-            sensitive: flag(body, "sensitive")? == Some(true)
-                || flag(body, "ephemeral")? == Some(true),
+            nullable: true,
+            sensitive: false,
+            unreadable: None,
             place: block.place.clone(),
         };
-        if let Some(default) = arguments(body).find(|argument| argument.name == "default") {
-            let value = variable.constant(&default.expr, &Via::Default(variable.label.clone()));
-            variable.default =
-                Some(variable.convert(&value, &default.place, &mut Conversion::default()));
-        }
+        variable.amend(block, false)?;
         Ok(variable)
+    }
+
+    /// Takes in the block that declares it, or one that overrides that. Each converts the default
+    /// in turn, so `"01"` as a number and then as a string is `"1"`.
+    pub(super) fn amend(&mut self, block: &Block, overrides: bool) -> Result<(), Problem> {
+        let body = &block.body;
+        self.nullable = flag(body, "nullable")?.unwrap_or(self.nullable);
+        let secrecy = [flag(body, "sensitive")?, flag(body, "ephemeral")?];
+        self.sensitive |= secrecy.contains(&Some(true));
+        let understood = check_known(body, "a variable", &ARGUMENTS);
+        if let Err(problem) = understood.and_then(|()| self.take_type(block, overrides)) {
+            self.unreadable = Some(problem.into());
+        }
+        let given = arguments(body).find(|argument| argument.name == "default").map(|default| {
+            (self.constant(&default.expr, &Via::Default(self.label.clone())), default.place)
+        });
+        let default = given.or_else(|| Some((self.default.take()?, block.place.clone())));
+        self.default =
+            default.map(|(value, place)| self.convert(&value, &place, &mut Conversion::default()));
+        Ok(())
+    }
+
+    fn take_type(&mut self, block: &Block, overrides: bool) -> Result<(), Problem> {
+        let Some(of) = block.body.attribute("type") else { return Ok(()) };
+        let old = self.constraint.replace(hcl::eval_type(&of.expr)?);
+        // Terraform takes the new type, but fills it with the old type's defaults.
+        if overrides && old.iter().chain(&self.constraint).any(Constraint::has_defaults) {
+            let message = format!(
+                "An override changes the type of {}, which has optional() defaults",
+                self.label
+            );
+            let problem = Problem::new(message).at(of.place.clone());
+            return Err(problem.hint("Change the type where the variable is declared."));
+        }
+        Ok(())
     }
 
     /// A default or a value from a file. Each part keeps its line, and is credited to `via`.
@@ -70,8 +108,12 @@ impl Variable {
     }
 
     fn convert(&self, value: &Value, place: &Place, last: &mut Conversion) -> Value {
-        let converted =
-            self.constraint.as_ref().map_or(Ok(value.clone()), |to| last.apply(to, value));
+        let converted = match (&self.unreadable, &self.constraint) {
+            (Some(reason), _) => Ok(Value::unknown(reason.clone())),
+            (None, Some(to)) if value.length().is_some() => last.apply(to, value),
+            (None, Some(to)) => to.apply(value),
+            (None, None) => Ok(value.clone()),
+        };
         let mut value = converted.unwrap_or_else(|failure| {
             let failure = failure.during(&format!("{} has the wrong type", self.label));
             Value::unknown(Problem::from(failure.at(place)))

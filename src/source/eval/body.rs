@@ -7,8 +7,8 @@ use super::scope::value_in;
 use super::trace::Trace;
 use crate::hcl::{Binding, Block, Body, Budget, Scope, Value};
 use crate::problem::{Place, Problem};
-use crate::setting::Via;
-use crate::source::config::{block_type, invalid};
+use crate::setting::{Marks, Via};
+use crate::source::config::{block_type, check_known, invalid};
 
 /// The steps that a generated block counts for, so that nested ones cannot use up all memory.
 const BLOCK_COST: usize = 1000;
@@ -68,7 +68,7 @@ fn list_of<'b>(
     budget: &Budget,
 ) -> Result<Value, Problem> {
     let mut items = Vec::new();
-    let mut doubt = None;
+    let mut marks = Marks::default();
     for block in blocks {
         if block.kind != "dynamic" {
             items.push(object(scope, block, trace, budget));
@@ -88,12 +88,13 @@ fn list_of<'b>(
             let scope = Binding::new(scope, iterator.unwrap_or(block_type(block)), current);
             items.push(object(&scope, content, trace, budget).marked(&collection.marks));
         }
-        doubt = doubt.or(collection.marks.doubt);
+        marks.absorb(&collection.marks.insensitive());
     }
-    match doubt {
+    match &marks.doubt {
         // With no block to carry the doubt, this would pass for a block that was left out.
-        Some(doubt) if items.is_empty() => Err(Problem::clone(&doubt)),
-        _ => Ok(Value::tuple(items)),
+        Some(doubt) if items.is_empty() => Err(Problem::clone(doubt)),
+        // Each collection decides how many blocks there are, and where the later ones stand.
+        _ => Ok(Value::tuple(items).marked(&marks)),
     }
 }
 
@@ -102,6 +103,7 @@ fn dynamic_parts<'b>(
     block: &'b Block,
     budget: &Budget,
 ) -> Result<(Value, &'b Block), Problem> {
+    check_known(&block.body, "a dynamic block", &["content", "for_each", "iterator", "labels"])?;
     let (Some(for_each), Some(content)) =
         (block.body.attribute("for_each"), block.body.blocks_of("content").next())
     else {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::{Iteration, ModuleScope};
-use crate::hcl::{Access, Budget, Expr, Failure, Kind, Type, Value};
+use crate::hcl::{Access, Budget, Expr, Failure, Kind, Reference, Resolved, Type, Value};
 use crate::problem::{Place, Problem};
 use crate::setting::Marks;
 use crate::source::address::Key;
@@ -75,6 +75,14 @@ impl<T> Expansion<T> {
         Ok(Some((key, instance, steps)))
     }
 
+    /// Inside `try`, that an instance exists is what keeps the fallback out.
+    pub(super) fn guard(&self, mut resolved: Resolved, reference: &Reference<'_>) -> Resolved {
+        if reference.is_tried {
+            resolved.value.marks.absorb(&self.marks.insensitive());
+        }
+        resolved
+    }
+
     pub(super) fn is_counted(&self) -> bool {
         matches!(self.shape, Shape::Sequence)
     }
@@ -138,11 +146,7 @@ impl ModuleScope<'_, '_> {
                     .map_err(|problem| problem.at(expr.place().clone()))?;
                 (Shape::Map, value.marks, instances)
             }
-            Repetition::Conflicting(place) => {
-                return Err(
-                    invalid("Only one of count, for_each and enabled may be set", place).into()
-                );
-            }
+            Repetition::Unreadable(problem) => return Err(problem.clone().into()),
         };
         Ok(Expansion { shape, marks, instances })
     }

@@ -8,9 +8,11 @@ mod expansion;
 mod memo;
 mod modules;
 mod providers;
+mod received;
 mod recorded;
 mod resources;
 mod scope;
+mod sources;
 mod trace;
 
 use std::cell::{Cell, RefCell};
@@ -19,13 +21,15 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use received::as_received;
 pub use recorded::mark_sensitive;
 pub use scope::{Iteration, ModuleScope};
+pub use sources::with_computed_sources;
 
 use super::Inputs;
 use super::address::{Key, ModulePath, ResourceName};
 use super::checkout::Checkout;
-use super::config::{Call, Conversion, ProviderName, Tree, Variable};
+use super::config::{Call, Conversion, ProviderName, Tool, Tree, Variable};
 use super::layout::Layout;
 use super::root::Purpose;
 use super::state::State;
@@ -49,6 +53,7 @@ pub struct Context<'a> {
 pub struct Evaluator<'a> {
     context: Context<'a>,
     home: Option<PathBuf>,
+    tool: Tool<'a>,
     root: Rc<Frame<'a>>,
     /// Kept here because a frame owns its caller, and so cannot own its children too.
     children: Memo<(ModulePath, &'a str), Expanded<Rc<Frame<'a>>>>,
@@ -101,6 +106,7 @@ impl<'a> Evaluator<'a> {
         Self {
             context,
             home: context.inputs.env.home(),
+            tool: Tool::of(context.layout),
             root: Rc::new(Frame::new(ModulePath::default(), tree, None)),
             children: Memo::default(),
             conversions: RefCell::default(),

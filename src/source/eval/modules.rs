@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::memo::cycle;
 use super::{Caller, Expanded, Frame, ModuleScope, Named};
-use crate::hcl::{Access, Budget, Failure, Resolved, Value};
+use crate::hcl::{Access, Budget, Failure, Reference, Resolved, Value};
+use crate::problem::Problem;
 use crate::source::config::{Call, Output, invalid};
 
 impl<'a> ModuleScope<'_, 'a> {
@@ -45,6 +46,7 @@ impl<'a> ModuleScope<'_, 'a> {
         self,
         name: &str,
         path: &[Access],
+        reference: &Reference<'_>,
         budget: &Budget,
     ) -> Option<Result<Resolved, Failure>> {
         let (name, call) = self.tree().module.calls.get_key_value(name)?;
@@ -56,7 +58,14 @@ impl<'a> ModuleScope<'_, 'a> {
         };
         Some(children.select(path, false).map(|selected| {
             let Some((_, frame, steps)) = selected else {
-                let all = |_| children.gather(|_, frame| self.enter(frame).outputs(budget));
+                let all = |_| {
+                    let all = children.gather(|_, frame| self.enter(frame).outputs(budget));
+                    // With typed outputs, Terraform may make a list or a map of the instances.
+                    let first = children.instances.first().map(|(_, frame)| frame.tree);
+                    let mut outputs = first.iter().flat_map(|tree| tree.module.outputs.values());
+                    let is_typed = outputs.any(|output| matches!(output.constraint, Ok(Some(_))));
+                    if is_typed { all.untyped() } else { all }
+                };
                 return Resolved {
                     value: self.remember(Named::Call(name), &call.place, all),
                     consumed: 0,
@@ -64,12 +73,14 @@ impl<'a> ModuleScope<'_, 'a> {
             };
             let child = self.enter(frame);
             let named = path.get(steps).and_then(Access::name);
-            match named.and_then(|name| child.tree().module.outputs.get_key_value(name)) {
-                Some((name, output)) => {
-                    Resolved { value: child.output(name, output, budget), consumed: steps + 1 }
-                }
-                None => Resolved { value: child.outputs(budget), consumed: steps },
-            }
+            let resolved =
+                match named.and_then(|name| child.tree().module.outputs.get_key_value(name)) {
+                    Some((name, output)) => {
+                        Resolved { value: child.output(name, output, budget), consumed: steps + 1 }
+                    }
+                    None => Resolved { value: child.outputs(budget), consumed: steps },
+                };
+            children.guard(resolved, reference)
         }))
     }
 
@@ -82,7 +93,15 @@ impl<'a> ModuleScope<'_, 'a> {
 
     fn output(self, name: &'a str, output: &Output, budget: &Budget) -> Value {
         self.remember(Named::Output(name), output.value.place(), |scope| {
-            let mut value = scope.value(&output.value, budget);
+            let given = scope.value(&output.value, budget);
+            let mut value = match &output.constraint {
+                Ok(None) => given,
+                Ok(Some(to)) => to.apply(&given).unwrap_or_else(|failure| {
+                    let failure = failure.during(&format!("The output {name} has the wrong type"));
+                    Value::unknown(Problem::from(failure.at(output.value.place())))
+                }),
+                Err(problem) => Value::unknown(problem.clone()),
+            };
             value.marks.sensitive |= output.sensitive;
             value
         })

@@ -9,7 +9,22 @@ use serde_json::value::RawValue;
 use crate::hcl::{Kind, Type, Value};
 use crate::problem::Problem;
 use crate::source::Ignored;
+use crate::source::address::{Mode, ResourceName};
 use crate::source::state::Entry;
+
+/// The data sources' lists of zones. They are sorted, as a set is, and configs often index them.
+const ZONE_LISTS: [(&str, &str); 4] = [
+    ("aws_availability_zones", "names"),
+    ("aws_availability_zones", "zone_ids"),
+    ("databricks_zones", "zones"),
+    ("google_compute_zones", "names"),
+];
+
+pub fn with_known_type(resource: &ResourceName, attribute: &str, value: Value) -> Value {
+    let is_list =
+        resource.mode == Mode::Data && ZONE_LISTS.contains(&(&*resource.resource_type, attribute));
+    if is_list { value.as_stated_list().untyped() } else { value }
+}
 
 /// Parses only the attributes that are `wanted`, since most references take one of hundreds.
 pub fn attributes(
@@ -129,7 +144,7 @@ pub fn overlay(
                 path.push(name.to_string());
                 let value = match (recorded.get(name), configured.get(name)) {
                     (Some(old), Some(new)) => Some(overlay(&old, &new, path, ignored)),
-                    (old, new) => old.or(new),
+                    (old, new) => old.or_else(|| new.map(|new| new.converted_unseen())),
                 };
                 path.pop();
                 Some((name.clone(), value?))
@@ -147,7 +162,10 @@ pub fn overlay(
             (_, Some(items)) if items.iter().any(|item| item.as_entries().is_some()) => {
                 configured.pass_on(Value::unknown(unpaired(configured, path)))
             }
-            _ => configured.clone(),
+            _ if recorded.to_json().is_ok_and(|old| configured.to_json() == Ok(old)) => {
+                recorded.clone().marked(&configured.deep_marks())
+            }
+            _ => configured.converted_unseen(),
         },
     };
     configured.pass_on(merged.unsure_like(recorded))

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::body::member;
 use super::memo::cycle;
 use super::{Expanded, Iteration, ModuleScope, Part, recorded};
-use crate::hcl::{Access, Budget, Dialect, Failure, Resolved, Scope, Value};
+use crate::hcl::{Access, Budget, Dialect, Failure, Reference, Resolved, Scope, Value};
 use crate::problem::Problem;
 use crate::setting::Via;
 use crate::source::address::{Address, Key, ResourceName};
@@ -44,7 +44,7 @@ impl<'a> ModuleScope<'_, 'a> {
         self,
         name: &ResourceName,
         path: &[Access],
-        picks: Option<&str>,
+        reference: &Reference<'_>,
         budget: &Budget,
     ) -> Option<Result<Resolved, Failure>> {
         let (name, resource) = self.tree().module.resources.get_key_value(name)?;
@@ -54,6 +54,7 @@ impl<'a> ModuleScope<'_, 'a> {
                 return Some(Ok(Resolved { value: Value::unknown(problem), consumed: 0 }));
             }
         };
+        let picks = reference.picks;
         let selected = expansion.select(path, self.dialect() == Dialect::Legacy);
         Some(selected.map(|selected| match selected {
             Some((key, iteration, steps)) => {
@@ -63,7 +64,8 @@ impl<'a> ModuleScope<'_, 'a> {
                     ([], Some(picked)) => Resolved { value: referent.only(picked), consumed: 0 },
                     (rest, _) => referent.resolve(rest),
                 };
-                Resolved { consumed: resolved.consumed + steps, ..resolved }
+                let resolved = Resolved { consumed: resolved.consumed + steps, ..resolved };
+                expansion.guard(resolved, reference)
             }
             None => {
                 let picks = picks.filter(|_| expansion.is_counted());
@@ -103,13 +105,22 @@ impl<'a> Referent<'_, 'a> {
         let value = self.scope.remember_part(self.name, self.resource, part, || {
             self.masked(attribute, self.attribute(attribute))
         });
-        if self.entry().is_some() || self.resource.sets_whole(attribute) {
+        if self.entry().is_some() {
             return Resolved { value, consumed: 1 };
         }
-        // The provider adds to blocks, so only a leaf that the config sets is certain.
-        let leaf = rest.iter().try_fold(value, into_blocks);
-        let leaf = leaf.filter(|leaf| !leaf.is_null() && leaf.length().is_none());
-        Resolved { value: leaf.unwrap_or_else(|| self.absent()), consumed: path.len() }
+        // The provider adds to blocks and objects, so only the leaves that the config sets are
+        // certain, and it converts those.
+        let is_leaf = |value: &Value| !value.is_null() && value.length().is_none();
+        let is_plain_list = |value: &Value| {
+            self.resource.sets_whole(attribute)
+                && value.as_items().is_some_and(|items| items.iter().all(is_leaf))
+        };
+        if is_plain_list(&value) {
+            return Resolved { value: value.converted_unseen(), consumed: 1 };
+        }
+        let leaf = rest.iter().try_fold(value, into_blocks).filter(is_leaf);
+        let value = leaf.map_or_else(|| self.absent(), |leaf| leaf.converted_unseen());
+        Resolved { value, consumed: path.len() }
     }
 
     /// An object that will be asked for this attribute alone, which needs no state if the config
@@ -120,19 +131,22 @@ impl<'a> Referent<'_, 'a> {
 
     fn attribute(self, name: &str) -> Value {
         let Some(entry) = self.entry() else {
-            return self.configured(name).map_or_else(|| self.absent(), Value::list_or_set);
+            return self.configured(name).unwrap_or_else(|| self.absent());
         };
-        let value =
-            match recorded::attributes(entry, |found| found == name).map(|mut found| found.pop()) {
-                Ok(Some((_, value))) => self.corrected(name, value),
-                Ok(None) => self.configured(name).unwrap_or_else(|| {
+        let value = match recorded::attributes(entry, |found| found == name)
+            .map(|mut found| found.pop())
+        {
+            Ok(Some((_, value))) => self.corrected(name, value),
+            Ok(None) => {
+                self.configured(name).map(|value| value.converted_unseen()).unwrap_or_else(|| {
                     self.unknown(
                         "lacks that attribute in state",
                         "Check its spelling, and the provider's version.",
                     )
-                }),
-                Err(problem) => Value::unknown(problem),
-            };
+                })
+            }
+            Err(problem) => Value::unknown(problem),
+        };
         let paths =
             entry.sensitive.iter().filter(|path| path.first().is_none_or(|first| first == name));
         let marked = paths
@@ -164,18 +178,25 @@ impl<'a> Referent<'_, 'a> {
 
     /// Where state may be wrong, what the config sets takes its place.
     fn corrected(self, name: &str, recorded: Value) -> Value {
+        let recorded = recorded::with_known_type(self.name, name, recorded);
         if !self.scope.evaluator.context.purpose.is_gap(self.name, name) {
             return recorded;
         }
-        let Some(configured) = self.configured(name) else { return recorded };
+        let mut configured = self.written(name).unwrap_or_else(Value::null);
+        configured.marks.assumptions.absorb(&self.scope.outdated_declaration(&self.resource.place));
         let ignored = self.resource.ignored.as_ref();
         recorded::overlay(&self.sourced(recorded), &configured, &mut vec![name.to_owned()], ignored)
     }
 
     /// Null leaves the value to the provider, just as leaving it out does.
     fn configured(self, name: &str) -> Option<Value> {
-        let value = member(&self.scope, &self.resource.body, name, self.scope.trace(), self.budget);
-        value.filter(|value| !value.is_null())
+        let mut value = self.written(name).filter(|value| !value.is_null())?;
+        value.marks.assumptions.absorb(&self.scope.outdated_declaration(&self.resource.place));
+        Some(value)
+    }
+
+    fn written(self, name: &str) -> Option<Value> {
+        member(&self.scope, &self.resource.body, name, self.scope.trace(), self.budget)
     }
 
     fn entry(self) -> Option<&'a Entry> {

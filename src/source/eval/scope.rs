@@ -7,7 +7,9 @@ use std::rc::Rc;
 use super::memo::cycle;
 use super::{Context, Evaluator, Frame, Named};
 use crate::assumption::Assumptions;
-use crate::hcl::{self, Access, Budget, Dialect, Expr, Failure, Reference, Resolved, Scope, Value};
+use crate::hcl::{
+    self, Access, Budget, Dialect, Expr, Failure, Reference, Release, Resolved, Scope, Value,
+};
 use crate::problem::{Place, Problem};
 use crate::source::address::{Mode, ModulePath, ResourceName};
 use crate::source::config::{Tree, Variable, invalid};
@@ -55,11 +57,13 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
     }
 
     /// What rests on a block of this module assumes that its file is current, and those of the
-    /// calls that lead here. They decide by what they leave out, too.
+    /// calls that lead here. They decide by what they leave out, too. It also assumes whatever
+    /// their sources do.
     pub fn outdated_declaration(self, block: &Place) -> Assumptions {
-        let callers = successors(self.frame.caller.as_ref(), |it| it.frame.caller.as_ref());
-        let places = callers.map(|caller| &caller.call.place).chain([block]);
-        places.map(|place| self.assumptions_of(&place.file)).collect()
+        let frames = || successors(Some(self.frame), |it| Some(&it.caller.as_ref()?.frame));
+        let calls = frames().filter_map(|frame| Some(&frame.caller.as_ref()?.call.place));
+        let files = calls.chain([block]).map(|place| self.assumptions_of(&place.file));
+        files.chain(frames().map(|frame| frame.tree.assumptions.clone())).collect()
     }
 
     /// Computes a named value once, outside any `count` or `for_each`.
@@ -120,7 +124,7 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
             ("path", "module", _) => text(&self.tree().dir),
             ("path", "root", _) => Value::string("."),
             ("path", "cwd", _) => text(&self.evaluator.dir().canonicalize().ok()?),
-            ("terraform", "workspace" | "env", _) => self.workspace(),
+            ("terraform", "workspace" | "env", _) | ("tofu", "workspace", _) => self.workspace(),
             _ => return None,
         })
     }
@@ -142,18 +146,25 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
 
 impl Scope for ModuleScope<'_, '_> {
     fn resolve(&self, reference: &Reference<'_>, budget: &Budget) -> Result<Resolved, Failure> {
-        let Reference { root, path, picks, place } = *reference;
+        let Reference { root, path, place, .. } = *reference;
         let step = |at: usize| path.get(at).and_then(Access::name).unwrap_or_default();
         let after = |steps: usize| path.get(steps..).unwrap_or_default();
         let whole = |value: Option<Value>| value.map(|value| Ok(Resolved { value, consumed: 0 }));
         let resource = |mode, of, name, steps| {
-            self.resource_reference(&ResourceName::new(mode, of, name), after(steps), picks, budget)
+            self.resource_reference(
+                &ResourceName::new(mode, of, name),
+                after(steps),
+                reference,
+                budget,
+            )
         };
         let (steps, found) = match root {
             "var" => (1, whole(self.variable(step(0), budget))),
             "local" => (1, whole(self.local(step(0), budget))),
-            "count" | "each" | "path" | "terraform" => (1, whole(self.built_in(root, step(0)))),
-            "module" => (1, self.module_reference(step(0), after(1), budget)),
+            "count" | "each" | "path" | "terraform" | "tofu" => {
+                (1, whole(self.built_in(root, step(0))))
+            }
+            "module" => (1, self.module_reference(step(0), after(1), reference, budget)),
             "data" => (2, resource(Mode::Data, step(0), step(1), 2)),
             "resource" => (2, resource(Mode::Managed, step(0), step(1), 2)),
             "ephemeral" => {
@@ -176,6 +187,18 @@ impl Scope for ModuleScope<'_, '_> {
 
     fn dialect(&self) -> Dialect {
         self.evaluator.context.state.dialect.unwrap_or(Dialect::Unstated)
+    }
+
+    fn release(&self) -> Option<Release> {
+        self.evaluator.context.state.release
+    }
+
+    fn is_tofu(&self) -> Option<bool> {
+        self.evaluator.tool.is_tofu()
+    }
+
+    fn provider_source(&self, local_name: &str) -> Option<&str> {
+        self.tree().module.provider_sources.get(local_name).map(String::as_str)
     }
 
     fn assumptions_of(&self, file: &str) -> Assumptions {

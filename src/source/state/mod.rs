@@ -15,7 +15,7 @@ use serde_json::error::Category;
 pub use self::shown::Planned;
 use super::Attributes;
 use super::address::{Address, Key};
-use crate::hcl::Dialect;
+use crate::hcl::{Dialect, Release};
 use crate::problem::{Place, Problem};
 use crate::text::{self, MIB};
 
@@ -30,6 +30,7 @@ pub struct State {
     pub lineage: Option<String>,
     /// That of the Terraform which wrote it.
     pub dialect: Option<Dialect>,
+    pub release: Option<Release>,
     /// Current objects only: deposed ones are on their way out.
     pub resources: BTreeMap<Address, BTreeMap<Key, Entry>>,
     /// The resources that a `moved` block names or has brought here.
@@ -121,15 +122,20 @@ impl Contents {
             None => return refuse("This is not Terraform state: it has no version", PULL),
         };
         let resources = resources.map_err(|error| damaged(&error, place))?;
-        let dialect = match header.terraform_version {
-            _ if header.version == Some(3) => Some(Dialect::Legacy),
-            Some(version) if !version.starts_with("0.") => Some(Dialect::Current),
+        let release = header.terraform_version.as_ref().and_then(|version| {
+            let mut numbers = version.split('.').map(|number| number.parse().ok());
+            numbers.next()?.zip(numbers.next()?)
+        });
+        let dialect = match header.version {
+            Some(3) => Some(Dialect::Legacy),
+            _ if release >= Some((0, 15)) => Some(Dialect::Current),
             _ => None,
         };
         Ok(Self::Plain(State {
             serial: header.serial,
             lineage: header.lineage,
             dialect,
+            release,
             resources,
             moved: BTreeSet::new(),
             plan,

@@ -10,8 +10,10 @@ use super::files::Files;
 use super::places::Places;
 use super::rendered::{ExtraArguments, Rendered};
 use crate::env::Env;
+use crate::hcl::Value;
 use crate::problem::{Place, Problem};
 use crate::source::layout::shown;
+use crate::source::variables::Supplied;
 use crate::source::{Inputs, Target, VariableInput};
 
 /// Settings of `remote_state` that tell Terragrunt how to create the storage, or their starts.
@@ -37,27 +39,52 @@ const BOOTSTRAP_SETTINGS: [&str; 19] = [
     "lock_table",
 ];
 
-/// Each input's text in its `TF_VAR_` variable, and where it is set. A null is left out.
-pub fn variables(
-    unit: &Rendered,
-    files: &Files,
-    places: &Places,
-) -> BTreeMap<String, (String, Place)> {
+/// Adds each input's text in its `TF_VAR_` variable, or its null, and where it is set.
+pub fn supply(supplied: &mut Supplied, unit: &Rendered, files: &Files, places: &Places) {
     let written = files.inputs();
-    let inputs = unit.inputs().filter(|(_, input)| !input.value.is_null());
-    let variables = inputs.map(|(name, input)| {
+    for (name, input) in unit.inputs() {
         let file = input.metadata.as_ref().map_or(Path::new(CONFIG), |it| &it.found_in_file);
         let file = places.in_unit(file);
         let lines = written.iter().rev().filter(|(key, _)| *key == Some(name));
         let line = lines.map(|(_, expr)| expr.place()).find(|place| *place.file == file);
+        let place = line.cloned().unwrap_or_else(|| Place::file(file));
         let text = match &input.value {
-            Json::String(text) => text.clone(),
-            // Terraform reads it as HCL, and Terragrunt escapes this much.
-            other => other.to_string().replace("${", "$${"),
+            Json::Null => {
+                supplied.nulls.insert(name.to_owned(), place);
+                continue;
+            }
+            Json::String(text) => Ok(text.clone()),
+            other if may_be_rounded(other) => {
+                let message = format!("`terragrunt render` may round a number in the input {name}");
+                Err(Problem::new(message).at(place.clone()).hint("Write the number in quotes."))
+            }
+            other => Ok(Value::from_json(other).map_leaves(&escaped).to_json_text()),
         };
-        (name.to_owned(), (text, line.cloned().unwrap_or_else(|| Place::file(file))))
+        supplied.values.insert(name.to_owned(), (text, place));
+    }
+}
+
+/// Rendering goes through 64-bit floats, and Terraform gets every digit.
+fn may_be_rounded(input: &Json) -> bool {
+    match input {
+        Json::Number(number) => number.as_f64().is_none_or(|float| {
+            let digits = format!("{:e}", float.abs()).bytes().take_while(|&it| it != b'e').count();
+            float.abs() >= 2_f64.powi(53) || (float.fract() != 0.0 && digits > 15)
+        }),
+        Json::Array(items) => items.iter().any(may_be_rounded),
+        Json::Object(entries) => entries.values().any(may_be_rounded),
+        _ => false,
+    }
+}
+
+/// Terraform may read the text as HCL. Terragrunt escapes each `${` that does not look escaped.
+fn escaped(leaf: &Value) -> Value {
+    let Some(text) = leaf.as_str() else { return leaf.clone() };
+    let pieces = text.split_inclusive("${").map(|piece| match piece.strip_suffix("${") {
+        Some(before) if !before.ends_with('$') => format!("{before}$${{"),
+        _ => piece.to_owned(),
     });
-    variables.collect()
+    Value::string(pieces.collect::<String>())
 }
 
 /// The user's inputs, over those of `extra_arguments` and `remote_state`.

@@ -112,7 +112,7 @@ impl<'a> Mocks<'a> {
                     Problem::new("may rest on the mock outputs of a config that it reads");
                 return Some(problem.hint(format!("Call {READ_CONFIG} in a locals block.")));
             }
-            Mention::Function(_) => return None,
+            Mention::Function(_) | Mention::LoopName(_) => return None,
         };
         match names {
             ["dependency", name, rest @ ..] => self.in_dependency(name, rest),

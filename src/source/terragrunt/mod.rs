@@ -2,7 +2,8 @@
 //!
 //! `program` asks Terragrunt, `rendered` and `files` hold what it says and what the user wrote,
 //! and `arguments` turns those into Terraform's inputs. `mocks` finds what rests on a mock output.
-//! `places` leads from Terragrunt's copies back to the user's files.
+//! `places` leads from Terragrunt's copies back to the user's files. `stack` checks that a generated
+//! unit is current.
 
 mod arguments;
 mod files;
@@ -11,6 +12,7 @@ mod outputs;
 mod places;
 mod program;
 mod rendered;
+mod stack;
 mod tree;
 
 use std::collections::HashMap;
@@ -23,6 +25,7 @@ pub use tree::roots_at;
 use super::variables::Supplied;
 use super::{Root, Target};
 use crate::problem::Problem;
+use crate::setting::Setting;
 use files::Files;
 use mocks::Mocks;
 use places::Places;
@@ -60,14 +63,20 @@ pub struct Unit {
     pub target: Target,
     pub supplied: Supplied,
     pub places: Places,
-    /// Its `terragrunt.hcl`, and the files that this includes or reads.
+    /// Its `terragrunt.hcl`, and the files that this includes, reads or is generated from.
     pub files: Vec<PathBuf>,
+    /// Why it may not be what its stack would generate.
+    pub stale: Option<Problem>,
     role: Option<String>,
 }
 
 impl Unit {
     pub fn prepare(unit: &Target) -> Result<Self, Problem> {
         let terragrunt = Terragrunt::find(&unit.path, &unit.inputs.env)?;
+        let (stack_files, stale) = match stack::check_is_current(&terragrunt) {
+            Ok(files) => (files, None),
+            Err(problem) => (Vec::new(), Some(problem)),
+        };
         let rendered = terragrunt.render()?;
         let files = Files::read(&unit.path, &terragrunt.listing()?)?;
         let mocks = Mocks::new(&files, outputs::mocked(&terragrunt, &rendered)?);
@@ -84,14 +93,18 @@ impl Unit {
             ..unit.clone()
         };
         let mut supplied = mocks.in_inputs();
-        supplied.values = arguments::variables(&rendered, &files, &places);
-        Ok(Self { target, supplied, places, files: files.paths, role: rendered.role() })
+        arguments::supply(&mut supplied, &rendered, &files, &places);
+        let files = [files.paths, stack_files].concat();
+        Ok(Self { target, supplied, places, files, stale, role: rendered.role() })
     }
 
     /// Turns what was read in the working directory into the unit's own root.
     pub fn finish(&self, read: Result<Root, Problem>) -> Result<Root, Problem> {
         let mut root = read.map_err(|problem| self.places.problem(&problem))?;
         self.places.root(&mut root);
+        if let Some(stale) = &self.stale {
+            root.instances.iter_mut().for_each(|it| it.config = Setting::unknown(stale.clone()));
+        }
         root.info.warnings.extend(self.role.iter().map(|role| {
             format!(
                 "Terragrunt assumes {role}, and tfmend does not. Use credentials for that role."

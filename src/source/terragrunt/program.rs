@@ -84,7 +84,21 @@ impl<'a> Terragrunt<'a> {
 
     /// Evaluates the config in `dir`, which fires none of its hooks.
     pub fn render_in(&self, dir: &Path) -> Result<Rendered, Problem> {
-        let output = self.run(dir, "render --json --with-metadata", &HANDS_OFF)?;
+        self.render_with(dir, &HANDS_OFF)
+    }
+
+    /// The same for a file of another name. Its path must be absolute.
+    pub fn render_file(&self, dir: &Path, file: &Path) -> Result<Rendered, Problem> {
+        self.render_with(dir, &[&HANDS_OFF[..], &["--config", &file.to_string_lossy()]].concat())
+    }
+
+    /// Copies the sources of the stack in `dir` into it.
+    pub fn generate_stack(&self, dir: &Path) -> Result<(), Problem> {
+        self.run(dir, "stack generate --no-filters-file", &HANDS_OFF).map(drop)
+    }
+
+    fn render_with(&self, dir: &Path, flags: &[&str]) -> Result<Rendered, Problem> {
+        let output = self.run(dir, "render --json --with-metadata", flags)?;
         let log = String::from_utf8_lossy(&output.stderr);
         // It succeeds after an error too, with empty text for whatever it could not evaluate.
         if log.lines().any(|line| line.split_whitespace().take(2).any(|word| word == "ERROR")) {

@@ -179,7 +179,7 @@ fn what_is_not_enabled_has_no_instance_and_is_null() {
 fn a_computed_source_costs_only_its_call() {
     let root = Project::new("module \"m\" { source = var.a }\nresource \"t\" \"x\" {}").inspect();
     assert_eq!(configs(&root), json!({"t.x": {}}));
-    assert_says(&root.problems[0].to_string(), "literal string");
+    assert_says(&root.problems[0].to_string(), "var.a is not declared");
 }
 
 #[cfg(unix)]

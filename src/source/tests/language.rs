@@ -396,7 +396,11 @@ fn override_files_replace_attributes_one_by_one_and_blocks_by_type() {
 #[test]
 fn using_what_may_be_a_set_as_a_list_is_unknown_inside_try() {
     for (expression, expected) in [
-        ("data.d.x.all[0]", json!("a")),
+        ("data.d.x.all[0]", json!("?")),
+        ("tolist(data.d.x.all)[0]", json!("a")),
+        ("data.d.x.unsorted[0]", json!("b")),
+        ("data.d.x.nested[0].name", json!("n")),
+        ("data.aws_availability_zones.x.names[1]", json!("b")),
         ("element(data.d.x.all, 1)", json!("b")),
         ("try(data.d.x.all[0], 0)", json!("?")),
         ("try(local.all[0], 0)", json!("?")),
@@ -413,15 +417,19 @@ fn using_what_may_be_a_set_as_a_list_is_unknown_inside_try() {
     ] {
         let main = format!(
             r#"data "d" "x" {{}}
+            data "aws_availability_zones" "x" {{}}
             locals {{
               all   = data.d.x.all
-              first = data.d.x.all[0]
+              first = data.d.x.unsorted[1]
             }}
             resource "t" "x" {{ v = {expression} }}"#
         );
         let typed = json!({"value": ["a"], "type": ["list", "string"]});
-        let data = json!({"all": ["a", "b"], "nested": [{"name": "n"}], "typed": typed});
-        let project = Project::new(&main).state(&[("data.d.x", data)]);
+        let data = json!({
+            "all": ["a", "b"], "unsorted": ["b", "a"], "nested": [{"name": "n"}], "typed": typed,
+        });
+        let zones = ("data.aws_availability_zones.x", json!({"names": ["a", "b"]}));
+        let project = Project::new(&main).state(&[("data.d.x", data), zones]);
         assert_eq!(plain(&project.v()), expected, "{expression}");
     }
 }

@@ -5,7 +5,9 @@ mod language;
 mod moves;
 mod providers;
 mod roots;
+mod types;
 mod variables;
+mod versions;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -187,3 +187,45 @@ fn doubt_follows_a_default_through_for_each_and_dynamic_blocks() {
     assert!([get("key"), get("value"), literal].iter().all(|found| found.marks.doubt.is_some()));
     assert_says(&reason(get("none")), "p.tfvars");
 }
+
+#[test]
+fn a_default_is_assumed_by_all_that_it_decides() {
+    let main = |body: &str| {
+        format!(
+            r#"variable "n" {{ default = 1 }}
+            variable "none" {{ default = null }}
+            module "m" {{
+              source = "./m"
+              count  = var.n
+            }}
+            resource "t" "counted" {{
+              count = var.n
+              name  = "a"
+            }}
+            resource "t" "made" {{ gap = var.none }}
+            resource "t" "x" {{
+              {body}
+            }}"#
+        )
+    };
+    let dynamic = "dynamic \"v\" {\n for_each = range(var.n - 1)\n content {}\n}";
+    for (body, is_assumed) in [
+        (r#"v = try(t.counted[0].name, "b")"#, true),
+        ("v = try(t.counted[1].name, 2)", true),
+        ("v = try(module.m[0].o, 2)", true),
+        ("v = length(module.m)", true),
+        ("v = try([[0, 0][var.n], 1][1], 2)", true),
+        ("v = convert({ a = var.none }, object({ a = optional(number, 2) })).a", true),
+        ("v = t.made.gap", true),
+        (dynamic, true),
+        (&format!("{dynamic}\nv {{ a = 1 }}"), true),
+        ("v = t.counted[0].name", false),
+        ("v = try(true ? 1 : var.n, 2)", false),
+    ] {
+        let project = Project::new(&main(body)).file("m/m.tf", r#"output "o" { value = 1 }"#);
+        let root = project.state(&[("t.made", json!({"gap": "a"}))]).load().unwrap();
+        let x = root.instances.iter().find(|instance| instance.address == "t.x").unwrap();
+        let v = x.config.get("v").unwrap().unwrap();
+        assert_eq!(!v.assumptions().is_empty(), is_assumed, "{body}");
+    }
+}

@@ -31,11 +31,15 @@ use source::Source;
 use suspicion::{Suspect, Suspicion};
 use unloaded::Unloaded;
 
+const NULLS_FILE: &str = ".terragrunt-null-vars.auto.tfvars.json";
+
 /// What a wrapper such as Terragrunt gives. It ranks above defaults and below everything else.
 #[derive(Default)]
 pub struct Supplied {
     /// The text of each `TF_VAR_` variable, and where it is set.
-    pub values: BTreeMap<String, (String, Place)>,
+    pub values: BTreeMap<String, (Result<String, Problem>, Place)>,
+    /// The variables that it sets to null. Those go into [`NULLS_FILE`], and rank as it does.
+    pub nulls: BTreeMap<String, Place>,
     /// Why a variable's value, or its lack of one, is not to be trusted.
     pub doubts: BTreeMap<String, Arc<Problem>>,
     /// The same, for all of them.
@@ -45,8 +49,22 @@ pub struct Supplied {
 impl Supplied {
     fn value(&self, name: &str, variable: &Variable) -> Option<Value> {
         let (text, place) = self.values.get(name)?;
-        let via = Via::Name(format!("inputs.{name}").into());
-        Some(parse(variable, text, place, &Origin::default().through(via, Some(place.clone()))))
+        Some(match text {
+            Ok(text) => parse(variable, text, place, &Self::origin(name, place)),
+            Err(problem) => variable.accept(&Value::unknown(problem.clone()), place),
+        })
+    }
+
+    fn nulls(&self, root: &Module) -> impl Iterator<Item = (String, (Value, Source))> {
+        self.nulls.iter().filter_map(|(name, place)| {
+            let null = Value::null().or_origin(&Self::origin(name, place));
+            let value = root.variables.get(name)?.accept(&null, place);
+            Some((name.clone(), (value.marked(&self.marks(name)), Source::Automatic)))
+        })
+    }
+
+    fn origin(name: &str, place: &Place) -> Origin {
+        Origin::default().through(Via::Name(format!("inputs.{name}").into()), Some(place.clone()))
     }
 
     fn marks(&self, name: &str) -> Marks {
@@ -101,11 +119,15 @@ pub fn resolve(
             (key.clone(), (from_text(variable, text, name), Source::Automatic))
         }));
     }
-    let automatic = automatic_files(layout)?;
+    let automatic = automatic_files(layout, supplied)?;
     let mut loaded = Vec::new();
     let in_order = automatic.iter().map(|input| (input, Source::Automatic));
     for (input, of_file) in in_order.chain(named.iter().map(|input| (input, Source::NamedFile))) {
         if let VariableInput::File(path) = input {
+            if of_file == Source::Automatic && path.ends_with(NULLS_FILE) {
+                given.extend(supplied.nulls(root));
+                continue;
+            }
             let file = VariableFile::read(path)?;
             given.extend(file.values(root).map(|(name, value)| (name, (value, of_file))));
             loaded.push(path.clone());
@@ -144,10 +166,11 @@ pub fn resolve(
     Ok(Variables { values, unloaded })
 }
 
-fn automatic_files(layout: &Layout) -> Result<Vec<VariableInput>, Problem> {
+fn automatic_files(layout: &Layout, supplied: &Supplied) -> Result<Vec<VariableInput>, Problem> {
     let mut names = file_names(&layout.root)?;
     names.retain(|name| is_automatic_variable_file(name));
-    names.sort_by_key(|name| name.contains(".auto."));
+    names.extend((!supplied.nulls.is_empty()).then(|| NULLS_FILE.into()));
+    names.sort_by_key(|name| (name.contains(".auto."), name.clone()));
     let paths = names.iter().map(|name| layout.root.join(name));
     paths.map(|path| text::check_regular(&path).map(|()| VariableInput::File(path))).collect()
 }

@@ -6,6 +6,7 @@ mod aws_moto;
 mod aws_old_provider;
 mod aws_provider;
 mod azurerm;
+mod azurerm_functions;
 mod databricks_sdk;
 mod expressions;
 mod git;

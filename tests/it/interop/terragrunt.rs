@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::tool;
-use crate::support::{Clusters, Output};
+use crate::support::{Clusters, Output, Project};
 
 const ROOT: &str = r#"remote_state {
   backend  = "local"
@@ -127,4 +127,52 @@ fn a_cluster_is_repaired_through_a_tree_once_no_mock_stands_in_for_its_dependenc
     project.json("plan live").exits(0).counts(&[("in_sync", 1)]);
     project.run("inspect live/clusters").exits(0).says("modules/clusters/main.tf:11");
     assert!(!hooked.exists());
+}
+
+const STACK: &str = r#"locals {
+  name = basename(get_terragrunt_dir())
+}
+
+unit "app" {
+  source = "../unit"
+  path   = "app"
+  values = { size = 40, name = local.name }
+}
+"#;
+
+const UNIT: &str = r#"inputs = { size = values.size, gb = null, doc = { cmd = "a && $${b}" } }"#;
+
+const ECHO: &str = r#"variable "size" {}
+variable "doc" {}
+variable "gb" { default = 500 }
+resource "terraform_data" "x" { input = [var.size, var.gb, var.doc] }
+output "input" { value = terraform_data.x.input }
+"#;
+
+#[test]
+#[ignore = "needs Terragrunt and Terraform: run scripts/interop"]
+fn a_stacks_unit_has_terraforms_values_until_the_stack_is_edited() {
+    let mut project = Project::default();
+    project.write("live/terragrunt.stack.hcl", STACK);
+    project.write("unit/terragrunt.hcl", UNIT).write("unit/main.tf", ECHO);
+    let [terragrunt, terraform] = ["terragrunt", "terraform"].map(tool::installed);
+    let path = format!("{}/bin:{}/bin:/usr/bin:/bin", terragrunt.display(), terraform.display());
+    project.env("PATH", path).env("CHECKPOINT_DISABLE", "1").env("TG_TF_PATH", "terraform");
+    let unit = "live/.terragrunt-stack/app";
+    let run = |dir: &str, arguments: &[&str]| {
+        let mut command = tool::command("terragrunt", "terragrunt", &project);
+        command.envs(project.variables()).current_dir(project.dir().join(dir));
+        Output::from(command.args(arguments).output().unwrap()).exits(0)
+    };
+    let inspect = || project.json(&format!("inspect {unit}")).exits(0);
+
+    run("live", &["stack", "generate"]);
+    run(unit, &["apply", "-auto-approve"]);
+    let real = run(unit, &["output", "-json", "input"]);
+    assert_eq!(&inspect().json()["instances"][0]["values"]["input"], real.json());
+
+    project.replace("live/terragrunt.stack.hcl", "40", "80");
+    inspect().says("its values differ").never_says("\"40\"");
+    run("live", &["stack", "generate"]);
+    assert_eq!(inspect().json()["instances"][0]["values"]["input"][0], "80");
 }
