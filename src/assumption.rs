@@ -7,6 +7,8 @@ use std::sync::Arc;
 pub struct Assumption {
     /// The cause and the cure, as whole sentences. It never quotes a value.
     pub reason: String,
+    /// Whether a script, a file or a commit is known that may give another value.
+    pub has_rival: bool,
     /// An unloaded variable file. If there is one, the assumption counts only where state holds
     /// what that file would give.
     pub if_state_fits: Option<Arc<str>>,
@@ -18,7 +20,11 @@ pub struct Assumptions(Option<Arc<Vec<Arc<Assumption>>>>);
 
 impl Assumptions {
     pub fn one(reason: String) -> Self {
-        Self::from_iter([Arc::new(Assumption { reason, if_state_fits: None })])
+        Self::from_iter([Arc::new(Assumption { reason, has_rival: false, if_state_fits: None })])
+    }
+
+    pub fn with_rival(reason: String) -> Self {
+        Self::from_iter([Arc::new(Assumption { reason, has_rival: true, if_state_fits: None })])
     }
 
     pub fn is_empty(&self) -> bool {

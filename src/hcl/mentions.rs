@@ -23,8 +23,20 @@ impl Expr {
 
     /// Every reference and call inside it, in branches that are not taken too.
     pub fn mentions(&self) -> Vec<Mention<'_>> {
+        self.walk(|_| {})
+    }
+
+    /// Every call inside it, with its arguments.
+    pub fn calls(&self) -> Vec<(&str, &[Expr])> {
+        let mut calls = Vec::new();
+        self.walk(|expr| calls.extend(expr.as_call()));
+        calls
+    }
+
+    fn walk<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) -> Vec<Mention<'a>> {
         let (mut mentions, mut pending) = (Vec::new(), vec![self]);
         while let Some(expr) = pending.pop() {
+            visit(expr);
             match expr.form() {
                 Form::Literal(_) => {}
                 Form::Tuple(items) => pending.extend(items),

@@ -53,6 +53,8 @@ pub struct Comparison<'a> {
     pub missing_entries: Vec<Path>,
     /// Whether the document holds every stated field. A list's items may not.
     pub complete: bool,
+    /// Why meeting every expectation would prove nothing.
+    pub dispute: Option<&'a Problem>,
 }
 
 impl<'a> Comparison<'a> {
@@ -65,6 +67,7 @@ impl<'a> Comparison<'a> {
             carried: Vec::new(),
             missing_entries: Vec::new(),
             complete: true,
+            dispute: None,
         };
         comparison.all(wishes)?;
         Ok(comparison)
@@ -96,6 +99,7 @@ impl<'a> Comparison<'a> {
     fn value(&mut self, wanted: &'a Wanted) -> Result<(), Problem> {
         let live = wanted.check.path.get(self.document)?;
         self.complete &= live.is_some();
+        self.dispute = self.dispute.or(wanted.dispute.as_deref());
         let Some(have) = self.in_gap(wanted)? else { return Ok(()) };
         let start = self.expectations.len();
         if !self.expect(Change::value(wanted.check.clone(), live), wanted)? {

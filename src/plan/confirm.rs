@@ -35,6 +35,12 @@ impl<'a> Evidence<'a> {
         Self { state, recorded: OnceCell::new(), alternatives, shared }
     }
 
+    /// What `read` finds in state.
+    pub fn recorded(&self, read: impl Fn(&Setting) -> Result<Json, Problem>) -> Option<Json> {
+        let state = self.state?;
+        read(self.recorded.get_or_init(|| Setting::from_json(state, &Origin::default()))).ok()
+    }
+
     /// Those of a value's assumptions that nothing settles. `read` finds the value in the whole
     /// of a config or a state, spelt as `wanted` spells it.
     pub fn unsettled(
@@ -47,9 +53,7 @@ impl<'a> Evidence<'a> {
         if all.is_empty() {
             return all;
         }
-        let as_config = |state| Setting::from_json(state, &Origin::default());
-        let recorded =
-            self.state.and_then(|state| read(self.recorded.get_or_init(|| as_config(state))).ok());
+        let recorded = self.recorded(&read);
         if recorded.is_some() && recorded == wanted().ok() {
             return Assumptions::default();
         }
@@ -63,4 +67,16 @@ impl<'a> Evidence<'a> {
         };
         all.iter().filter(|assumption| counts(assumption)).cloned().collect()
     }
+}
+
+/// Why it proves nothing that live has an unconfirmed value: state has another, which a known rival
+/// may have put there. That is just what a gap looks like.
+pub fn dispute(
+    unsettled: &Assumptions,
+    recorded: impl FnOnce() -> Option<Json>,
+) -> Option<Problem> {
+    let rival = unsettled.iter().find(|assumption| assumption.has_rival)?;
+    recorded().filter(|value| !value.is_null())?;
+    let problem = Problem::new("State has another value than this config gives, and may be right");
+    Some(problem.hint(&rival.reason))
 }

@@ -67,9 +67,17 @@ impl Subject {
                     // A plan keeps one for each object, and most have a single line.
                     judge.lines.shrink_to_fit();
                     judgement.edit.changes.shrink_to_fit();
-                    let (lines, Judgement { skips, complete, moved, doubt, .. }) =
+                    let (lines, Judgement { skips, complete, moved, doubt, dispute, .. }) =
                         (judge.lines, compared);
-                    return Ok(Judgement { lines, skips, complete, moved, doubt, ..judgement });
+                    return Ok(Judgement {
+                        lines,
+                        skips,
+                        complete,
+                        moved,
+                        doubt,
+                        dispute,
+                        ..judgement
+                    });
                 }
             }
         }
@@ -122,6 +130,7 @@ impl<'a> Judge<'a> {
                     is_of_kind: false,
                 });
                 seen.complete &= comparison.complete;
+                seen.dispute = seen.dispute.or_else(|| comparison.dispute.cloned().map(Box::new));
                 let missing = comparison.missing_entries.iter();
                 seen.notes.extend(
                     missing.map(|path| format!("{path} does not exist yet, and was left alone.")),

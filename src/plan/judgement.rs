@@ -28,6 +28,8 @@ pub struct Judgement {
     pub(super) moved: Option<String>,
     /// In an undo, why the old values may not be the last word.
     pub(super) doubt: Option<String>,
+    /// Why finding no difference would prove nothing.
+    pub(super) dispute: Option<Box<Problem>>,
     pub(super) notes: Vec<String>,
     pub(super) lines: Vec<Line>,
     /// By claim, why nothing of it was compared.

@@ -31,11 +31,13 @@ impl Judgement {
         let lines: Vec<&Line> = self.lines.iter().filter(|line| line.claim == claim).collect();
         let is_written = lines.iter().any(|line| line.is_written());
         let blocked = lines.iter().find_map(|line| line.blocked.clone());
+        let dispute = self.dispute.as_deref().filter(|_| !allowed.contains(&Risk::Unconfirmed));
         finding.verdict = match (&self.hold, blocked) {
             (Some(reason), _) if is_written => Verdict::HeldForResource(reason.clone()),
             _ if is_written && self.risks().is_subset(allowed) => Verdict::Repair,
             _ if is_written => Verdict::HeldForRisk,
             (_, Some(reason)) => Verdict::Blocked(reason),
+            _ if let Some(dispute) = dispute => Verdict::Unknown(dispute.clone()),
             _ if lines.is_empty() => {
                 Verdict::Skipped(self.skips.get(claim).copied().unwrap_or(Skip::OutsideGap))
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::change::Check;
-use super::confirm::Evidence;
+use super::confirm::{Evidence, dispute};
 use super::edit::Carry;
 use super::look_up::{is_keyless, keyed_blocks, keys, look_up};
 use super::{Skip, Want};
@@ -41,6 +41,8 @@ pub struct Wanted {
     pub source: String,
     pub sensitive: bool,
     pub unconfirmed: Assumptions,
+    /// Why having this value would not prove an object in sync.
+    pub dispute: Option<Box<Problem>>,
 }
 
 #[derive(Debug)]
@@ -145,10 +147,17 @@ impl Listener<'_> {
             return Ok(None);
         };
         let wanted = want(field, &setting, spelling)?;
-        if let Some(when) = field.when.as_ref().filter(|when| when.reads_only("want"))
-            && !when.holds(&Vars::default().with("want", wanted.clone()))?
-        {
-            return Ok(self.pass(Skip::OutsideGap));
+        let is_in_gap = |value: &Json| {
+            let when = field.when.as_ref().filter(|when| when.reads_only("want"));
+            when.map_or(Ok(true), |when| when.holds(&Vars::default().with("want", value.clone())))
+        };
+        let recorded = || self.evidence.recorded(|whole| value_in(whole, field, at));
+        if !is_in_gap(&wanted)? {
+            let in_gap = || recorded().filter(|it| is_in_gap(it) == Ok(true));
+            return match dispute(&self.unconfirmed(field, &setting, at, Ok), in_gap) {
+                Some(problem) => Err(problem),
+                None => Ok(self.pass(Skip::OutsideGap)),
+            };
         }
         let check = Check {
             path: self.live_path(field, at)?,
@@ -156,10 +165,12 @@ impl Listener<'_> {
             normalize: field.normalize.clone(),
             is_set: matches!(field.of_type, FieldType::Set(_)),
         };
+        let unconfirmed = self.unconfirmed(field, &setting, at, |value| check.normal(value));
         Ok(Some(Wish::Value(Wanted {
             field: Arc::clone(field),
             base: at.live.clone(),
-            unconfirmed: self.unconfirmed(field, &setting, at, |value| check.normal(value)),
+            dispute: dispute(&unconfirmed, recorded).map(Box::new),
+            unconfirmed,
             check,
             source: setting.origin.to_string(),
             sensitive: is_sensitive(&setting),
@@ -198,13 +209,9 @@ impl Listener<'_> {
         if self.voice.wants.iter().any(|it| it.names(field, &at.config.join(&field.config))) {
             return Assumptions::default();
         }
-        let value = |setting: &Setting| normal(want(field, setting, Spelling::Terraform)?);
-        let read = |whole: &Setting| match look_up(whole, &at.keyed.join(&field.config))? {
-            Some(setting) => value(setting),
-            None => normal(Json::Null),
-        };
+        let wanted = || normal(want(field, setting, Spelling::Terraform)?);
         let assumptions = setting.assumptions().and(&at.unconfirmed);
-        self.evidence.unsettled(assumptions, || value(setting), read)
+        self.evidence.unsettled(assumptions, wanted, |whole| normal(value_in(whole, field, at)?))
     }
 
     /// What is said of a field, by `--want` or else by the config.
@@ -368,6 +375,12 @@ fn refuse_typos(field: &Field, block: &Setting, name: &Path) -> Result<(), Probl
         }
     }
     Ok(())
+}
+
+/// A field's value in the whole of a config or a state.
+fn value_in(whole: &Setting, field: &Field, at: &Bases) -> Result<Json, Problem> {
+    let setting = look_up(whole, &at.keyed.join(&field.config))?;
+    setting.map_or(Ok(Json::Null), |setting| want(field, setting, Spelling::Terraform))
 }
 
 fn want(field: &Field, setting: &Setting, spelling: Spelling) -> Result<Json, Problem> {

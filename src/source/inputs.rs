@@ -98,6 +98,10 @@ impl TfPlan {
 }
 
 impl VariableInput {
+    pub(super) fn as_file(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+
     /// The name and the value, as another program takes them. A file has neither.
     pub(super) fn as_text(&self) -> Result<Option<(&str, String)>, Problem> {
         Ok(Some(match self {

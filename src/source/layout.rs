@@ -104,6 +104,25 @@ pub fn reach(root: &Path, path: &Path) -> PathBuf {
     if short.canonicalize().is_ok_and(|it| it == real) { short } else { real }
 }
 
+/// A path with no links, although its last parts may not exist yet.
+pub fn real(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let resolve =
+        |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));
+    path.ancestors().find_map(resolve).map(|path| clean(&path))
+}
+
+/// The first few names, and how many more there are. None if there are none.
+pub fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let mut names = names.into_iter();
+    let named = Vec::from_iter(names.by_ref().take(3)).join(", ");
+    match names.count() {
+        _ if named.is_empty() => None,
+        0 => Some(named),
+        more => Some(format!("{named} and {more} more")),
+    }
+}
+
 pub fn relative(path: &Path, base: &Path) -> PathBuf {
     let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
     let up = base.components().skip(shared).map(|_| Component::ParentDir);

@@ -17,8 +17,12 @@ use super::{
     Inputs, Root, RootInfo, Target, VariableInput, alternatives, backend, moves, pairing,
     provenance, tf_plan, unmarked,
 };
+use crate::assumption::Assumptions;
 use crate::near;
 use crate::problem::Problem;
+
+const UNREADABLE_LOCK: &str = "The lock file cannot be read, so this may be an ordinary pending \
+                               change. Mend .terraform.lock.hcl.";
 
 /// What the Terraform roots of one run share.
 pub struct Terraform<'a> {
@@ -62,7 +66,7 @@ impl<'a> Terraform<'a> {
         checkout: &Checkout<'_>,
         config: &mut Vec<PathBuf>,
     ) -> Result<Root, Problem> {
-        let unit = Unit::prepare(target)?;
+        let unit = Unit::prepare(target, checkout)?;
         let mut copies = Vec::new();
         let originals = |copy: &Path| unit.places.originals(copy);
         let checkout = checkout.of_copy(&originals, &unit.files);
@@ -97,9 +101,13 @@ impl<'a> Terraform<'a> {
             workspace: layout.workspace.clone(),
             ..RootInfo::default()
         };
+        let mut unlocked = Assumptions::default();
         match locked_versions(path) {
             Ok(versions) => info.provider_versions = versions,
-            Err(problem) => info.warnings.push(problem.to_string()),
+            Err(problem) => {
+                info.warnings.push(problem.to_string());
+                unlocked = Assumptions::one(UNREADABLE_LOCK.to_owned());
+            }
         }
         let given = backend::given_state(inputs)?;
         let prior = inputs.tf_plan.as_ref().map(|plan| plan.read(&layout, inputs)).transpose()?;
@@ -128,6 +136,9 @@ impl<'a> Terraform<'a> {
         let journeys = moves::follow(tree, &mut state);
         let context = Context { state: &state, ..stateless };
         let (mut instances, problems) = pairing::pair(tree, context, &journeys);
+        if !unlocked.is_empty() {
+            instances.iter_mut().for_each(|instance| instance.config.assume(&unlocked));
+        }
         if self.purpose.everything {
             unmarked::mask(&mut instances, &variables.values);
         } else {

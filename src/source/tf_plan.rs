@@ -1,6 +1,6 @@
 //! A plan that Terraform saved, for the variables that it was made with.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -16,7 +16,8 @@ use crate::text;
 
 const ZIP: &[u8] = b"PK\x03\x04";
 const TIME_LIMIT: Duration = Duration::from_secs(600);
-const SHOW: &str = "Save it with `terraform show -json PLAN > FILE`, and pass that file.";
+const SHOW: &str =
+    "Run `show -json PLAN > FILE` with the terraform or tofu that made it, and pass FILE.";
 
 impl TfPlan {
     /// The state that the plan started from, which holds the plan's variables.
@@ -24,13 +25,10 @@ impl TfPlan {
         let place = Place::file(shown(&self.path));
         let read = || {
             let bytes = text::read_bytes(&self.path, SIZE_LIMIT)?;
-            let contents = match bytes.starts_with(ZIP) {
-                true => Contents::Encrypted,
-                false => Contents::of_bytes(&bytes, &place).map_err(|_| not_a_plan())?,
-            };
-            let state = match contents {
-                Contents::Plain(state) => state,
-                Contents::Encrypted => {
+            let json = (!bytes.starts_with(ZIP)).then(|| Contents::of_bytes(&bytes, &place));
+            let state = match json.transpose().map_err(|_| not_a_plan())? {
+                Some(Contents::Plain(state)) => state,
+                None | Some(Contents::Encrypted) => {
                     Contents::of_bytes(&show(&self.path, layout, inputs)?, &place)?.plain(&place)?
                 }
             };
@@ -69,19 +67,26 @@ fn show(path: &Path, layout: &Layout, inputs: &Inputs) -> Result<Vec<u8>, Proble
     Err(Problem::new(format!("`{name} show -json` failed: {said}")).hint(SHOW))
 }
 
-/// Refuses the plan of another environment, whose variables would all pass for confirmed. Such a
-/// plan keeps objects at the same addresses as `state` has, and none of them is the same.
+/// Refuses the plan of another environment or root, whose variables would all pass for confirmed.
+/// Ids that are names can be the same in two environments, so one that differs decides.
 pub(super) fn check_is_of(prior: &State, state: &State) -> Result<(), Problem> {
     let Some(plan) = &prior.plan else { return Ok(()) };
     let (planned, current) = (ids(prior), ids(state));
-    let kept = planned.iter().filter(|(address, _)| !plan.replaced.contains(*address));
-    let mut same = kept.filter_map(|(address, id)| Some(current.get(address)? == id)).peekable();
-    if same.peek().is_none() || same.any(|is_same| is_same) {
+    // Each instance's ids before and after the plan, where it knows both.
+    let known = planned.iter().filter_map(|(address, id)| {
+        Some((address, [id, plan.later_ids.get(address).map_or(Some(id), Option::as_ref)?]))
+    });
+    let known: Vec<_> = known.collect();
+    let differs =
+        known.iter().any(|(at, ids)| current.get(*at).is_some_and(|it| !ids.contains(&it)));
+    let in_state: HashSet<_> = current.values().collect();
+    let shares = known.iter().flat_map(|(_, ids)| ids).any(|id| in_state.contains(id));
+    if !differs && (shares || known.is_empty() || current.is_empty()) {
         return Ok(());
     }
     Err(Problem::new("The Terraform plan is of other objects than this state has")
         .at(plan.place.clone())
-        .hint("Check --workspace and --backend-config, or pass this environment's plan."))
+        .hint("Check --workspace and --backend-config, or pass this environment's latest plan."))
 }
 
 /// Of the managed instances, by address.

@@ -37,11 +37,13 @@ fn a_pipe_under_a_name_that_tfmend_reads_by_itself_is_refused() {
 #[test]
 fn a_pipe_that_would_only_inform_is_never_waited_on() {
     let fleet = Clusters::with_variable("default = \"auto\"");
-    for name in [".terraform.lock.hcl", "prod.tfvars", "deploy.sh", "Makefile"] {
+    for name in ["prod.tfvars", "deploy.sh", "Makefile"] {
         make_pipe(&fleet.project, name);
     }
     fleet.project.json("plan --var zone=auto").exits(0).counts(&[("repair", 1)]);
     assert_eq!(fleet.project.json("plan").findings().len(), 1);
+    make_pipe(&fleet.project, ".terraform.lock.hcl");
+    fleet.is_unconfirmed("--var zone=auto", &["lock file cannot be read"]);
 
     let project = Project::new("resource \"t\" \"x\" {\n  v = file(\"script\")\n}");
     make_pipe(&project, "script");

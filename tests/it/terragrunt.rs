@@ -40,13 +40,13 @@ const MOCKED: &str = r#"dependency "net" {
 "#;
 
 /// `live/app`, whose source is `module` and whose one cluster is in the wrong zone.
-struct Unit {
-    clusters: Clusters,
+pub struct Unit {
+    pub clusters: Clusters,
     rendered: Json,
 }
 
 impl Unit {
-    fn new(config: &str) -> Self {
+    pub fn new(config: &str) -> Self {
         let mut clusters = Clusters::stopped(1);
         let project = &mut clusters.project;
         for name in ["main.tf", "provider.tf", "terraform.tfstate"] {
@@ -67,7 +67,7 @@ impl Unit {
         &self.clusters.project
     }
 
-    fn input(mut self, name: &str, value: Json) -> Self {
+    pub fn input(mut self, name: &str, value: Json) -> Self {
         let file = self.project().dir().join("live/app/terragrunt.hcl");
         self.rendered["inputs"][name] =
             json!({"value": value, "metadata": {"found_in_file": file}});
@@ -83,7 +83,7 @@ impl Unit {
         self
     }
 
-    fn json(&self, arguments: &str) -> Output {
+    pub fn json(&self, arguments: &str) -> Output {
         self.project().write("live/app/render.json", self.rendered.to_string()).json(arguments)
     }
 
@@ -279,6 +279,23 @@ fn a_backend_or_source_that_rests_on_a_mock_refuses_the_unit() {
         let unit = Unit::new(&format!("{MOCKED}{block}")).dependency(json!({}));
         unit.json("plan live/app").exits(1).counts(&[]).says("mock output of dependency.net");
     }
+}
+
+#[test]
+fn an_input_that_rests_on_the_fallback_of_get_env_is_unconfirmed() {
+    let locals = "locals {\n  zone = get_env(\"ZONE\", \"auto\")\n}\n";
+    let unit =
+        |inputs| Unit::new(&format!("{locals}inputs = {inputs}")).input("zone", json!("auto"));
+    for inputs in ["{ zone = local.zone }", "merge(tomap({ zone = local.zone }))"] {
+        let mut unit = unit(inputs);
+        unit.json("plan live/app")
+            .counts(&[("held", 1)])
+            .says("get_env at live/app/terragrunt.hcl:2");
+        unit.json("plan live/app --trust-defaults").counts(&[("repair", 1)]);
+        unit.clusters.project.env("ZONE", "auto");
+        unit.json("plan live/app").counts(&[("repair", 1)]);
+    }
+    unit(r#"{ zone = "auto", other = local.zone }"#).json("plan live/app").counts(&[("repair", 1)]);
 }
 
 #[test]

@@ -82,6 +82,43 @@ fn what_the_config_or_the_plan_calls_sensitive_is_masked() {
 }
 
 #[test]
+fn a_plan_is_of_this_state_only_if_no_id_differs_and_one_is_shared() {
+    let mut fleet = deployed_with("auto");
+    fleet.state.add("databricks_secret_scope.s", json!({"id": "app"}));
+    fleet.project.write_state(&fleet.state);
+    let object = |name, id| json!({"mode": "managed", "type": "databricks_secret_scope", "name": name, "values": {"id": id}});
+    let mut shown = plan(&fleet, json!({"zone": "auto"}));
+    let mut cluster = shown["prior_state"]["values"]["root_module"]["resources"][0].take();
+    cluster["values"]["id"] = json!("0101-000000-other");
+    let replaced =
+        json!([{"address": Clusters::address(0), "change": {"actions": ["delete", "create"]}}]);
+    for (resources, changes, exit) in [
+        (json!([cluster, object("s", "app")]), json!([]), 1),
+        (json!([object("of_another_root", "net")]), json!([]), 1),
+        (json!([cluster, object("s", "app")]), replaced, 0),
+        (json!([object("moved", "app")]), json!([]), 0),
+    ] {
+        shown["prior_state"]["values"]["root_module"]["resources"] = resources;
+        shown["resource_changes"] = changes;
+        fleet
+            .project
+            .write("plan.json", shown.to_string())
+            .run("plan --tf-plan plan.json")
+            .exits(exit);
+    }
+    shown["configuration"] = json!({"root_module": {"variables": {"zone": {}, "cidr": {}}}});
+    let run = fleet.project.write("plan.json", shown.to_string()).run("plan --tf-plan plan.json");
+    run.exits(1).says("declares var.cidr");
+}
+
+#[test]
+fn a_plan_does_not_speak_for_an_ephemeral_variable() {
+    let fleet = Clusters::with_variable("ephemeral = true");
+    fleet.project.write("plan.json", plan(&fleet, json!({"zone": "auto"})).to_string());
+    fleet.project.json("plan --tf-plan plan.json").exits(1).says("var.zone has no value");
+}
+
+#[test]
 fn what_is_not_this_roots_plan_is_refused_and_not_quoted() {
     let fleet = deployed_with("auto");
     let text = fleet.project.read("plan.json");

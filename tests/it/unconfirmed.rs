@@ -160,6 +160,8 @@ fn an_unloaded_file_is_found_beside_a_backend_or_above_the_root() {
     }
     fleet.project.write(".git/HEAD", "").write("shared.tfvars", format!("{ELSEWHERE}cidr = 1"));
     fleet.is_unconfirmed("stacks/etl", &["shared.tfvars"]);
+    fleet.project.write("versions.tf", "terraform {}");
+    fleet.is_unconfirmed("stacks/etl", &["shared.tfvars"]);
 }
 
 #[test]
@@ -185,6 +187,30 @@ fn a_variable_file_that_only_the_pipeline_has_may_set_anything() {
     fleet.is_unconfirmed("", &["deploy.sh:1", "has not seen"]);
     fleet.project.write("secret.tfvars", "");
     fleet.is_confirmed("");
+
+    for command in ["terraform apply -var-file=env/$E.tfvars", "echo $S > ci.auto.tfvars"] {
+        fleet.project.write("deploy.sh", command);
+        fleet.is_unconfirmed("", &["has not seen"]).is_confirmed("--var-file secret.tfvars");
+    }
+    fleet.project.write("deploy.sh", "terraform apply -var-file=secret.tfvars -var-file=b.tfvars");
+    fleet.is_unconfirmed("--var-file secret.tfvars", &["has not seen"]);
+}
+
+#[test]
+fn a_named_file_stands_in_for_a_var_unless_the_pipeline_has_files_too() {
+    let fleet = with_files(&[("prod.tfvars", AUTO), ("ci.sh", "make EXTRA='-var zone=x'")]);
+    fleet.is_confirmed("--var-file prod.tfvars");
+    fleet.project.write("Makefile", "a:\n\tterraform apply -var-file=prod.tfvars $(EXTRA)");
+    fleet.is_unconfirmed("--var-file prod.tfvars", &["ci.sh:1"]);
+}
+
+#[test]
+fn a_named_file_has_rivals_in_those_beside_it_that_end_alike() {
+    let (dev, prod) = (r#"{"zone": "auto"}"#, r#"{"zone": "us-east-1a"}"#);
+    let fleet = with_files(&[("vars/dev.json", dev), ("vars/list.json", "[]")]);
+    fleet.is_confirmed("--var-file vars/dev.json");
+    fleet.project.write("vars/prod.json", prod);
+    fleet.is_unconfirmed("--var-file vars/dev.json", &["prod.json", "state agrees"]);
 }
 
 #[test]
@@ -217,8 +243,34 @@ fn a_state_file_does_not_say_which_workspace_it_is_of() {
 }
 
 #[test]
+fn a_lock_file_that_cannot_be_read_may_hide_a_pending_change() {
+    let fleet = Clusters::stopped(1);
+    fleet.project.write(".terraform.lock.hcl", "<<<<<<< HEAD\n");
+    fleet.is_unconfirmed("", &["lock file cannot be read"]);
+    record(&fleet, "auto");
+    fleet.is_confirmed("");
+}
+
+#[test]
+fn a_value_that_state_and_a_script_both_speak_against_proves_nothing_in_sync() {
+    let script = ("Makefile", "apply:\n\tterraform apply -var zone=$(ZONE)");
+    let fleet = with_files(&[("terraform.tfvars", AUTO), script]);
+    fleet.project.run("apply --yes --allow unconfirmed").exits(0);
+    fleet.project.json("plan").exits(1).counts(&[("unknown", 1)]).says("Makefile:2");
+    for flag in ["--allow unconfirmed", "--var zone=auto"] {
+        fleet.project.json(&format!("plan {flag}")).exits(0).counts(&[("in_sync", 1)]);
+    }
+
+    let outside_the_gap = with_files(&[("terraform.tfvars", DEPLOYED), script]);
+    outside_the_gap.project.json("plan").exits(0).counts(&[("skipped", 1)]);
+    record(&outside_the_gap, "auto");
+    outside_the_gap.project.json("plan").exits(1).counts(&[("unknown", 1)]);
+}
+
+#[test]
 fn a_value_that_is_live_already_needs_no_confirming() {
     let fleet = Clusters::with_variable(DEFAULT);
+    record(&fleet, Clusters::STUCK_ZONE);
     let auto = json!({"aws_attributes": {"zone_id": "auto"}});
     fleet.workspace.edit_cluster(&fleet.ids[0], json!({"spec": auto}));
     fleet.workspace.edit_cluster(&fleet.ids[0], auto);

@@ -175,14 +175,14 @@ fn fileset(call: &Call<'_>) -> Outcome {
             Ok(entry) if entry.file_type().is_file() => {
                 let name = Path::new(fixed).join(entry.path().strip_prefix(&top).unwrap_or(&top));
                 if glob.is_match(&name) {
-                    names.push(decided_by(entry.path(), call, Ok(cleaned(&name)))?);
+                    names.push(cleaned(&name));
                 }
             }
             Ok(_) | Err(ErrorKind::NotFound) => {}
             Err(error) => return unreadable(call, error),
         }
     }
-    Ok(Value::set(Type::String, names))
+    decided_by(&top, call, Ok(Value::set(Type::String, names)))
 }
 
 fn templatefile(call: &Call<'_>) -> Outcome {

@@ -100,7 +100,7 @@ impl Bundle {
 
     /// Flags reach every root of a run, and some mean nothing to a bundle.
     fn unused(&self, inputs: &Inputs) -> Vec<String> {
-        let is_file = |input: &VariableInput| matches!(input, VariableInput::File(_));
+        let is_file = |input: &VariableInput| input.as_file().is_some();
         let sets_variable = !inputs.variables.iter().all(is_file);
         let warnings = [
             (inputs.variables.iter().any(is_file), "A bundle reads no variable file."),

@@ -8,10 +8,18 @@ use super::status::Status;
 use crate::assumption::Assumptions;
 
 const REMOTES: &str = "refs/remotes/";
+/// Picks the files with a changed line that may pass Terraform a variable.
+const PASSING: &str = "-G-var|_VAR_|tfvars";
 
-/// By path from the top, the assumption that the file is current.
+/// By path from the top.
 #[derive(Default)]
-pub struct Incoming(BTreeMap<PathBuf, Assumptions>);
+pub struct Incoming(BTreeMap<PathBuf, Changed>);
+
+struct Changed {
+    /// That the file is current.
+    assumption: Assumptions,
+    passes_variables: bool,
+}
 
 impl Incoming {
     /// `git` runs a command, and gives its output if it succeeds.
@@ -23,39 +31,51 @@ impl Incoming {
         let refs = git(&["for-each-ref", "--format=%(refname) %(objectname) %(symref)", REMOTES]);
         let defaults = default_branches(&refs.unwrap_or_default());
         for (name, tip) in upstream.into_iter().chain(defaults).filter(|(_, tip)| tip != head) {
-            let changed = |range: &str| {
-                let names = git(&["diff", "--name-only", "-z", "--no-renames", range, "--"])?;
+            let changed = |chosen: &[&str]| {
+                let diff = ["diff", "--name-only", "-z", "--no-renames", "--no-textconv"];
+                let names = git(&[&diff, chosen, &["--"]].concat())?;
                 Some(names.split_terminator('\0').map(PathBuf::from).collect::<BTreeSet<_>>())
             };
             // A shallow clone may lack the commit where the two part, and then every difference counts.
-            let theirs = changed(&format!("HEAD...{tip}"));
+            let theirs = changed(&[&format!("HEAD...{tip}")]);
             // After a squashed merge, their newer commit holds what is already here.
-            let different = changed(&format!("HEAD..{tip}")).unwrap_or_default();
+            let range = format!("HEAD..{tip}");
+            let different = changed(&[&range]).unwrap_or_default();
+            // A partial clone may lack the contents, and then any script may have changed so.
+            let passing = changed(&[PASSING, &range]);
             for file in different {
                 if theirs.as_ref().is_none_or(|theirs| theirs.contains(&file)) {
-                    files.entry(file).or_insert_with_key(|file| outdated(file, &name));
+                    let passes = passing.as_ref().is_none_or(|passing| passing.contains(&file));
+                    let new =
+                        Changed { assumption: outdated(&file, &name), passes_variables: false };
+                    files.entry(file).or_insert(new).passes_variables |= passes;
                 }
             }
         }
         Self(files)
     }
 
-    /// For the chosen files directly in a directory, or for the submodule that holds them all.
+    /// For the first chosen file, which is told whether its change concerns passing variables.
+    pub fn first(&self, is_chosen: impl Fn(&Path, bool) -> bool) -> Option<Assumptions> {
+        let (_, changed) = self.0.iter().find(|(file, it)| is_chosen(file, it.passes_variables))?;
+        Some(changed.assumption.clone())
+    }
+
+    /// For the first change among the chosen entries of a directory, or to the submodule that holds it.
     pub fn in_dir(&self, dir: &Path, is_chosen: impl Fn(&str) -> bool) -> Assumptions {
         let from_dir = self.0.range::<Path, _>((Bound::Excluded(dir), Bound::Unbounded));
-        let files = from_dir.take_while(|(file, _)| file.starts_with(dir)).filter(|(file, _)| {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            file.parent() == Some(dir) && is_chosen(&name)
-        });
-        let submodules = dir.ancestors().filter_map(|above| self.0.get(above));
-        files.map(|(_, assumption)| assumption).chain(submodules).cloned().collect()
+        let mut entries = from_dir
+            .map_while(|(file, it)| Some((file.strip_prefix(dir).ok()?.iter().next()?, it)));
+        let entry = entries.find(|(name, _)| is_chosen(&name.to_string_lossy())).map(|(_, it)| it);
+        let changed = entry.or_else(|| dir.ancestors().find_map(|above| self.0.get(above)));
+        changed.map(|it| it.assumption.clone()).unwrap_or_default()
     }
 }
 
 fn outdated(file: &Path, branch: &str) -> Assumptions {
     let file = file.display();
-    Assumptions::one(format!(
-        "Newer commits on {branch} change {file}, which decides it. Pull first."
+    Assumptions::with_rival(format!(
+        "Newer commits on {branch} change {file}, which may decide it. Pull them, or rebase on them."
     ))
 }
 

@@ -13,12 +13,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::RootInfo;
 use super::config::{is_config, is_override};
+use super::layout::{real, some_of};
 use crate::assumption::Assumptions;
 use crate::env::Env;
 use crate::program::Program;
 use repository::Repository;
-
-const NAMED_FILES: usize = 3;
 
 /// Git sets these for its hooks, and they would lead it to another repository.
 const WITHHELD: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
@@ -99,7 +98,9 @@ impl<'a> Checkout<'a> {
             let files = files.flat_map(|status| status.changed_in(repository.inside(&path)));
             changed.extend(files.map(|file| file.display().to_string()));
         }
-        info.warnings.extend(uncommitted(&changed));
+        let changed = some_of(changed.iter().map(String::as_str));
+        info.warnings
+            .extend(changed.map(|it| format!("The config has uncommitted changes: {it}.")));
     }
 
     /// Whether Git ignores a file, or has not been told of it. The path has no links.
@@ -118,7 +119,12 @@ impl<'a> Checkout<'a> {
         tracks() == Some(true)
     }
 
-    /// What a value assumes if this file decides it: that no newer commit would change it.
+    /// The file that the user edits, where this one is a copy.
+    pub fn original(&self, file: &Path) -> Option<PathBuf> {
+        (self.originals)(file).into_iter().find(|original| original.exists())
+    }
+
+    /// What a value assumes if this file or directory decides it: that no newer commit changes it.
     pub fn outdated(&self, file: &str) -> Assumptions {
         if self.git.is_none() {
             return Assumptions::default();
@@ -128,8 +134,11 @@ impl<'a> Checkout<'a> {
         }
         let path = Path::new(file);
         // A commit may change a link, or what it leads to.
-        let spellings = [std::path::absolute(path), path.canonicalize()].into_iter().flatten();
+        let spellings = [std::path::absolute(path).ok(), real(path)].into_iter().flatten();
         let found = spellings.filter_map(|path| {
+            if path.is_dir() {
+                return Some(self.outdated_in(&path, |_| true));
+            }
             let own = path.file_name()?.to_str()?;
             let decides = |name: &str| name == own || (is_config(own) && is_override(name));
             Some(self.outdated_in(path.parent()?, decides))
@@ -139,15 +148,33 @@ impl<'a> Checkout<'a> {
         found
     }
 
-    /// The same for some of a directory's files, including those that are not here yet.
+    /// The same for some of a directory's entries, including those that are not here yet.
     pub fn outdated_in(&self, dir: &Path, decides: impl Fn(&str) -> bool) -> Assumptions {
         let dirs = (self.originals)(dir).into_iter().chain([dir.to_owned()]);
         let found = dirs.filter_map(|dir| {
-            let dir = dir.canonicalize().ok()?;
+            let dir = real(&dir)?;
             let repository = self.holder(&dir)?;
             Some(repository.incoming().in_dir(repository.inside(&dir), &decides))
         });
         found.collect()
+    }
+
+    /// The same for some files anywhere in the root's repository, by their paths without links.
+    pub fn outdated_where(&self, decides: impl Fn(&Path) -> bool) -> Assumptions {
+        self.among_incoming(|path, _| decides(path))
+    }
+
+    /// The same for some scripts, where newer commits change how they pass variables.
+    pub fn outdated_scripts(&self, is_script: impl Fn(&Path) -> bool) -> Assumptions {
+        self.among_incoming(|path, passes_variables| passes_variables && is_script(path))
+    }
+
+    fn among_incoming(&self, is_chosen: impl Fn(&Path, bool) -> bool) -> Assumptions {
+        let chosen = self.top().and_then(|top| {
+            let is_chosen = |file: &Path, passes| is_chosen(&top.join(file), passes);
+            self.repository(top)?.incoming().first(is_chosen)
+        });
+        chosen.unwrap_or_default()
     }
 
     /// A repository inside the root's own, such as a submodule or an installed module, is pinned
@@ -169,14 +196,4 @@ impl<'a> Checkout<'a> {
 /// The top of the repository that holds a path with no links.
 fn top_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|dir| dir.join(".git").exists())
-}
-
-fn uncommitted(files: &BTreeSet<String>) -> Option<String> {
-    let named: Vec<_> = files.iter().take(NAMED_FILES).map(String::as_str).collect();
-    let rest = match files.len() - named.len() {
-        0 => String::new(),
-        more => format!(" and {more} more"),
-    };
-    let named = named.join(", ");
-    (!files.is_empty()).then(|| format!("The config has uncommitted changes: {named}{rest}."))
 }

@@ -22,6 +22,7 @@ pub struct Variable {
     pub default: Option<Value>,
     nullable: bool,
     sensitive: bool,
+    pub is_ephemeral: bool,
     /// Why no value of it can be known.
     unreadable: Option<Arc<Problem>>,
     pub place: Place,
@@ -40,6 +41,7 @@ impl Variable {
             default: None,
             nullable: true,
             sensitive: false,
+            is_ephemeral: false,
             unreadable: None,
             place: block.place.clone(),
         };
@@ -52,8 +54,8 @@ impl Variable {
     pub(super) fn amend(&mut self, block: &Block, overrides: bool) -> Result<(), Problem> {
         let body = &block.body;
         self.nullable = flag(body, "nullable")?.unwrap_or(self.nullable);
-        let secrecy = [flag(body, "sensitive")?, flag(body, "ephemeral")?];
-        self.sensitive |= secrecy.contains(&Some(true));
+        self.is_ephemeral |= flag(body, "ephemeral")? == Some(true);
+        self.sensitive |= flag(body, "sensitive")? == Some(true) || self.is_ephemeral;
         let understood = check_known(body, "a variable", &ARGUMENTS);
         if let Err(problem) = understood.and_then(|()| self.take_type(block, overrides)) {
             self.unreadable = Some(problem.into());

@@ -15,10 +15,12 @@ use crate::source::address::{Address, Key, Mode, ModulePath, ResourceName};
 /// What a plan holds beside state. It has no `Debug` of its values, since they may be secrets.
 pub struct Planned {
     pub place: Place,
-    /// Each root variable's value, and whether it is sensitive. Ephemeral ones are not kept.
+    /// Each root variable's value, and whether it is sensitive.
     pub variables: BTreeMap<String, (Json, bool)>,
-    /// The instances that it creates, replaces or destroys.
-    pub replaced: BTreeSet<String>,
+    /// The root variables that its config declares.
+    pub declared: Vec<String>,
+    /// By address, the id that each instance has once it is applied, if the plan knows.
+    pub later_ids: BTreeMap<String, Option<String>>,
 }
 
 impl std::fmt::Debug for Planned {
@@ -106,6 +108,13 @@ struct Change {
     #[serde(default)]
     actions: Vec<String>,
     importing: Option<IgnoredAny>,
+    after: Option<After>,
+}
+
+#[derive(Deserialize)]
+struct After {
+    #[serde(default)]
+    id: Json,
 }
 
 pub fn read(text: &str, place: &Place) -> serde_json::Result<(Resources, Option<Planned>)> {
@@ -139,13 +148,16 @@ impl File {
             let is_sensitive = declared.get(&name).is_some_and(|it| it.sensitive);
             (name, (value, is_sensitive))
         });
-        let replaced = self.resource_changes.iter().filter(|it| {
-            it.change.actions.iter().any(|action| matches!(&**action, "create" | "delete"))
+        let changed = self.resource_changes.iter().filter(|it| it.change.actions != ["no-op"]);
+        let later_ids = changed.map(|ResourceChange { address, change }| {
+            let id = change.after.as_ref().and_then(|after| after.id.as_str());
+            (address.clone(), id.map(str::to_owned))
         });
         Some(Planned {
             place: place.clone(),
             variables: variables.collect(),
-            replaced: replaced.map(|it| it.address.clone()).collect(),
+            declared: declared.keys().cloned().collect(),
+            later_ids: later_ids.collect(),
         })
     }
 }

@@ -1,9 +1,9 @@
 //! Has Terragrunt prepare a unit, so that it can be read as a Terraform directory.
 //!
 //! `program` asks Terragrunt, `rendered` and `files` hold what it says and what the user wrote,
-//! and `arguments` turns those into Terraform's inputs. `mocks` finds what rests on a mock output.
-//! `places` leads from Terragrunt's copies back to the user's files. `stack` checks that a generated
-//! unit is current.
+//! and `arguments` turns those into Terraform's inputs. `mocks` finds what rests on a mock output,
+//! and `unseen` what rests on the environment or a data file. `places` leads from Terragrunt's copies
+//! back to the user's files. `stack` checks that a generated unit is current.
 
 mod arguments;
 mod files;
@@ -14,6 +14,7 @@ mod program;
 mod rendered;
 mod stack;
 mod tree;
+mod unseen;
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -22,6 +23,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use tree::roots_at;
 
+use super::checkout::Checkout;
 use super::variables::Supplied;
 use super::{Root, Target};
 use crate::problem::Problem;
@@ -71,7 +73,7 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub fn prepare(unit: &Target) -> Result<Self, Problem> {
+    pub fn prepare(unit: &Target, checkout: &Checkout<'_>) -> Result<Self, Problem> {
         let terragrunt = Terragrunt::find(&unit.path, &unit.inputs.env)?;
         let (stack_files, stale) = match stack::check_is_current(&terragrunt) {
             Ok(files) => (files, None),
@@ -94,6 +96,8 @@ impl Unit {
         };
         let mut supplied = mocks.in_inputs();
         arguments::supply(&mut supplied, &rendered, &files, &places);
+        unseen::assume(&mut supplied, &files, &target.inputs, checkout);
+        supplied.passes_files = rendered.extra_arguments().any(|(_, it)| it.passes_files());
         let files = [files.paths, stack_files].concat();
         Ok(Self { target, supplied, places, files, stale, role: rendered.role() })
     }

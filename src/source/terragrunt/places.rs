@@ -10,7 +10,7 @@ use crate::problem::{Place, Problem};
 use crate::provider::Provider;
 use crate::setting::{Data, Origin, Setting};
 use crate::source::Root;
-use crate::source::layout::{clean, reach, relative, shown};
+use crate::source::layout::{clean, reach, real, relative, shown};
 
 pub struct Places {
     unit: PathBuf,
@@ -47,11 +47,14 @@ impl Places {
         shown(&reach(&self.unit, &self.unit.join(path)))
     }
 
-    /// Where a path in the working directory may have been copied from.
+    /// Where a path in the working directory may have been copied from, or be copied from later.
     pub fn originals(&self, copy: &Path) -> Vec<PathBuf> {
-        let inside = relative(&clean(copy), &self.working_dir);
+        let (Some(copy), Some(working_dir)) = (real(copy), real(&self.working_dir)) else {
+            return Vec::new();
+        };
+        let inside = relative(&copy, &working_dir);
         let dirs = [&self.unit].into_iter().chain(&self.source);
-        dirs.map(|dir| clean(&dir.join(&inside))).filter(|path| path.exists()).collect()
+        dirs.map(|dir| clean(&dir.join(&inside))).collect()
     }
 
     /// A file that is generated, fetched or changed on the way has no original.

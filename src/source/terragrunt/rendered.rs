@@ -100,3 +100,10 @@ impl Rendered {
         self.iam_role.as_ref().map(|it| it.value.clone()).filter(|role| !role.is_empty())
     }
 }
+
+impl ExtraArguments {
+    pub fn passes_files(&self) -> bool {
+        let mut files = self.required_var_files.iter().chain(&self.optional_var_files).flatten();
+        files.next().is_some() || self.arguments.iter().flatten().any(|it| it.contains("-var-file"))
+    }
+}

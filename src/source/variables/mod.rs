@@ -22,6 +22,7 @@ use super::inputs::split_assignment;
 use super::layout::{Layout, file_names, is_automatic_variable_file, shown};
 use super::state::Planned;
 use super::{Inputs, RootInfo, VariableInput, backend};
+use crate::assumption::Assumptions;
 use crate::hcl::{self, Value};
 use crate::problem::{Place, Problem};
 use crate::setting::{Marks, Origin, Via};
@@ -44,6 +45,10 @@ pub struct Supplied {
     pub doubts: BTreeMap<String, Arc<Problem>>,
     /// The same, for all of them.
     pub doubt: Option<Arc<Problem>>,
+    /// What a variable's value assumes. With no name, what any may.
+    pub assumptions: BTreeMap<Option<String>, Assumptions>,
+    /// Whether it gives Terraform variable files.
+    pub passes_files: bool,
 }
 
 impl Supplied {
@@ -68,7 +73,13 @@ impl Supplied {
     }
 
     fn marks(&self, name: &str) -> Marks {
-        Marks { doubt: self.doubts.get(name).or(self.doubt.as_ref()).cloned(), ..Marks::default() }
+        let doubt = self.doubts.get(name).or(self.doubt.as_ref()).cloned();
+        let assumptions = [None, Some(name.to_owned())].map(|name| self.assumptions.get(&name));
+        Marks {
+            doubt,
+            assumptions: assumptions.into_iter().flatten().cloned().collect(),
+            ..Marks::default()
+        }
     }
 }
 
@@ -142,19 +153,21 @@ pub fn resolve(
 
     let is_open = given.values().any(|(_, source)| *source != Source::Stated);
     let searches = if is_open { from.searches.around(&layout.root, checkout) } else { Vec::new() };
-    let mut unloaded = unloaded::find(root, &layout.root, &searches, &loaded);
+    let mut unloaded = unloaded::find(root, &layout.root, &searches, &loaded, checkout);
     let suspicion = Suspicion {
         dir: &layout.root,
         checkout,
         searches: &searches,
         loaded: &loaded,
         unloaded: &unloaded,
-        names_a_file: named.iter().any(|input| matches!(input, VariableInput::File(_))),
+        named: named.iter().filter_map(VariableInput::as_file).collect(),
+        incoming: nearby::outdated(&searches, checkout),
+        wrapper_passes_files: supplied.passes_files,
         trusts_defaults: inputs.trust_defaults,
         is_hcp: backend::is_hcp(root),
     };
-    for ((name, (value, source)), variable) in given.iter_mut().zip(root.variables.values()) {
-        if *source != Source::Stated {
+    for (name, variable) in &root.variables {
+        if let Some((value, source)) = given.get_mut(name).filter(|(_, it)| *it != Source::Stated) {
             let marks = suspicion.marks(Suspect { name, variable, value, source: *source });
             value.marks.absorb(&marks);
         }
@@ -204,10 +217,15 @@ fn take_planned(
     given: &mut Given,
 ) -> Result<(), Problem> {
     let is_declared = |name: &String| root.variables.contains_key(name);
+    let refuse = |message| {
+        let problem = Problem::new(message).at(planned.place.clone());
+        Err(problem.hint("Pass a plan that was made from this config."))
+    };
     if !planned.variables.is_empty() && !planned.variables.keys().any(is_declared) {
-        return Err(Problem::new("The Terraform plan sets none of this root's variables")
-            .at(planned.place.clone())
-            .hint("Pass the plan that was made in this directory."));
+        return refuse("The Terraform plan sets none of this root's variables".to_owned());
+    }
+    if let Some(name) = planned.declared.iter().find(|name| !is_declared(name)) {
+        return refuse(format!("The Terraform plan declares var.{name}, and this root does not"));
     }
     let assigned = inputs.variables.iter().filter_map(|input| match input {
         VariableInput::Assignment(text) => split_assignment(text).ok().map(|(name, _)| name),
@@ -215,7 +233,10 @@ fn take_planned(
     });
     let assigned: Vec<_> = assigned.collect();
     for (name, (json, is_sensitive)) in &planned.variables {
-        let Some(variable) = root.variables.get(name) else { continue };
+        // A plan shows an ephemeral variable's default, whatever it was given.
+        let Some(variable) = root.variables.get(name).filter(|it| !it.is_ephemeral) else {
+            continue;
+        };
         let is_overridden = assigned.contains(&name.as_str())
             && given.get(name).is_some_and(|(_, source)| *source == Source::Stated);
         if !is_overridden {

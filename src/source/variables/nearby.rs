@@ -9,9 +9,11 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::file::VariableFile;
 use super::script::{self, Script};
+use crate::assumption::Assumptions;
 use crate::problem::Place;
 use crate::source::checkout::Checkout;
 use crate::source::config::is_config;
+use crate::source::fleet;
 use crate::source::layout::{FILE_LIMIT, file_names, reach, shown};
 use crate::text;
 
@@ -64,11 +66,16 @@ impl Search {
                 let mut between = path.ancestors().skip(1).take_while(|above| *above != dir);
                 let is_tucked_away = between.any(|it| is_hidden(it) || holds(it) != Holds::Nothing);
                 files.push(Found::new(path, is_tucked_away));
+            } else if path.is_symlink() && path.is_dir() {
+                // It may lead to a vast tree, so only its own files are looked at.
+                files.extend(
+                    files_in(&path, is_variable_file).filter(|_| holds(&path) != Holds::Root),
+                );
             } else if script::may_be_one(&path) {
                 script_paths.push(path);
             }
         }
-        let is_root = holds(dir) != Holds::Nothing;
+        let is_root = holds(dir) == Holds::Root;
         Self { dir: dir.to_owned(), is_root, files, script_paths, scripts: OnceLock::new() }
     }
 
@@ -105,13 +112,26 @@ pub fn find_in_scripts(
     })
 }
 
-/// The variable files directly in a directory.
-pub fn files_in(dir: &Path) -> Vec<Found> {
-    let paths = file_names(dir).unwrap_or_default().into_iter().map(|name| dir.join(name));
-    paths.filter(|path| is_variable_file(path)).map(|path| Found::new(path, true)).collect()
+/// That no newer commit sets variables where these searches look.
+pub fn outdated(searches: &[Arc<Search>], checkout: &Checkout<'_>) -> Assumptions {
+    let is_searched = |path: &Path| {
+        let is_searched = |dir: &Path| searches.iter().any(|search| search.dir == dir);
+        let mut above = path.ancestors().skip(1);
+        above.find(|dir| is_searched(dir) || holds(dir) == Holds::Root).is_some_and(is_searched)
+    };
+    let sets_variables =
+        |path: &Path| is_variable_file(path) || path.ends_with(fleet::DEFAULT_FILE);
+    let files = checkout.outdated_where(|path| sets_variables(path) && is_searched(path));
+    files.and(&checkout.outdated_scripts(|path| script::may_be_one(path) && is_searched(path)))
 }
 
-fn is_variable_file(path: &Path) -> bool {
+/// Those directly in a directory.
+pub fn files_in(dir: &Path, is_chosen: impl Fn(&Path) -> bool) -> impl Iterator<Item = Found> {
+    let paths = file_names(dir).unwrap_or_default().into_iter().map(|name| dir.join(name));
+    paths.filter(move |path| is_chosen(path)).map(|path| Found::new(path, true))
+}
+
+pub fn is_variable_file(path: &Path) -> bool {
     let name = path.to_string_lossy();
     (name.ends_with(".tfvars") || name.ends_with(".tfvars.json")) && !path.is_dir()
 }
@@ -136,7 +156,7 @@ fn is_foreign(entry: &DirEntry) -> bool {
 #[derive(PartialEq)]
 enum Holds {
     Nothing,
-    /// Only a backend or providers, as an environment's directory often does beside its variables.
+    /// Only a backend, providers or locals, as an environment's directory often does beside its variables.
     Settings,
     /// A root, or a module.
     Root,
@@ -150,7 +170,8 @@ fn holds(dir: &Path) -> Holds {
         let text = path.is_file().then(|| text::read(&path, FILE_LIMIT).ok()).flatten();
         let text = text.unwrap_or_default();
         let mut blocks = BLOCK.iter().flat_map(|block| block.captures_iter(&text)).peekable();
-        blocks.peek().is_some() && blocks.all(|it| matches!(&it[1], "terraform" | "provider"))
+        blocks.peek().is_some()
+            && blocks.all(|it| matches!(&it[1], "terraform" | "provider" | "locals"))
     };
     let mut names = file_names(dir).unwrap_or_default();
     let is_unit = names.iter().any(|name| name == "terragrunt.hcl");

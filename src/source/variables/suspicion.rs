@@ -17,9 +17,10 @@ use crate::problem::Problem;
 use crate::setting::Marks;
 use crate::source::checkout::Checkout;
 use crate::source::config::Variable;
-use crate::source::layout::is_automatic_variable_file;
+use crate::source::layout::{is_automatic_variable_file, some_of};
 
-const NAMED_FILES: usize = 3;
+const NAME_IT: &str =
+    "If Terraform is given that, pass it with --var-file. Otherwise pass --var or --tf-plan.";
 
 /// What is known of how one root is deployed.
 pub struct Suspicion<'a> {
@@ -28,7 +29,11 @@ pub struct Suspicion<'a> {
     pub searches: &'a [Arc<Search>],
     pub loaded: &'a [PathBuf],
     pub unloaded: &'a [Unloaded],
-    pub names_a_file: bool,
+    /// Those of the loaded files that Terraform would not load by itself.
+    pub named: Vec<&'a Path>,
+    /// That no newer commit sets variables in a file or a script nearby.
+    pub incoming: Assumptions,
+    pub wrapper_passes_files: bool,
     pub trusts_defaults: bool,
     pub is_hcp: bool,
 }
@@ -44,9 +49,10 @@ pub struct Suspect<'a> {
 
 impl Suspicion<'_> {
     pub fn marks(&self, suspect: Suspect<'_>) -> Marks {
-        let reasons = [self.default(suspect), self.hcp(suspect), self.script(suspect)];
-        let reasons = reasons.into_iter().flatten().map(Assumptions::one);
-        let assumptions = reasons.chain([self.contradiction(suspect), self.outdated(suspect)]);
+        let reasons = [self.default(suspect), self.hcp(suspect)];
+        let assumptions = (reasons.into_iter().flatten().map(Assumptions::one))
+            .chain(self.script(suspect).map(Assumptions::with_rival))
+            .chain([self.contradiction(suspect), self.outdated(suspect)]);
         let doubt = self.doubt(suspect).map(|it| Arc::new(it.at(suspect.variable.place.clone())));
         Marks { doubt, assumptions: assumptions.collect(), ..Marks::default() }
     }
@@ -61,13 +67,10 @@ impl Suspicion<'_> {
                 "Give its value with --var, --var-file or --tf-plan, or pass --trust-defaults.";
             return Some(Problem::new(message).hint(hint));
         }
-        let mut files = self.unloaded.iter().filter(|it| it.is_for_root && !self.names_a_file);
+        let mut files = self.unloaded.iter().filter(|it| it.is_for_root && self.named.is_empty());
         let file = &files.find(|file| file.sets_otherwise(name, value))?.name;
         let message = format!("var.{name} is at its default, but {file} sets it otherwise");
-        Some(
-            Problem::new(message)
-                .hint("Pass the --var-file that Terraform is given, --var or --tf-plan."),
-        )
+        Some(Problem::new(message).hint(NAME_IT))
     }
 
     fn default(&self, Suspect { name, source, .. }: Suspect<'_>) -> Option<String> {
@@ -90,39 +93,47 @@ impl Suspicion<'_> {
     }
 
     fn contradiction(&self, Suspect { name, value, source, .. }: Suspect<'_>) -> Assumptions {
-        const CURE: &str = "Pass the --var-file that Terraform is given, --var or --tf-plan.";
         let otherwise = self.unloaded.iter().filter(|file| file.sets_otherwise(name, value));
         if source == Source::NamedFile {
             let assumption = |Unloaded { name: file, .. }: &Unloaded| {
                 let reason = format!(
                     "{file} sets var.{name} otherwise, and state agrees with that file, which was \
-                     not loaded. {CURE}"
+                     not loaded. {NAME_IT}"
                 );
-                Arc::new(Assumption { reason, if_state_fits: Some(Arc::clone(file)) })
+                Arc::new(Assumption {
+                    reason,
+                    has_rival: true,
+                    if_state_fits: Some(Arc::clone(file)),
+                })
             };
             return otherwise.map(assumption).collect();
         }
         let unreadable = self.unloaded.iter().filter(|file| file.values.is_none());
         let reasons = [
-            some_of(otherwise).map(|files| {
+            some_of(otherwise.map(|it| &*it.name)).map(|files| {
                 format!(
-                    "var.{name} is set otherwise in {files}, which tfmend was not given. {CURE}"
+                    "var.{name} is set otherwise in {files}, which tfmend was not given. {NAME_IT}"
                 )
             }),
-            some_of(unreadable).map(|files| {
-                format!("var.{name} may be set otherwise in {files}, which cannot be read. {CURE}")
+            some_of(unreadable.map(|it| &*it.name)).map(|files| {
+                format!(
+                    "var.{name} may be set otherwise in {files}, which cannot be read. {NAME_IT}"
+                )
             }),
         ];
-        reasons.into_iter().flatten().map(Assumptions::one).collect()
+        reasons.into_iter().flatten().map(Assumptions::with_rival).collect()
     }
 
     fn script(&self, Suspect { name, source, .. }: Suspect<'_>) -> Option<String> {
         let find = |line: &dyn Fn(&Script) -> Option<usize>| {
             find_in_scripts(self.searches, self.dir, self.checkout, line)
         };
-        // A named file stands in for what a script passes, unless that overrides the script's own.
+        // A named file stands in for what a script passes, unless the pipeline has files of its
+        // own, over which a `-var` wins.
+        let has_files =
+            || self.wrapper_passes_files || find(&|it| Some(it.files.first()?.line)).is_some();
         let passing = find(&|script| match source {
-            Source::NamedFile => script.overrides_its_files(name),
+            Source::NamedFile => script.passes_as_flag(name).filter(|_| has_files()),
             _ => script.passes(name),
         });
         if let Some(place) = passing {
@@ -130,7 +141,7 @@ impl Suspicion<'_> {
                 "{place} passes var.{name} to Terraform. Pass --var or --tf-plan."
             ));
         }
-        let place = find(&|script| self.unseen_file(script)).filter(|_| !self.names_a_file)?;
+        let place = find(&|script| self.unseen_file(script))?;
         Some(format!(
             "{place} gives Terraform a variable file that tfmend has not seen, and that may set \
              var.{name}. Pass that --var-file, --var or --tf-plan."
@@ -138,11 +149,14 @@ impl Suspicion<'_> {
     }
 
     /// The line where a script of this root passes a file that no search would find, such as one
-    /// that Git ignores.
+    /// that Git ignores. A named file that the script does not pass stands in for it.
     fn unseen_file(&self, script: &Script) -> Option<usize> {
         let found = || self.searches.iter().flat_map(|search| &search.files);
-        let names = || found().filter_map(|file| file.path.file_name());
-        let unseen = script.files.iter().find(|it| !names().any(|name| it.name.is_match(name)))?;
+        let seen = || found().map(|file| &*file.path).chain(self.named.iter().copied());
+        let unseen = script.files.iter().find(|it| !seen().any(|path| it.may_be(path)))?;
+        if self.named.iter().any(|path| !script.files.iter().any(|it| it.may_be(path))) {
+            return None;
+        }
         let own = &self.searches.first()?.dir;
         let is_named =
             || own.file_name().is_some_and(|it| script.text.contains(&*it.to_string_lossy()));
@@ -157,17 +171,8 @@ impl Suspicion<'_> {
         };
         let files = self.loaded.iter().filter(|path| !(is_named && is_automatic(path)));
         let files = files.map(|path| self.checkout.outdated(&path.to_string_lossy()));
-        let new =
-            (!is_named).then(|| self.checkout.outdated_in(self.dir, is_automatic_variable_file));
+        let automatic = || self.checkout.outdated_in(self.dir, is_automatic_variable_file);
+        let new = (!is_named).then(|| automatic().and(&self.incoming));
         files.chain(new).chain([self.checkout.outdated(&variable.place.file)]).collect()
-    }
-}
-
-fn some_of<'a>(mut files: impl Iterator<Item = &'a Unloaded>) -> Option<String> {
-    let named: Vec<&str> = files.by_ref().take(NAMED_FILES).map(|file| &*file.name).collect();
-    match files.count() {
-        _ if named.is_empty() => None,
-        0 => Some(named.join(", ")),
-        more => Some(format!("{} and {more} more", named.join(", "))),
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::file::VariableFile;
 use super::nearby::{self, Found, Search};
 use crate::hcl::Value;
+use crate::source::checkout::Checkout;
 use crate::source::config::Module;
 use crate::source::layout::{reach, shown};
 
@@ -40,6 +41,7 @@ pub fn find(
     dir: &Path,
     searches: &[Arc<Search>],
     loaded: &[PathBuf],
+    checkout: &Checkout<'_>,
 ) -> Vec<Unloaded> {
     let loaded: Vec<_> = loaded.iter().filter_map(|path| path.canonicalize().ok()).collect();
     let mut found = BTreeMap::new();
@@ -51,8 +53,7 @@ pub fn find(
             found.entry(&file.path).or_insert((file, is_own));
         }
     }
-    let beside = loaded.iter().filter_map(|file| file.parent()).flat_map(nearby::files_in);
-    let beside: Vec<_> = beside.collect();
+    let beside: Vec<_> = loaded.iter().flat_map(|file| beside(file)).collect();
     for file in &beside {
         found.entry(&file.path).or_insert((file, false));
     }
@@ -62,7 +63,7 @@ pub fn find(
         if values.as_ref().is_some_and(BTreeMap::is_empty) || is_among(&file.path, &loaded) {
             return None;
         }
-        let name = shown(&reach(dir, &file.path));
+        let name = shown(&checkout.original(&file.path).unwrap_or_else(|| reach(dir, &file.path)));
         if contents.is_some_and(|it| name.contains("backend") && sets_backend(it, root)) {
             return None;
         }
@@ -72,6 +73,18 @@ pub fn find(
         Some(Unloaded { name: name.into(), values, is_for_root })
     });
     unloaded.collect()
+}
+
+/// The variable files in the directory of one, and those that end as it does, as in `dev.json`.
+fn beside(file: &Path) -> impl Iterator<Item = Found> {
+    let is_alike = move |other: &Path| {
+        !nearby::is_variable_file(file)
+            && other.extension().is_some()
+            && other.extension() == file.extension()
+    };
+    let is_chosen = move |other: &Path| nearby::is_variable_file(other) || is_alike(other);
+    let found = nearby::files_in(file.parent().unwrap_or(file), is_chosen);
+    found.filter(|it| nearby::is_variable_file(&it.path) || it.contents().is_some())
 }
 
 /// Terragrunt copies files, so a copy of one counts too.

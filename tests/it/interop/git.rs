@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 
 use crate::edited_records::{Planted, edited, elsewhere};
 use crate::support::{Clusters, Output, Project};
+use crate::terragrunt::Unit;
 
 const PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
@@ -142,6 +143,41 @@ fn a_value_is_unconfirmed_while_newer_commits_change_a_file_that_decides_it() {
         clusters.is_unconfirmed("", &["origin/main", file, "Pull"]);
         git(project, "merge origin/main");
         clusters.is_confirmed("");
+    }
+}
+
+#[test]
+#[ignore = "needs Git: run scripts/interop"]
+fn so_is_one_that_a_file_which_newer_commits_add_would_decide() {
+    for (zone, file, text) in [
+        ("var.zone", "env/prod.tfvars", ""),
+        ("var.zone", "tfmend.yaml", ""),
+        ("var.zone", "ci/deploy.sh", "terraform apply -var zone=$ZONE"),
+        (r#"fileexists("pins/c") ? "us-east-1a" : "auto""#, "pins/c", ""),
+        (r#"length(fileset(".", "pins/**")) > 0 ? "us-east-1a" : "auto""#, "pins/a/c", ""),
+    ] {
+        let clusters = cloned();
+        someone_pushes(&clusters.project, file, text);
+        clusters.project.replace("locals.tf", "var.zone", zone);
+        clusters.is_unconfirmed("", &["origin/main", file]);
+    }
+    let clusters = cloned();
+    someone_pushes(&clusters.project, "ci/lint.sh", "terraform fmt");
+    clusters.is_confirmed("");
+}
+
+#[test]
+#[ignore = "needs Git: run scripts/interop"]
+fn a_terragrunt_units_source_and_data_files_decide_its_values_too() {
+    let inputs = r#"inputs = yamldecode(file("../env.yaml"))"#;
+    for (file, held) in [("module/main.tf", 1), ("live/env.yaml", 1), ("README.md", 0)] {
+        let mut unit = Unit::new(inputs).input("zone", json!("auto"));
+        let project = &mut unit.clusters.project;
+        let path = format!("{}:{PATH}", project.home().join("bin").display());
+        commit(project);
+        project.env("PATH", path);
+        someone_pushes(project, file, "# newer");
+        assert_eq!(unit.json("plan live/app").json()["summary"]["held"], held, "{file}");
     }
 }
 
