@@ -6,6 +6,7 @@ use bigdecimal::BigDecimal;
 
 use super::number::Number;
 use super::{Failure, Kind, Type, Value};
+use crate::problem::Problem;
 
 impl Value {
     /// Converts as Terraform does. Null and unknown values fit every type.
@@ -129,6 +130,10 @@ impl Value {
         let own = self.type_of();
         let is_unified = to.has_any() && matches!(self.kind, Kind::Tuple(_) | Kind::Object(_));
         let to = own.element_for(to).ok_or_else(no_common_type)?;
+        if (is_unified || to.has_any()) && own.mixes_open_sets() {
+            let problem = Problem::new("tfmend cannot tell the type that these collections share");
+            return Err(Failure::fatal(problem.hint("Wrap each in toset(), or each in tolist().")));
+        }
         let mut elements = if is_unified && self.is_vague() && !self.may_be_set() {
             let elements = elements.into_iter().cloned().collect();
             convert_all(&Self::unified_unseen(elements, &to), &to)?

@@ -18,6 +18,18 @@ pub fn spelt(value: &Value) -> Value {
     })
 }
 
+/// Terraform 0.11 may read `010` as eight.
+pub(super) fn without_octal(value: Value) -> Value {
+    if !value.has_padded() {
+        return value;
+    }
+    value.map_leaves(&|leaf| {
+        let problem = || Problem::new("Terraform 0.11 may read this number as octal");
+        let unknown = || Value::unknown(problem().hint("Drop its leading zero."));
+        if leaf.has_padded() { leaf.pass_on(unknown()) } else { leaf.clone() }
+    })
+}
+
 /// Whether a 64-bit float prints it as it is.
 fn is_short(number: &bigdecimal::BigDecimal) -> bool {
     number.is_integer() || number.normalized().digits() <= 15

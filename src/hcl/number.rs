@@ -16,6 +16,8 @@ use crate::problem::Problem;
 const BITS: u64 = 512;
 /// Every decimal of this many digits survives a trip through [`BITS`] bits.
 const EXACT_DIGITS: u64 = 153;
+pub(super) const COUNT_BITS: u64 = 64;
+pub(super) const FLOAT_BITS: u64 = 53;
 const MAX_DIGITS: usize = 4096;
 
 /// A number whose zero has a sign. That changes no comparison, but `0 * -1` prints as `-0`.
@@ -23,7 +25,9 @@ const MAX_DIGITS: usize = 4096;
 pub struct Number {
     decimal: BigDecimal,
     has_minus: bool,
-    /// The value of a 64-bit float from `pow` or `log`, where that is not its shortest decimal.
+    /// Fewer than [`BITS`] in a count, a result of `pow` or `log`, and what only those give.
+    bits: u64,
+    /// The value of such a number, where that is not its shortest decimal.
     float: Option<Box<BigDecimal>>,
 }
 
@@ -31,25 +35,37 @@ impl Number {
     /// `has_minus` counts only for a zero.
     pub(super) fn signed(decimal: BigDecimal, has_minus: bool) -> Self {
         let has_minus = decimal.is_negative() || (has_minus && decimal.is_zero());
-        Self { decimal, has_minus, float: None }
+        Self { decimal, has_minus, bits: BITS, float: None }
     }
 
-    /// This number as the text of a 64-bit float, whose own value arithmetic takes.
-    pub(super) fn standing_for(self, exact: BigDecimal) -> Self {
-        Self { float: (exact != self.decimal).then(|| exact.into()), ..self }
+    /// The number nearest to `exact` that has only so many bits.
+    pub(super) fn narrow(exact: BigDecimal, bits: u64) -> Self {
+        if bits >= BITS || (exact.fractional_digit_count() == 0 && exact.digits() <= 15) {
+            return Self { bits: bits.min(BITS), ..Self::signed(exact, false) };
+        }
+        let round = |number: &BigDecimal| quotient(number, &BigDecimal::one(), bits);
+        let nearest = round(&exact);
+        let mut candidates = (1..=bits).map(|digits| to_digits(&nearest, digits));
+        let shortest = candidates.find(|candidate| round(candidate) == nearest);
+        let shortest = shortest.unwrap_or_else(|| nearest.clone()).normalized();
+        let float = (shortest != nearest).then(|| nearest.into());
+        Self { bits, float, ..Self::signed(shortest, false) }
+    }
+
+    /// Another value with as many bits.
+    pub(super) fn alike(&self, exact: BigDecimal) -> Self {
+        Self::narrow(exact, self.bits)
     }
 
     pub(super) fn exact(&self) -> &BigDecimal {
         self.float.as_deref().unwrap_or(&self.decimal)
     }
 
-    /// Terraform rounds the result of two floats to 53 bits, and we do not.
-    fn operands<'a>(&'a self, other: &'a Self) -> Result<[&'a BigDecimal; 2], Failure> {
-        if self.float.is_some() && other.float.is_some() {
-            let problem = Problem::new("tfmend does not combine two results of pow() or log()");
-            return Err(Failure::fatal(problem.hint("Round one with floor() or ceil().")));
-        }
-        Ok([self.exact(), other.exact()])
+    /// The result of an operation has the bits of the wider operand.
+    fn result(exact: BigDecimal, bits: u64, has_minus: bool) -> Result<Self, Failure> {
+        let number =
+            Self::narrow(if bits < BITS { bounded(exact)? } else { rounded(exact)? }, bits);
+        Ok(Self { has_minus: number.has_minus || (has_minus && number.is_zero()), ..number })
     }
 
     pub(super) fn parse(text: &str) -> Result<Self, Failure> {
@@ -61,24 +77,34 @@ impl Number {
     }
 
     pub(super) fn plus(&self, other: &Self) -> Result<Self, Failure> {
-        let [left, right] = self.operands(other)?;
-        Ok(Self::signed(add(left, right)?, self.has_minus && other.has_minus))
+        let sum = binary(self.exact()) + binary(other.exact());
+        Self::result(sum, self.bits.max(other.bits), self.has_minus && other.has_minus)
     }
 
+    /// A product takes more bits where it needs them.
     pub(super) fn times(&self, other: &Self) -> Result<Self, Failure> {
-        let [left, right] = self.operands(other)?;
-        Ok(Self::signed(multiply(left, right)?, self.has_minus != other.has_minus))
+        let product = binary(self.exact()) * binary(other.exact());
+        let mut bits = self.bits.max(other.bits);
+        if bits < BITS {
+            let fits = |bits: &u64| quotient(&product, &BigDecimal::one(), *bits) == product;
+            bits = (bits..BITS).find(fits).unwrap_or(BITS);
+        }
+        Self::result(product, bits, self.has_minus != other.has_minus)
     }
 
     /// The divisor must not be zero, as for [`Self::remainder`].
     pub(super) fn over(&self, other: &Self) -> Result<Self, Failure> {
-        let [left, right] = self.operands(other)?;
-        Ok(Self::signed(divide(left, right)?, self.has_minus != other.has_minus))
+        let bits = self.bits.max(other.bits);
+        let exact = quotient(&binary(self.exact()), &binary(other.exact()), bits);
+        Self::result(exact, bits, self.has_minus != other.has_minus)
     }
 
     pub(super) fn remainder(&self, other: &Self) -> Result<Self, Failure> {
-        let times = self.over(other)?.with_scale_round(0, RoundingMode::Down);
-        self.plus(&-other.times(&Self::signed(times, false))?)
+        // Each step after the division has the bits of the dividend.
+        let times = self.over(other)?.exact().with_scale_round(0, RoundingMode::Down);
+        let product = binary(other.exact()) * binary(self.alike(times).exact());
+        let product = Self::result(product, self.bits, other.has_minus)?;
+        self.plus(&-product)
     }
 }
 
@@ -95,7 +121,7 @@ impl Neg for Number {
 
     fn neg(self) -> Self {
         let float = self.float.map(|exact| Box::new(-*exact));
-        Self { decimal: -self.decimal, has_minus: !self.has_minus, float }
+        Self { decimal: -self.decimal, has_minus: !self.has_minus, bits: self.bits, float }
     }
 }
 
@@ -154,18 +180,6 @@ pub(super) fn tidy(number: &BigDecimal) -> BigDecimal {
     if tidy.is_integer() { tidy.with_scale(0) } else { tidy.normalized() }
 }
 
-pub(super) fn add(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
-    rounded(binary(left) + binary(right))
-}
-
-fn multiply(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
-    rounded(binary(left) * binary(right))
-}
-
-fn divide(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal, Failure> {
-    rounded(quotient(&binary(left), &binary(right)))
-}
-
 pub(super) fn check_digits(digits: usize) -> Result<(), Failure> {
     limits::within(digits, MAX_DIGITS, "4,096 digits in a number")
 }
@@ -199,11 +213,15 @@ fn rounded(exact: BigDecimal) -> Result<BigDecimal, Failure> {
 
 /// The exact value of the nearest binary number.
 fn binary(number: &BigDecimal) -> BigDecimal {
-    if is_small_integer(number) { number.clone() } else { quotient(number, &BigDecimal::one()) }
+    if is_small_integer(number) {
+        number.clone()
+    } else {
+        quotient(number, &BigDecimal::one(), BITS)
+    }
 }
 
 /// The exact value of the binary number nearest to `left / right`, with ties to even.
-fn quotient(left: &BigDecimal, right: &BigDecimal) -> BigDecimal {
+fn quotient(left: &BigDecimal, right: &BigDecimal, width: u64) -> BigDecimal {
     let scale = left.fractional_digit_count().max(right.fractional_digit_count());
     let whole = |number: &BigDecimal| number.with_scale(scale).into_bigint_and_scale().0.abs();
     let (top, bottom) = (whole(left), whole(right));
@@ -211,10 +229,10 @@ fn quotient(left: &BigDecimal, right: &BigDecimal) -> BigDecimal {
         return BigDecimal::zero();
     }
     // Shift so that the quotient has bits to spare, then round those away.
-    let shift = (BITS + 2 + bottom.bits()).saturating_sub(top.bits());
+    let shift = (width + 2 + bottom.bits()).saturating_sub(top.bits());
     let top = top << shift;
     let (bits, is_inexact) = (&top / &bottom, !(&top % &bottom).is_zero());
-    let spare = bits.bits() - BITS;
+    let spare = bits.bits() - width;
     let is_over_half = is_inexact || bits.trailing_zeros() < Some(spare - 1);
     let rounds_up = bits.bit(spare - 1) && (is_over_half || bits.bit(spare));
     let bits = ((bits >> spare) + u8::from(rounds_up)) << spare;

@@ -145,6 +145,7 @@ fn what_depends_on_an_unknown_is_unknown_and_never_caught() {
         "try([nosuch(), 1][1], 2)",
         "try(coalesce(1, U.a), 2)",
         "can(length([U.a]))",
+        r#"try(true ? "a" : U, 2)"#,
         r#"try(templatestring(format("$${[a.b, 1][1]}"), { a = U }), 2)"#,
         "try(pow(2, 0.3), 1)",
         "pow(2, 64)",
@@ -233,6 +234,12 @@ fn what_would_show_a_type_that_an_unseen_value_decides_is_unknown() {
     ] {
         assert_eq!(names.eval(text).unwrap().to_json().ok(), answer, "{text}");
     }
+}
+
+#[test]
+fn a_mixture_that_terraform_may_fail_on_is_never_caught() {
+    let problem = Names::new("").eval("try(toset([toset([]), [1]]), 1)").unwrap_err();
+    assert!(problem.message.contains("cannot tell the type"), "{problem}");
 }
 
 #[test]
@@ -440,6 +447,7 @@ fn old_configs_have_list_and_map_but_no_guessed_operators() {
     for text in [
         "7 / 2",
         "0.1 + 0.2",
+        "010",
         r#""1" == 1"#,
         "true == true",
         r#""f-${true}""#,

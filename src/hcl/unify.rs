@@ -84,6 +84,17 @@ impl Type {
         *self == Self::Any || self.parts().into_iter().any(Self::has_any)
     }
 
+    /// Whether it holds sets beside other sequences, and one of them is of no type. Terraform fails
+    /// on some such mixtures.
+    pub(super) fn mixes_open_sets(&self) -> bool {
+        let parts = self.parts();
+        let is_open =
+            |of: &&Type| matches!(of, Self::List(of) | Self::Set(of) if **of == Self::Any);
+        parts.iter().any(is_open)
+            && parts.iter().any(|of| matches!(of, Self::Set(_)))
+            && parts.iter().any(|of| matches!(of, Self::List(_) | Self::Tuple(_)))
+    }
+
     fn parts(&self) -> Vec<&Type> {
         match self {
             Self::List(of) | Self::Set(of) | Self::Map(of) => vec![of],

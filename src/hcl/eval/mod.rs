@@ -8,7 +8,9 @@ mod traversal;
 
 use super::syntax::Form;
 use super::trial::Trial;
-use super::{Budget, Constraint, Expr, Failure, Reference, Resolved, Scope, Value};
+use super::{
+    Budget, Constraint, Dialect, Expr, Failure, Reference, Resolved, Scope, Value, legacy,
+};
 use crate::problem::Problem;
 
 /// Evaluates `expr`, on a thread with a stack of [`STACK_SIZE`](super::STACK_SIZE).
@@ -71,7 +73,10 @@ struct Evaluator<'a> {
 impl Evaluator<'_> {
     fn eval(self, expr: &Expr) -> Result<Value, Failure> {
         match self.eval_form(expr) {
-            Ok(value) => {
+            Ok(mut value) => {
+                if self.scope.dialect() == Dialect::Legacy {
+                    value = legacy::without_octal(value);
+                }
                 self.trial.inspect(|trial| trial.note(&value));
                 Ok(value.or_origin(expr.origin()))
             }

@@ -159,6 +159,10 @@ impl Evaluator<'_> {
     /// The chosen arm, in the type that it shares with the other one.
     fn beside(self, mut chosen: Value, other: &Expr) -> Result<Value, Failure> {
         let other = Self { trial: None, ..self }.stand_in(other)?;
+        // Its type may not go with that of the chosen arm.
+        if let Some((trial, reason)) = self.trial.zip(other.first_unknown()) {
+            trial.note(&Value::unknown(reason.clone()));
+        }
         chosen.marks.sensitive |= other.marks.sensitive;
         let mut chosen = chosen.among(std::slice::from_ref(&other))?;
         if other.is_untyped() || other.as_unknown().is_some() {

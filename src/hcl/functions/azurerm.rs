@@ -36,8 +36,8 @@ enum Parent<'a> {
     Tenant,
     Subscription(&'a str),
     Group(&'a str, &'a str),
-    /// What an extension, such as a role assignment, applies to: as written, and as read.
-    Scope(String, Box<Id<'a>>),
+    /// What an extension, such as a role assignment, applies to: as written, and as normalised.
+    Scope(String, String),
 }
 
 struct Id<'a> {
@@ -97,9 +97,13 @@ impl<'a> Id<'a> {
         let (full_type, parent) = Parent::read(before)
             .and_then(|(sort, parent)| Some((under(sort)?, parent)))
             .or_else(|| {
-                let full_type = under("any").filter(|_| may_extend)?;
-                let scope = format!("/{}", before.as_flattened().join("/"));
-                Some((full_type, Parent::Scope(scope, Self::read(before, false)?.into())))
+                let scope = may_extend.then(|| Self::read(before, false))??;
+                let written = format!("/{}", before.as_flattened().join("/"));
+                let (full_type, normalised) = match under("any") {
+                    Some(full_type) => (full_type, scope.normalised()),
+                    None => (under("verbatim")?, written.clone()),
+                };
+                Some((full_type, Parent::Scope(written, normalised)))
             })?;
         Some(Self { parent, full_type, names })
     }
@@ -118,7 +122,7 @@ impl<'a> Id<'a> {
             Parent::Tenant => String::new(),
             Parent::Subscription(id) => format!("/subscriptions/{id}"),
             Parent::Group(id, group) => format!("/subscriptions/{id}/resourceGroups/{group}"),
-            Parent::Scope(_, scope) => scope.normalised(),
+            Parent::Scope(_, scope) => scope.clone(),
         };
         if !self.names.is_empty() {
             id.extend(["/providers/", self.namespace()]);

@@ -9,7 +9,7 @@ use bigdecimal::{BigDecimal, One, Signed};
 
 use super::Reads::Everything;
 use super::{Call, Function, Outcome};
-use crate::hcl::number::{self, Number};
+use crate::hcl::number::{self, FLOAT_BITS, Number};
 use crate::hcl::{Failure, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -35,13 +35,13 @@ fn compute(call: &Call<'_>, operation: fn(f64, f64) -> f64) -> Outcome {
     match BigDecimal::try_from(result) {
         _ if result.is_nan() => Err(Failure::new("The result is not a real number")),
         Ok(exact) => {
-            let shortest = Number::parse(&result.to_string())?;
+            let shortest = Number::narrow(exact.clone(), FLOAT_BITS);
             let is_power_of_two = result.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
             if is_power_of_two && *shortest != exact {
                 return call
                     .unknown("Terraform rounds the text of such a power of two its own way");
             }
-            Ok(Value::signed(shortest.standing_for(exact)))
+            Ok(Value::signed(shortest))
         }
         Err(_) => call.unknown("The result is infinite"),
     }

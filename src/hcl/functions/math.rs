@@ -3,11 +3,12 @@
 use std::cmp::Ordering;
 
 use bigdecimal::num_bigint::{BigInt, Sign};
-use bigdecimal::{BigDecimal, One, RoundingMode, Signed, Zero};
+use bigdecimal::{RoundingMode, Signed};
 
 use super::Reads::Everything;
 use super::{Call, Function, MANY, Outcome};
 use crate::hcl::convert::convert_all;
+use crate::hcl::number::{COUNT_BITS, Number};
 use crate::hcl::{Failure, Type, Value, number};
 
 /// Terraform's own limit.
@@ -21,9 +22,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("min", 1..=MANY, Everything, |call| extreme(call, Ordering::Less)),
     Function::new("parseint", 2..=2, Everything, parseint),
     Function::new("range", 1..=3, Everything, range),
-    Function::new("signum", 1..=1, Everything, |call| Ok(Value::number(call.integer(0)?.signum()))),
+    Function::new("signum", 1..=1, Everything, |call| {
+        Ok(Value::signed(whole(call.integer(0)?.signum().into())))
+    }),
     Function::new("sum", 1..=1, Everything, sum),
 ];
+
+fn whole(number: BigInt) -> Number {
+    let bits = number.bits().max(COUNT_BITS);
+    Number::narrow(number.into(), bits)
+}
 
 fn abs(call: &Call<'_>) -> Outcome {
     let number = call.value(0)?.to_signed()?;
@@ -31,7 +39,8 @@ fn abs(call: &Call<'_>) -> Outcome {
 }
 
 fn round(call: &Call<'_>, mode: RoundingMode) -> Outcome {
-    Ok(Value::number(call.value(0)?.to_signed()?.exact().with_scale_round(0, mode)))
+    let number = call.value(0)?.to_signed()?;
+    Ok(Value::signed(number.alike(number.exact().with_scale_round(0, mode))))
 }
 
 fn extreme(call: &Call<'_>, toward: Ordering) -> Outcome {
@@ -61,18 +70,19 @@ fn parseint(call: &Call<'_>) -> Outcome {
     let digits: Vec<_> =
         digits.strip_prefix(['+', '-']).unwrap_or(digits).bytes().map(digit).collect();
     let number = BigInt::from_radix_be(sign, &digits, base.into()).filter(|_| !digits.is_empty());
-    number.map(Value::number).ok_or_else(|| Failure::new("The string is not a whole number"))
+    let number = number.ok_or_else(|| Failure::new("The string is not a whole number"))?;
+    Ok(Value::signed(whole(number)))
 }
 
 fn range(call: &Call<'_>) -> Outcome {
+    let number = |at| call.value(at)?.to_signed();
     let (mut next, end) = match call.arguments.len() {
-        1 => (BigDecimal::zero(), call.number(0)?),
-        _ => (call.number(0)?, call.number(1)?),
+        1 => (whole(0.into()), call.number(0)?),
+        _ => (number(0)?, call.number(1)?),
     };
     let step = match call.arguments.get(2) {
-        Some(step) => step.to_number()?,
-        None if end < next => -BigDecimal::one(),
-        None => BigDecimal::one(),
+        Some(step) => step.to_signed()?,
+        None => whole(if end < *next { -1 } else { 1 }.into()),
     };
     let onward = if step.is_negative() { Ordering::Less } else { Ordering::Greater };
     if end.cmp(&next) == onward.reverse() {
@@ -83,8 +93,8 @@ fn range(call: &Call<'_>) -> Outcome {
         if numbers.len() == MAX_RANGE {
             return Err(Failure::new("The range has more than 1,024 values"));
         }
-        numbers.push(Value::number(next.clone()));
-        next = number::add(&next, &step)?;
+        numbers.push(Value::signed(next.clone()));
+        next = next.plus(&step)?;
     }
     Ok(Value::list(Type::Number, numbers))
 }

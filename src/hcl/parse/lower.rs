@@ -58,7 +58,11 @@ impl<'a> Lowering<'a> {
                     None => digits,
                 };
                 let unknown = |failure: Failure| Value::unknown(Problem::from(failure.at(&place)));
-                Form::Literal(number::Number::parse(&digits).map_or_else(unknown, Value::signed))
+                let value = number::Number::parse(&digits).map_or_else(unknown, Value::signed);
+                let whole = digits.trim_start_matches('-').parse::<u64>();
+                let is_padded =
+                    digits.trim_start_matches('-').starts_with('0') && whole.is_ok_and(|it| it > 7);
+                Form::Literal(if is_padded { value.padded() } else { value })
             }
             Expression::String(text) => Form::Literal(Value::string(text.as_str())),
             Expression::Array(items) => Form::Tuple(self.all(items.iter())?),

@@ -18,6 +18,8 @@ pub(super) enum Guise {
     Loose,
     /// A string that was converted from a bool, which Terraform 0.11 spells otherwise.
     SpeltBool,
+    /// A number that is written with a leading zero, which Terraform 0.11 reads as octal.
+    Padded,
 }
 
 pub(super) fn reason() -> Problem {
@@ -56,10 +58,18 @@ impl Value {
         self.as_bool().is_some() || self.guise == Guise::SpeltBool
     }
 
+    pub(in crate::hcl) fn padded(self) -> Self {
+        Self { guise: Guise::Padded, ..self }
+    }
+
+    pub(in crate::hcl) fn has_padded(&self) -> bool {
+        self.guise == Guise::Padded || self.summary().is_some_and(|summary| summary.has_padded)
+    }
+
     /// This value, as the conversion of `source`.
     pub(in crate::hcl) fn in_guise_of(mut self, source: &Self) -> Self {
         self.guise = match source.guise {
-            Guise::Loose => Guise::Loose,
+            Guise::Loose | Guise::Padded => source.guise,
             _ if source.was_bool() && self.as_str().is_some() => Guise::SpeltBool,
             _ => Guise::Exact,
         };

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 use bigdecimal::{BigDecimal, ToPrimitive};
 use unicode_normalization::UnicodeNormalization;
 
-use super::number::Number;
+use super::number::{COUNT_BITS, Number};
 use super::{Failure, Type, limits};
 use crate::problem::{Place, Problem};
 use crate::setting::{Marks, Origin, Via};
@@ -67,6 +67,7 @@ struct Summary {
     marks: Marks,
     typing: Typing,
     has_loose: bool,
+    has_padded: bool,
     is_vague: bool,
 }
 
@@ -87,6 +88,7 @@ impl Summary {
             summary.marks.absorb(&value.deep_marks());
             summary.typing = summary.typing.max(value.typing().min(Typing::Guessed));
             summary.has_loose |= value.has_loose();
+            summary.has_padded |= value.has_padded();
             summary.is_vague |= value.is_vague();
             summary.unknown = summary.unknown.or_else(|| value.first_unknown().cloned());
         }
@@ -141,7 +143,7 @@ impl Value {
 
     /// A count or an index.
     pub fn count(count: usize) -> Self {
-        Self::number(count as u64)
+        Self::signed(Number::narrow((count as u64).into(), COUNT_BITS))
     }
 
     pub fn string(text: impl Into<Arc<str>>) -> Self {

@@ -19,7 +19,7 @@ const GRAMMAR: &[(char, &str, &str)] = &[
         r#"(@N + @N) | (@N - @N) | (@N * @N) | (@N / 8) | (@N % 3) | (-(@N)) | (@B ? @N : @N)
         abs(@N) | ceil(@N) | floor(@N) | max(@N, @N) | min([@N, @N]...) | sum([@N, @N]) | signum(@I)
         length(@S) | length(@L) | length(@M) | tonumber(@S) | parseint(@S, 36) | index(@L, @S)
-        pow(@I, 3) | ceil(log(@P, @P)) | timecmp(@T, @T) | try(@N, @N)"#,
+        (@I / length("abc")) | (log(@P, 7) * @I) | pow(@I, 3) | ceil(log(@P, @P)) | timecmp(@T, @T) | try(@N, @N)"#,
     ),
     ('I', "0 | 1 | 2 | 3 | (-1)", "length(@L)"),
     ('P', "2 | 3 | 5 | 10 | 125 | 243 | 1000", ""),
