@@ -50,7 +50,8 @@ pub trait Scope {
     }
 }
 
-pub type Release = (u32, u32);
+/// A major and a minor version.
+pub type Release = (u8, u8);
 
 /// Which Terraform the config is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
