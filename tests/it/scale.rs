@@ -132,12 +132,15 @@ fn a_root_that_is_slow_to_read_holds_up_no_other() {
     let roots = ["a", "b", "c", "d"];
     let pipes = roots.map(|root| {
         add_root(&project, &workspace, root);
-        let pipe = project.dir().join(root).join("slow.tf");
+        let pipe = project.dir().join(root).join("slow.tfvars");
         mkfifoat(CWD, &pipe, Mode::RWXU).unwrap();
         pipe
     });
-    let mut plan =
-        project.command("plan a b c d").stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut plan = project
+        .command("plan a b c d --var-file slow.tfvars")
+        .stdout(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
     // Each write waits for its reader, so the last root must be reached while the first is stuck.
     let (done, fed) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
