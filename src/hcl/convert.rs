@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bigdecimal::BigDecimal;
 
 use super::number::Number;
+use super::value::loose;
 use super::{Failure, Kind, Type, Value};
 use crate::problem::Problem;
 
@@ -42,6 +43,8 @@ impl Value {
     pub fn to_bool(&self) -> Result<bool, Failure> {
         match (&self.kind, self.as_str()) {
             (Kind::Bool(flag), _) => Ok(*flag),
+            // As a string, a 0 or a 1 would convert.
+            (Kind::Number(_), _) if self.has_loose() => Err(Failure::fatal(loose::reason())),
             (_, Some("true" | "1")) => Ok(true),
             (_, Some("false" | "0")) => Ok(false),
             (_, Some(_)) => {

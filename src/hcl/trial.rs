@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use super::Value;
+use super::value::order;
 use crate::problem::Problem;
 use crate::setting::Marks;
 
@@ -23,11 +24,21 @@ impl Trial {
         }
     }
 
-    pub(super) fn settle(self, result: Value) -> Value {
+    pub(super) fn may_fail(&self, reason: Problem) {
+        self.unknown.get_or_init(|| Arc::new(reason));
+    }
+
+    /// A failure that may have happened is no matter if `fallback` gives the same value.
+    pub(super) fn settle(self, result: Value, fallback: impl FnOnce() -> Option<Value>) -> Value {
+        let is_known = |value: &Value| value.first_unknown().is_none();
+        let is_same = |other: &Value| {
+            is_known(&result) && is_known(other) && order::equal(&result, other) == Some(true)
+        };
         let settled = match self.unknown.into_inner() {
-            Some(reason) if result.as_unknown().is_none() => {
-                Value::unknown(reason).marked(&result.deep_marks())
-            }
+            Some(reason) if result.as_unknown().is_none() => match fallback().filter(is_same) {
+                Some(other) => result.marked(&other.deep_marks()),
+                None => Value::unknown(reason).marked(&result.deep_marks()),
+            },
             _ => result,
         };
         settled.marked(&self.marks.into_inner())

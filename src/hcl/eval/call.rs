@@ -98,18 +98,19 @@ impl Evaluator<'_> {
         to.apply(&value).map_err(|failure| failure.during("In convert()"))
     }
 
-    /// Evaluates an argument of `try` or `can`.
-    fn tried(self, expr: &Expr) -> Result<Result<Value, Failure>, Failure> {
+    /// Evaluates an argument of `try` or `can`. `rest` are those after it.
+    fn tried(self, expr: &Expr, rest: &[Expr]) -> Result<Result<Value, Failure>, Failure> {
         let trial = Trial::default();
         let outcome = Evaluator { trial: Some(&trial), ..self }.attempt(expr)?;
-        Ok(outcome.map(|value| trial.settle(settled(value, expr))))
+        Ok(outcome
+            .map(|value| trial.settle(settled(value, expr), || self.first_success(rest).ok())))
     }
 
     fn first_success(self, options: &[Expr]) -> Result<Value, Failure> {
         let mut marks = Marks::default();
         let mut last = Failure::new("There is nothing to try");
-        for option in options {
-            match self.tried(option)? {
+        for (at, option) in options.iter().enumerate() {
+            match self.tried(option, &options[at + 1..])? {
                 Ok(value) => return Ok(value.marked(&marks)),
                 Err(failure) => {
                     marks.absorb(&doubt(failure.marks()));
@@ -121,7 +122,7 @@ impl Evaluator<'_> {
     }
 
     fn can(self, expr: &Expr) -> Result<Value, Failure> {
-        Ok(match self.tried(expr)? {
+        Ok(match self.tried(expr, &[])? {
             Ok(value) if value.as_unknown().is_some() => value,
             Ok(value) if is_plain_reference(expr) => Value::bool(true).marked(&doubt(&value.marks)),
             Ok(value) => Value::bool(true).marked(&doubt(&value.deep_marks())),

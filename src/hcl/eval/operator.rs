@@ -6,7 +6,8 @@ use bigdecimal::Zero;
 
 use super::Evaluator;
 use crate::hcl::syntax::Form;
-use crate::hcl::value::{NODE_BYTES, order};
+use crate::hcl::trial::Trial;
+use crate::hcl::value::{NODE_BYTES, loose, order};
 use crate::hcl::{Dialect, Expr, Failure, Kind, Type, Value, functions};
 use crate::problem::{Place, Problem};
 use crate::setting::Marks;
@@ -86,10 +87,8 @@ impl Evaluator<'_> {
 
     /// `&&` and `||`. Either side that equals `decisive` settles it, whatever the other is.
     fn logic(self, left: &Expr, decisive: bool, right: &Expr) -> Result<Value, Failure> {
-        if self.trial.is_some()
-            && let Some(unsure) = self.tried_logic(left, right)?
-        {
-            return Ok(unsure);
+        if let Some(trial) = self.trial {
+            self.tried_logic(left, right, trial)?;
         }
         let mut marks = Marks::default();
         let (mut unknown, mut failed) = (None, None);
@@ -121,7 +120,7 @@ impl Evaluator<'_> {
 
     /// A side that is not a bool fails the whole, whatever the other is. So does a side that fails
     /// or is null, before Terraform 1.12 and OpenTofu 1.10.
-    fn tried_logic(self, left: &Expr, right: &Expr) -> Result<Option<Value>, Failure> {
+    fn tried_logic(self, left: &Expr, right: &Expr, trial: &Trial) -> Result<(), Failure> {
         let is_strict = functions::may_predate(self.scope, (1, 12), Some((1, 10)));
         for side in [left, right] {
             // A chain is checked link by link as it is evaluated, unless it is passed over.
@@ -136,12 +135,12 @@ impl Evaluator<'_> {
                     let message =
                         "This version of Terraform may fail where a newer one stops early";
                     let problem = Problem::new(message).at(side.place().clone());
-                    return Ok(Some(Value::unknown(problem.hint("Use a conditional instead."))));
+                    trial.may_fail(problem.hint("Use a conditional instead."));
                 }
                 _ => {}
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     pub(super) fn conditional(self, test: &Expr, yes: &Expr, no: &Expr) -> Result<Value, Failure> {
@@ -162,6 +161,12 @@ impl Evaluator<'_> {
         // Its type may not go with that of the chosen arm.
         if let Some((trial, reason)) = self.trial.zip(other.first_unknown()) {
             trial.note(&Value::unknown(reason.clone()));
+        }
+        let is_typeless = chosen.is_typeless_null() || other.is_typeless_null();
+        if let Some(trial) =
+            self.trial.filter(|_| is_typeless && chosen.is_null() != other.is_null())
+        {
+            trial.may_fail(loose::reason());
         }
         chosen.marks.sensitive |= other.marks.sensitive;
         let mut chosen = chosen.among(std::slice::from_ref(&other))?;

@@ -6,6 +6,7 @@ use bigdecimal::{BigDecimal, ToPrimitive};
 
 use super::Outcome;
 use crate::hcl::trial::Trial;
+use crate::hcl::value::loose;
 use crate::hcl::{Budget, Failure, Kind, Scope, Type, Value, limits};
 use crate::problem::{Place, Problem};
 
@@ -18,6 +19,15 @@ pub(in crate::hcl) struct Call<'a> {
 }
 
 impl Call<'_> {
+    /// For a function that takes a null only of the right type.
+    pub(super) fn may_fail_on_typeless_null(&self) {
+        if let Some(trial) =
+            self.trial.filter(|_| self.arguments.iter().any(Value::is_typeless_null))
+        {
+            trial.may_fail(loose::reason());
+        }
+    }
+
     pub(super) fn value(&self, at: usize) -> Result<&Value, Failure> {
         self.arguments.get(at).ok_or_else(|| Failure::new("An argument is missing"))
     }

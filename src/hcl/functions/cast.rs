@@ -26,7 +26,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn cast(call: &Call<'_>, to: &Type) -> Outcome {
     let value = call.value(0)?;
     call.budget.spend(value.bytes() / NODE_BYTES)?;
-    if to.is_primitive() { value.as_stated_primitive().convert(to) } else { value.convert(to) }
+    call.may_fail_on_typeless_null();
+    let converted = value.convert(to)?;
+    Ok(if to.is_primitive() { converted.as_stated_primitive() } else { converted })
 }
 
 fn issensitive(call: &Call<'_>) -> Outcome {
@@ -44,6 +46,7 @@ fn with_sensitivity(call: &Call<'_>, sensitive: bool) -> Outcome {
 }
 
 fn coalesce(call: &Call<'_>) -> Outcome {
+    call.may_fail_on_typeless_null();
     let chosen = first(call, |value| !value.is_null() && value.as_str() != Some(""))?;
     let chosen = chosen.among(&call.arguments)?;
     let all = [std::slice::from_ref(&chosen), &call.arguments].concat();

@@ -165,6 +165,7 @@ fn matchkeys(call: &Call<'_>) -> Outcome {
 fn one(call: &Call<'_>) -> Outcome {
     match (call.items(0)?.as_slice(), &call.value(0)?.kind) {
         ([], Kind::List(of, _) | Kind::Set(of, _)) => Ok(Value::new(Kind::Null(of.clone()))),
+        ([], _) if call.value(0)?.is_vague() => Ok(Value::new(Kind::Null(Type::Unknown))),
         ([], _) => Ok(Value::null()),
         ([only], _) => Ok(only.clone()),
         _ => Err(Failure::new("The list has more than one element")),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Reads::{Everything, Selectively, Surface};
 use super::arguments::{check_total_length, entries, items, like, strings};
 use super::{Call, Function, MANY, Outcome};
+use crate::hcl::value::loose;
 use crate::hcl::{Access, Failure, Kind, Type, Value, limits};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -44,6 +45,15 @@ fn lookup(call: &Call<'_>) -> Outcome {
         Kind::Map(of, _) => default.convert(of).map_err(|failure| failure.marked(&map.marks))?,
         _ => default.clone(),
     };
+    // A map refuses a default that is unlike its elements, and state does not say what is a map.
+    let elements = || map.as_entries().into_iter().flat_map(BTreeMap::values);
+    let is_alike = |element: &Value| element.noun() == default.noun();
+    let is_nested = default.length().is_some() || elements().any(|it| it.length().is_some());
+    if let Some(trial) = call.trial.filter(|_| map.is_vague() && is_nested && !default.is_null())
+        && !elements().any(is_alike)
+    {
+        trial.may_fail(loose::reason());
+    }
     let found = map.get(&key.to_text()?).unwrap_or_else(|| in_type_of_elements(default, map));
     Ok(found.marked(&map.marks).marked(&key.marks))
 }
@@ -76,6 +86,7 @@ fn map(call: &Call<'_>) -> Outcome {
 
 fn merge(call: &Call<'_>) -> Outcome {
     check_total_length(&call.arguments)?;
+    call.may_fail_on_typeless_null();
     let mut merged = Vec::new();
     let is_absent = |map: &Value| match &map.kind {
         Kind::Null(of) => matches!(of, Type::Any | Type::Unknown | Type::Map(_) | Type::Object(_)),

@@ -22,7 +22,7 @@ pub(super) enum Guise {
     Padded,
 }
 
-pub(super) fn reason() -> Problem {
+pub(in crate::hcl) fn reason() -> Problem {
     Problem::new("The result depends on a value's type, which only the provider knows")
         .hint("Wrap that value in tostring(), tonumber() or tobool().")
 }
@@ -51,6 +51,11 @@ impl Value {
             _ => self.guise == Guise::Loose,
         };
         is_own || self.is_untyped() || self.summary().is_some_and(|summary| summary.is_vague)
+    }
+
+    /// Whether it is a null that may be of any type, as one from state is.
+    pub(in crate::hcl) fn is_typeless_null(&self) -> bool {
+        matches!(self.kind, Kind::Null(Type::Unknown))
     }
 
     /// Whether it is a bool, or the text of one that was converted.
@@ -128,7 +133,8 @@ impl Value {
                 (_, Err(_)) => self.clone(),
                 // As a bool `"1"` is `true`, and as a number `"01"` is `1`.
                 (text, Ok(number)) if matches!(text, "0" | "1") || number.to_string() != text => {
-                    self.pass_on(Self::unknown(reason()))
+                    let problem = Problem::new("The provider may take this text for a number");
+                    self.pass_on(Self::unknown(problem.hint("Refer to a local that holds it.")))
                 }
                 _ => Self { guise: Guise::Loose, ..self.clone() },
             },

@@ -1,6 +1,6 @@
 //! Values: typed as Terraform types them, unknown leaf by leaf, and aware of where they came from.
 
-mod loose;
+pub(super) mod loose;
 pub(super) mod order;
 mod typing;
 

@@ -9,20 +9,22 @@ use serde_json::value::RawValue;
 use crate::hcl::{Kind, Type, Value};
 use crate::problem::Problem;
 use crate::source::Ignored;
-use crate::source::address::{Mode, ResourceName};
+use crate::source::address::ResourceName;
 use crate::source::state::Entry;
 
-/// The data sources' lists of zones. They are sorted, as a set is, and configs often index them.
-const ZONE_LISTS: [(&str, &str); 4] = [
+/// Lists that may be sorted, as a set is, and that configs often index.
+const LISTS: [(&str, &str); 7] = [
     ("aws_availability_zones", "names"),
     ("aws_availability_zones", "zone_ids"),
+    ("aws_route53_zone", "name_servers"),
+    ("aws_subnets", "ids"),
     ("databricks_zones", "zones"),
     ("google_compute_zones", "names"),
+    ("google_dns_managed_zone", "name_servers"),
 ];
 
 pub fn with_known_type(resource: &ResourceName, attribute: &str, value: Value) -> Value {
-    let is_list =
-        resource.mode == Mode::Data && ZONE_LISTS.contains(&(&*resource.resource_type, attribute));
+    let is_list = LISTS.contains(&(&*resource.resource_type, attribute));
     if is_list { value.as_stated_list().untyped() } else { value }
 }
 

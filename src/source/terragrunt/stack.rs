@@ -201,12 +201,15 @@ fn has_values(dir: &Path, wanted: Map<String, Json>) -> bool {
     written.is_some() && written == Value::from_json(&wanted.into()).to_json().ok()
 }
 
-/// The paths inside `dir` that generating copies, apart from hidden ones and state.
+/// The paths inside `dir` that generating copies, apart from hidden ones, prose and state.
 fn copied_files(dir: &Path) -> BTreeSet<PathBuf> {
     let entries =
         WalkDir::new(dir).min_depth(1).follow_links(true).into_iter().filter_entry(|entry| {
             let name = entry.file_name().to_string_lossy();
-            !name.starts_with('.') && !name.contains(".tfstate") && name != VALUES
+            !name.starts_with('.')
+                && !name.ends_with(".md")
+                && !name.contains(".tfstate")
+                && name != VALUES
         });
     let files = entries.flatten().filter(|entry| entry.file_type().is_file());
     files.filter_map(|entry| Some(entry.path().strip_prefix(dir).ok()?.to_owned())).collect()

@@ -73,6 +73,29 @@ fn a_value_of_unsure_type_is_known_only_to_an_attribute_that_converts_it() {
 }
 
 #[test]
+fn a_null_or_an_empty_collection_in_state_may_have_any_type() {
+    let attributes = json!({"none": null, "list": [], "tags": {"a": "x"}});
+    let resource = json!({"mode": "data", "type": "t", "name": "s", "instances": [{"attributes": attributes}]});
+    let state = json!({"version": 4, "terraform_version": "1.15.5", "resources": [resource]});
+    for (expression, expected) in [
+        ("(true ? 1 : one(data.t.s.list)) == 1", json!("?")),
+        (r#"try(local.one ? "y" : "n", "f")"#, json!("?")),
+        ("can(tobool(local.one))", json!("?")),
+        (r#"try(lookup(data.t.s.tags, "b", []), "f")"#, json!("?")),
+        (r#"try(true ? ["a"] : data.t.s.none, "f")"#, json!("?")),
+        (r#"try(coalesce(data.t.s.none, ["a"]), "f")"#, json!("?")),
+        (r#"try(merge(data.t.s.none, { a = 1 }), "f")"#, json!("?")),
+        (r#"try(tolist(data.t.s.none), "f")"#, json!("?")),
+        (r#"try(lookup(data.t.s.tags, "b", "d"), "f")"#, json!("d")),
+        (r#"try(coalesce(data.t.s.none, "d"), "d")"#, json!("d")),
+    ] {
+        let rest = "data \"t\" \"s\" {}\nlocals { one = true ? 1 : data.t.s.none }";
+        let project = with(expression, rest).file("terraform.tfstate", &state.to_string());
+        assert_eq!(plain(&project.v()), expected, "{expression}");
+    }
+}
+
+#[test]
 fn a_bool_that_terraform_0_11_takes_as_text_is_unknown() {
     let attributes = json!({"on": "true", "name": "1", "tags.%": "1", "tags.a": "true"});
     let resources = json!({"t.x": {"primary": {"id": "1", "attributes": attributes}}});

@@ -47,6 +47,19 @@ fn what_an_older_terraform_fails_on_is_unknown_inside_try() {
 }
 
 #[test]
+fn a_try_is_known_where_every_version_gives_the_same() {
+    let state = json!({"version": 4, "terraform_version": "1.5.7"}).to_string();
+    for (expression, expected) in [
+        ("try(false && [][0], false)", json!(false)),
+        ("try(true && [][0], 0)", json!(0)),
+        (r#"try(true ? "a" : timestamp(), "a")"#, json!("a")),
+    ] {
+        let project = with(expression, "").file("terraform.tfstate", &state);
+        assert_eq!(plain(&project.v()), expected, "{expression}");
+    }
+}
+
+#[test]
 fn tofu_workspace_is_the_workspace() {
     let project = with("tofu.workspace", "").env(&[("TF_WORKSPACE", "prod")]);
     assert_eq!(plain(&project.v()), "prod");
