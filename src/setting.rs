@@ -10,6 +10,24 @@ use serde_json::Value as Json;
 use crate::assumption::Assumptions;
 use crate::problem::{Place, Problem};
 
+/// What is shown in place of a sensitive value.
+pub const MASK: &str = "(sensitive)";
+
+/// Masking anything shorter would garble messages, and give the secret away by where it did so.
+const SHORTEST_SECRET: usize = 4;
+
+/// Replaces the longest secret first, so that one which holds another is masked whole.
+pub fn masked<'a>(
+    text: String,
+    secrets: impl IntoIterator<Item = &'a String>,
+    mask: &str,
+) -> String {
+    let is_present = |it: &&String| it.len() >= SHORTEST_SECRET && text.contains(*it);
+    let mut present = Vec::from_iter(secrets.into_iter().filter(is_present));
+    present.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    present.into_iter().fold(text, |text, secret| text.replace(secret, mask))
+}
+
 /// An evaluated value. Any leaf may be unknown while its siblings are known.
 #[derive(Clone, Debug)]
 pub struct Setting {

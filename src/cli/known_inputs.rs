@@ -4,7 +4,7 @@
 //! journal must not bring its own proof.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde_json::json;
 
@@ -45,15 +45,10 @@ impl KnownInputs {
     pub fn unnamed(&self, restored: &PlanArgs, given: &GivenArgs) -> Unnamed {
         let is_known =
             |flag, argument: &str| self.file(flag, argument).is_some_and(|it| it.exists());
-        let real = |path: &Path| path.canonicalize().ok();
         let mut roots = roots(restored);
         roots.retain(|root| {
             !is_known(ROOT, &root.to_string_lossy())
-                && given
-                    .trusted_roots
-                    .iter()
-                    .filter_map(|it| real(it))
-                    .all(|it| Some(it) != real(root))
+                && !given.trusted_roots.iter().any(|trusted| covers(trusted, root))
         });
         let (mut inputs, given) = (inputs(&restored.inputs), inputs(&given.inputs));
         inputs.retain(|it| !given.contains(it) && !is_known(it.flag.name(), &it.argument));
@@ -65,6 +60,15 @@ impl KnownInputs {
         let named = json!([current_dir().to_string_lossy(), flag, argument]);
         Some(self.0.as_ref()?.join(digest::of(named.to_string())))
     }
+}
+
+fn covers(trusted: &Path, root: &Path) -> bool {
+    let (Ok(trusted), Ok(real)) = (trusted.canonicalize(), root.canonicalize()) else {
+        return false;
+    };
+    // After a link, `..` can mean two things.
+    let mut inner = root.components().skip_while(|it| *it == Component::ParentDir);
+    real.starts_with(trusted) && inner.all(|it| it != Component::ParentDir)
 }
 
 fn roots(args: &PlanArgs) -> Vec<PathBuf> {

@@ -80,7 +80,7 @@ async fn load_roots(
 /// The roots to read, if a record is believed about them. It blocks, since it may ask Git.
 fn targets(paths: &[PathBuf], inputs: &Inputs, unnamed: Unnamed) -> Result<Vec<Target>, Problem> {
     let provenance = Provenance::new(&inputs.env);
-    unnamed.roots.iter().try_for_each(|root| provenance.check_root(root))?;
+    provenance.check_roots(&unnamed.roots)?;
     let mut targets = source::targets(paths, inputs)?;
     let mut unverified = unnamed.inputs;
     unverified.retain(|input| !provenance.is_tracked(input, &targets));

@@ -22,21 +22,23 @@ pub struct Argument {
     pub flag: Option<String>,
     /// Whether the flag takes only a path.
     pub is_path: bool,
+    /// Whether it stands where the command takes a run, not a root.
+    pub is_run: bool,
 }
 
 pub fn check(arguments: &[Argument]) -> Result<(), Problem> {
     let before = [None].into_iter().chain(arguments.iter().map(Some));
-    before.zip(arguments).try_for_each(|(before, argument)| argument.check(before))
+    before.zip(arguments).try_for_each(|(before, argument)| argument.check(before, arguments))
 }
 
 impl Argument {
-    fn check(&self, before: Option<&Self>) -> Result<(), Problem> {
+    fn check(&self, before: Option<&Self>, all: &[Self]) -> Result<(), Problem> {
         let Self { position, text, .. } = self;
         let refuse = |fault: &str, cure: &str| {
             let problem = Problem::new(format!("Argument {position} {fault}"));
             Err(problem.hint(format!("{cure} {WITHHELD}")))
         };
-        let is_missing = || text != "-" && !Path::new(text).exists();
+        let is_missing = || text != "-" && !self.may_be_run() && !self.may_be_file(all);
         let follows = before.filter(|it| it.position + 1 == *position).and_then(Self::assigning);
         match (self.flag.as_deref(), self.assigning(), follows) {
             (_, Some((flag, form)), _) => match text.split_once('=') {
@@ -63,6 +65,21 @@ impl Argument {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A run's id starts with its date.
+    fn may_be_run(&self) -> bool {
+        let is_id = self.text.split_once('-').is_some_and(|(day, _)| day.parse::<u32>().is_ok());
+        self.is_run && (self.text == "last" || is_id)
+    }
+
+    /// A flag's file may lie in a root, even one that only a tree or a record names.
+    fn may_be_file(&self, all: &[Self]) -> bool {
+        let path = Path::new(&self.text);
+        let mut roots = all.iter().filter(|it| it.flag.is_none());
+        let is_of_root = path.extension().is_some_and(|it| it == "tfvars" || it == "json")
+            || roots.any(|root| Path::new(&root.text).join(path).exists());
+        path.exists() || (self.is_path && is_of_root)
     }
 
     fn assigning(&self) -> Option<(&'static str, &'static str)> {

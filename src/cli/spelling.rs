@@ -26,7 +26,8 @@ pub fn respell(mut cli: Command, words: impl IntoIterator<Item = OsString>) -> A
         let text = word.to_string_lossy().into_owned();
         let Some(flag) = flag(command, &text) else {
             if !text.starts_with('-') && command.find_subcommand(&text).is_none() {
-                values.push(argument(words.len(), &text, None));
+                let is_run = matches!(command.get_name(), "undo" | "resume");
+                values.push(Argument { is_run, ..argument(words.len(), &text, None) });
             }
             words.push(if is_unknown_long(command, &text) {
                 format!("-{text}").into()
@@ -67,7 +68,13 @@ fn argument(position: usize, text: &str, flag: Option<&Arg>) -> Argument {
     // The file of `--out` is not there yet.
     let is_read = |flag: &Arg| flag.get_value_hint() == ValueHint::FilePath && name != Some("out");
     let is_path = flag.is_some_and(is_read);
-    Argument { position, text: text.to_owned(), flag: name.map(str::to_owned), is_path }
+    Argument {
+        position,
+        text: text.to_owned(),
+        flag: name.map(str::to_owned),
+        is_path,
+        is_run: false,
+    }
 }
 
 /// The long flag that a word names, with either one dash or two.

@@ -1,28 +1,22 @@
 //! Makes text from outside safe to show.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use super::lock;
 use crate::problem::Problem;
-use crate::setting::Setting;
+use crate::setting::{Setting, masked};
 
 const MASK: &str = "***";
-/// Masking anything shorter would garble messages, and give the secret away by where it did so.
-const SHORTEST_SECRET: usize = 4;
 const LONGEST_MESSAGE: usize = 600;
 
-/// Every secret seen so far, longest first, so that one which holds another is masked whole.
+/// Every secret seen so far.
 #[derive(Default)]
-pub(super) struct Secrets(Mutex<BTreeSet<(Reverse<usize>, String)>>);
+pub(super) struct Secrets(Mutex<BTreeSet<String>>);
 
 impl Secrets {
     pub(super) fn add(&self, secret: &str) {
-        let secret = secret.trim();
-        if secret.len() >= SHORTEST_SECRET {
-            lock(&self.0).insert((Reverse(secret.len()), secret.into()));
-        }
+        lock(&self.0).insert(secret.trim().into());
     }
 
     /// Adds each string that is marked sensitive.
@@ -30,13 +24,8 @@ impl Secrets {
         setting.secrets().into_iter().for_each(|secret| self.add(secret));
     }
 
-    pub(super) fn mask(&self, mut text: String) -> String {
-        for (_, secret) in lock(&self.0).iter() {
-            if text.contains(secret) {
-                text = text.replace(secret, MASK);
-            }
-        }
-        text
+    pub(super) fn mask(&self, text: String) -> String {
+        masked(text, lock(&self.0).iter(), MASK)
     }
 
     /// Masks the message, then makes it one line of bounded length. Cutting first could leave

@@ -15,13 +15,17 @@ use crate::text::{self, MIB};
 const LIMIT: u64 = 64 * MIB;
 /// The rarest in ordinary text comes first, and wins a tie.
 const DELIMITERS: [u8; 3] = *b"\t;,";
-/// A title, a date and the like may stand above the header.
+/// How far down a header is looked for, so that the error can name what stands above it.
 const MOST_TITLE_ROWS: usize = 10;
+
+/// Files that were joined each bring their byte order mark.
+const JOINED_BOM: char = '\u{feff}';
 
 struct Row {
     line: usize,
     /// Without the blank ones at the end.
     cells: Vec<String>,
+    spans_lines: bool,
 }
 
 /// What is wrong, and on which line.
@@ -47,7 +51,7 @@ pub fn read(path: &Path, kind: &Kind) -> Result<Vec<Json>, Problem> {
 }
 
 fn id_cells(text: &str, kind: &Kind, path: &Path) -> Result<Vec<(usize, String)>, Fault> {
-    let lines = Vec::from_iter(text::lines(text));
+    let lines = Vec::from_iter(text::lines(text).map(|line| line.trim_start_matches(JOINED_BOM)));
     let (text, headings) = (lines.join("\n"), Headings::of(kind));
     let headers = DELIMITERS.into_iter().filter_map(|delimiter| {
         let mut first = rows(&text, delimiter).take(MOST_TITLE_ROWS + 1);
@@ -66,11 +70,18 @@ fn id_cells(text: &str, kind: &Kind, path: &Path) -> Result<Vec<(usize, String)>
         let (path, line) = (path.display(), header.line);
         log::warn!("{path}:{line} is taken for a header, not an id.");
     }
-    let has_open_quote = text.matches('"').count() % 2 == 1;
     let mut cells = Vec::new();
     for row in rows(&text, delimiter) {
-        if has_open_quote && row.cells.iter().any(|cell| cell.contains('\n')) {
+        // Two stray quotes look just like a cell with a line break.
+        if row.spans_lines {
             return Err((row.line, open_quote()));
+        }
+        if row.line > header.line && row.cells != header.cells && headings.may_head(&row, column) {
+            let message = format!("The row looks like a header, but so does line {}", header.line);
+            return Err((
+                row.line,
+                Problem::new(message).hint("Keep one header, in the first row."),
+            ));
         }
         let cell = row.id_under(&header, column).map_err(|problem| (row.line, problem))?;
         cells.extend(cell.map(|cell| (row.line, cell.to_owned())));
@@ -80,6 +91,10 @@ fn id_cells(text: &str, kind: &Kind, path: &Path) -> Result<Vec<(usize, String)>
 
 /// With no header, only one column may hold anything.
 fn listed(lines: &[&str], kind: &Kind) -> Result<Vec<(usize, String)>, Fault> {
+    for (at, line) in lines.iter().enumerate() {
+        let first = line.split(DELIMITERS.map(char::from)).next().unwrap_or_default();
+        check_no_error(first.trim()).map_err(|problem| (at + 1, problem))?;
+    }
     let text = Vec::from_iter(lines.iter().map(|line| without_comment(line))).join("\n");
     if let Some(at) = text.lines().position(|line| line.matches('"').count() % 2 == 1) {
         return Err((at + 1, open_quote()));
@@ -87,7 +102,7 @@ fn listed(lines: &[&str], kind: &Kind) -> Result<Vec<(usize, String)>, Fault> {
     // An id of several parts has commas of its own.
     let separates = |it: &u8| text.contains(char::from(*it)) && (*it != b',' || !has_parts(kind));
     let (mut cells, mut column) = (Vec::new(), None);
-    for Row { line, cells: own } in
+    for Row { line, cells: own, .. } in
         rows(&text, DELIMITERS.into_iter().find(separates).unwrap_or(b'\t'))
     {
         for (at, cell) in own.into_iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
@@ -104,7 +119,7 @@ fn listed(lines: &[&str], kind: &Kind) -> Result<Vec<(usize, String)>, Fault> {
 /// The rows that hold anything.
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let mut builder = csv::ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).delimiter(delimiter).trim(csv::Trim::All);
+    builder.has_headers(false).flexible(true).delimiter(delimiter);
     // Text in memory, in rows of any width, cannot fail to be read.
     let records = builder.from_reader(text.as_bytes()).into_records().flatten();
     records.filter_map(move |record| {
@@ -112,9 +127,11 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
         // A record starts at the empty lines before it.
         let rest = text.get(usize::try_from(start.byte()).ok()?..).unwrap_or_default();
         let empty = rest.bytes().take_while(|byte| *byte == b'\n').count();
-        let mut cells: Vec<_> = record.iter().map(|cell| unquoted(cell).to_owned()).collect();
+        let mut cells: Vec<_> =
+            record.iter().map(|cell| unquoted(cell.trim()).to_owned()).collect();
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
-        Some(Row { line: usize::try_from(start.line()).ok()? + empty, cells })
+        let spans_lines = record.as_slice().contains('\n');
+        Some(Row { line: usize::try_from(start.line()).ok()? + empty, cells, spans_lines })
     })
 }
 
@@ -128,16 +145,17 @@ impl Row {
         self.cells.first().is_some_and(|first| first.starts_with('#'))
     }
 
-    /// None for a title, a comment, or the header, which joined files repeat.
+    /// None for Excel's `sep=` line, a comment, or the header, which joined files repeat.
     fn id_under(&self, header: &Row, column: usize) -> Result<Option<&str>, Problem> {
         let cell = self.cells.get(column).map_or("", |cell| without_comment(cell));
         let refuse = |message, hint| Err(Problem::new(message).hint(hint));
-        if self.line < header.line && !self.is_comment() {
-            let is_title = |cell: &String| cell.contains(' ') || cell.starts_with("sep=");
-            let is_word = |cell: &String| cell.chars().all(char::is_alphabetic);
-            if !self.cells.iter().any(is_title) && !self.cells.iter().all(is_word) {
-                return refuse("The line stands above the header", "Move it down, or remove it.");
-            }
+        self.cells.get(column).map_or(Ok(()), |cell| check_no_error(cell))?;
+        let is_hint = matches!(&self.cells[..], [only] if only.starts_with("sep="));
+        if self.line < header.line && !self.is_comment() && !is_hint {
+            return refuse(
+                "The line stands above the header",
+                "Move it down. If it is a title, remove it or put # before it.",
+            );
         }
         if self.line <= header.line || self.cells == header.cells {
             Ok(None)
@@ -209,6 +227,13 @@ impl Headings {
         !is_comment && row.cells.iter().any(names_ids)
     }
 
+    /// Whether the rows below this one may have other columns than those above.
+    fn may_head(&self, row: &Row, column: usize) -> bool {
+        self.is_header(row)
+            || (!row.is_comment()
+                && row.cells.get(column).is_some_and(|it| self.rank(it).is_some()))
+    }
+
     fn column(&self, header: &Row, kind: &Kind) -> Result<usize, Problem> {
         let best = header.cells.iter().filter_map(|cell| self.rank(cell)).max();
         let is_best = |at: &usize| self.rank(&header.cells[*at]) == best;
@@ -237,8 +262,23 @@ fn ambiguous(cause: &str, kind: &Kind) -> Problem {
 }
 
 fn open_quote() -> Problem {
-    Problem::new("A quote is never closed, and may hide the rows after it")
-        .hint("Close it, or save the file as CSV again.")
+    Problem::new("A quote is never closed on its line, and may hide the rows after it")
+        .hint("Close it, or remove the line break from the cell.")
+}
+
+/// `#N/A` and `#REF!`, in any language, would pass for comments.
+fn check_no_error(cell: &str) -> Result<(), Problem> {
+    let is_code = |code: &str| {
+        code.starts_with(|it: char| it.is_uppercase() || it == '¡' || it == '¿')
+            && !code.contains(|it: char| it.is_lowercase() || it.is_whitespace())
+    };
+    if cell.strip_prefix('#').is_some_and(is_code) {
+        return Err(Problem::new(format!(
+            "A spreadsheet has left the error {cell} in place of an id"
+        ))
+        .hint("Mend its formula, or remove the row. In a comment, put a space after the #."));
+    }
+    Ok(())
 }
 
 fn has_parts(kind: &Kind) -> bool {

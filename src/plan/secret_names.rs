@@ -8,12 +8,9 @@ use super::claim::setting_at;
 use crate::cloud::Reader;
 use crate::digest;
 use crate::playbook::{Kind, scalar_text};
-use crate::setting::Setting;
+use crate::setting::{Data, MASK, Setting, masked};
 use crate::source::Instance;
 
-const MASK: &str = "(sensitive)";
-/// Masking anything shorter would garble a message.
-const SHORTEST: usize = 4;
 /// Enough that two objects of one account do not share them.
 const DIGEST_DIGITS: usize = 20;
 
@@ -33,7 +30,10 @@ impl SecretNames {
             let stated = setting_at(&instance.config, &Vec::from_iter(witness.keys()));
             let stated = stated.ok().flatten().filter(|it| it.marks.sensitive);
             let recorded = witness.get_through_blocks(state).ok().flatten().and_then(scalar_text);
-            if stated.is_some() || recorded.as_deref().is_some_and(|it| secrets.contains(&it)) {
+            if is_marked(&instance.config, witness.keys())
+                || stated.is_some()
+                || recorded.as_deref().is_some_and(|it| secrets.contains(&it))
+            {
                 names.has_own_name |= at == 0;
                 let stated = stated.into_iter().flat_map(Setting::secrets).map(str::to_owned);
                 let texts = stated.chain(recorded).filter(|text| !text.is_empty());
@@ -63,15 +63,23 @@ impl SecretNames {
     }
 
     pub fn mask(&self, text: String) -> String {
-        let mut names = Vec::from_iter(self.texts.iter().filter(|name| name.len() >= SHORTEST));
-        names.sort_by_key(|name| std::cmp::Reverse(name.len()));
-        names.into_iter().fold(text, |text, name| text.replace(name, MASK))
+        masked(text, &self.texts, MASK)
     }
 
     /// The text, or its stand-in if it holds a name.
     pub fn storable(&self, text: &str) -> String {
         if self.are_in(text) { stand_in(text) } else { text.to_owned() }
     }
+}
+
+/// A value that is unknown is no less secret.
+fn is_marked(config: &Setting, mut keys: impl Iterator<Item = impl AsRef<str>>) -> bool {
+    let last = keys.try_fold(config, |setting, key| match &setting.data {
+        Data::Map(entries) => entries.get(key.as_ref()),
+        Data::Unknown(_) => Some(setting),
+        _ => None,
+    });
+    last.is_some_and(|it| it.marks.sensitive)
 }
 
 /// What is shown and stored for a secret text. A later run can still tell if it has the same one.

@@ -9,8 +9,7 @@ use super::judgement::{Judgement, Line};
 use super::survey::Sighting;
 use super::{Finding, ShownChange, Skip, Verdict};
 use crate::playbook::Risk;
-
-const MASK: &str = "(sensitive)";
+use crate::setting::MASK;
 
 impl Sighting {
     /// Completes the finding of the object's claim number `claim`.

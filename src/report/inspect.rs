@@ -10,10 +10,8 @@ use serde_json::value::RawValue;
 use super::page::{Layout, Line, Page, Tone};
 use super::words::count;
 use crate::problem::{Place, Problem};
-use crate::setting::{Data, Setting, Step, Via};
+use crate::setting::{Data, MASK, Setting, Step, Via};
 use crate::source::{Instance, Root, RootInfo, Standing};
-
-const MASK: &str = "(sensitive)";
 
 /// The indent of what is said about a value, on a line of its own.
 const DETAIL: usize = 6;

@@ -102,7 +102,10 @@ impl<'a> Report<'a> {
     }
 
     fn opening(&self, page: &mut Document) {
-        let mark = extent(self.subject).mark(self.subject.exit());
+        let mark = match (self.subject.exit(), self.subject.undoes) {
+            (Exit::Clean, Some(_)) => "ℹ️",
+            (exit, _) => extent(self.subject).mark(exit),
+        };
         let verdict = page.prose(&self.verdict);
         page.block(format!("## {mark} {verdict}"));
         if !self.counts.is_empty() {
@@ -268,6 +271,9 @@ fn verdict(subject: Subject) -> String {
     let done = format!("{done} {}", if subject.undoes.is_some() { "put back" } else { "repaired" });
     let extent = extent(subject);
     let verdict = match (subject.exit(), subject.run) {
+        (Exit::Clean, _) if subject.undoes.is_some() => {
+            format!("{done}; only that run's objects were checked")
+        }
         (Exit::Clean, None) => extent.clean("no differences"),
         (Exit::Clean, Some(_)) => extent.clean(&format!("{done}, and no difference left")),
         (Exit::Differences, None) => differences,

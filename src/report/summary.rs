@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::page::{Line, Tone};
 use super::subject::{Exit, Fate, Subject, has_blocked};
+use super::uncovered::Uncovered;
 use super::{advice, diff, words};
 use crate::plan::{Finding, Share, Status, Verdict};
 use crate::problem::Problem;
@@ -16,6 +17,8 @@ pub fn nothing_checked(subject: Subject) -> Line {
     Line::plain(match (subject.undoes, subject.shard) {
         (Some(run), _) => format!("Run {run} wrote nothing, so there is nothing to put back."),
         (None, Some(share)) => format!("Shard {} has nothing to check.", share.shard),
+        // The line that counts them says why.
+        (None, None) if !Uncovered::of(subject).is_empty() => "Nothing was checked.".to_owned(),
         (None, None) => "No playbook covers any selected resource, so none was checked.".to_owned(),
     })
 }

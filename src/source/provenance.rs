@@ -29,20 +29,39 @@ impl Provenance {
     }
 
     /// Reading a root may run commands, so this comes before anything else.
-    pub fn check_root(&self, root: &Path) -> Result<(), Problem> {
-        // A bundle's file stands for its directory, and a link can make `..` mean two things.
-        let is_bundle =
-            root.file_name().is_some_and(|it| bundle::is_root_file(&it.to_string_lossy()));
-        let meant = root.parent().filter(|_| is_bundle).unwrap_or(root);
-        if [meant, &clean(meant)].into_iter().all(|it| self.believes(it)) {
-            return Ok(());
+    pub fn check_roots(&self, roots: &[PathBuf]) -> Result<(), Problem> {
+        let refused = Vec::from_iter(roots.iter().filter(|root| {
+            // A bundle's file stands for its directory, and a link can make `..` mean two things.
+            let is_bundle =
+                root.file_name().is_some_and(|it| bundle::is_root_file(&it.to_string_lossy()));
+            let meant = root.parent().filter(|_| is_bundle).unwrap_or(root);
+            ![meant, &clean(meant)].into_iter().all(|it| self.believes(it))
+        }));
+        let Some(first) = refused.first() else { return Ok(()) };
+        let causes = refused.iter().map(|it| format!("{} ({})", it.display(), self.doubt(it)));
+        let causes = Vec::from_iter(causes).join(", ");
+        let flags =
+            refused.iter().map(|it| format!("--trust-root {}", quoted(&it.to_string_lossy())));
+        let flags = Vec::from_iter(flags).join(" ");
+        Err(Problem::new(format!("Only the saved plan or journal names {causes}"))
+            .at(Place::file(first.display()))
+            .hint(format!(
+                "If that is yours, pass {flags}. The flag covers all below a directory."
+            )))
+    }
+
+    /// Why Git does not speak for a root.
+    fn doubt(&self, root: &Path) -> &'static str {
+        let here = self.checkout();
+        let real = root.canonicalize().unwrap_or_default();
+        match here.top() {
+            None => "the current directory is in no Git repository",
+            Some(_) if !here.can_list() => "Git could not be asked; run `git status` to see why",
+            top if self.repositories.checkout(&real, &self.env).top() != top => {
+                "it is outside the Git repository of the current directory, or in one of its own"
+            }
+            Some(_) => "Git does not track it, or a unit in it",
         }
-        let root = root.to_string_lossy();
-        Err(Problem::new(
-            "Only the saved plan or journal names this root, and Git does not track it",
-        )
-        .at(Place::file(&root))
-        .hint(format!("If it is yours, pass --trust-root {}.", quoted(&root))))
     }
 
     /// Whether Git tracks each file that the argument may mean, from here or from a root.
@@ -56,9 +75,10 @@ impl Provenance {
     fn believes(&self, root: &Path) -> bool {
         let here = self.checkout();
         let is_own = |root: &Path| is_here(root) || files_of(root).iter().any(|it| here.tracks(it));
+        // Only running Terragrunt could tell a generated unit from a planted one, so each must be tracked.
         !root.exists()
             || root == Path::new(fleet::DEFAULT_FILE)
-            || is_believed_tree(root, is_own)
+            || roots_at(root).iter().all(|unit| is_own(unit))
             || (here.top().is_none() && holds_all_config(root))
     }
 
@@ -100,15 +120,6 @@ pub(super) fn check_inputs(tree: &Tree, inputs: &Inputs, demand: &Demand) -> Res
     );
     let hint = "If that is yours, pass it again, with every other argument of the same flag.";
     Err(Problem { place, ..Problem::new(message).hint(hint) })
-}
-
-/// A Terragrunt tree is believed if each of its units is, or if it generates them.
-fn is_believed_tree(root: &Path, is_believed: impl Fn(&Path) -> bool) -> bool {
-    let source_of = |unit: &Path| -> PathBuf {
-        unit.iter().take_while(|part| *part != ".terragrunt-stack").collect()
-    };
-    let or_here = |dir: PathBuf| if dir.as_os_str().is_empty() { ".".into() } else { dir };
-    roots_at(root).iter().all(|unit| is_believed(&or_here(source_of(unit))))
 }
 
 /// The user may paste it into a shell.

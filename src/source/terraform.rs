@@ -168,7 +168,9 @@ impl<'a> Terraform<'a> {
     /// A mistyped name would leave the default, or the block's own credentials, in force.
     pub fn check_flags(&self, inputs: &Inputs) -> Result<(), Problem> {
         let declared = self.declared.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut assignments = 0;
         for input in &inputs.variables {
+            assignments += usize::from(matches!(input, VariableInput::Assignment(_)));
             let (name, setter, place) = match input {
                 VariableInput::File(_) => continue,
                 VariableInput::Assignment(text) => (split_assignment(text)?.0, "--var", None),
@@ -179,7 +181,9 @@ impl<'a> Terraform<'a> {
                 // What is like no variable may be a value whose name was left out.
                 let message = match place.is_some() || near::nearest(name, known()).is_some() {
                     true => format!("{setter} sets {name}, which no root declares"),
-                    false => "A --var sets a name that no root declares".to_owned(),
+                    false => {
+                        format!("--var number {assignments} sets a name that no root declares")
+                    }
                 };
                 let problem =
                     Problem::new(message).hint("Check its spelling.").suggest(name, known());

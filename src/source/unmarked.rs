@@ -11,21 +11,25 @@ use regex::Regex;
 
 use super::{Instance, Secrecy};
 use crate::hcl::Value;
-use crate::setting::{Data, Origin, Setting, Via};
+use crate::setting::{Data, MASK, Origin, Setting, Via};
 
-const MASK: &str = "(sensitive)";
 /// A shorter secret is likely to turn up inside other values by chance.
 const SHORTEST_CONTAINED: usize = 6;
+
+const LONGEST_WORD: usize = 12;
+/// Masking a shorter name would hide most ids.
+const SHORTEST_NAME: usize = 4;
 
 /// The patterns below read a name in snake case.
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"(?x) passw(or)?d | passphrase | secret(s|key)?(_|$) | tokens?(_|$) | credential | apikey
+        | (^|_)(set_sensitive|secure_environment_variables)$
         | plaintext | connection_?string | conn_str | authorization$ | kube_?(admin_)?config
         | (^|_)(pass|pwd|pw|psk|pat|sas|dsn|bearer|creds|auth_(string|code)|(basic|http)_auth)(_|$)
         | (^|_)(private|api|app|access|account|shared|master|primary|secondary|client|auth|license
             |signing|encryption|session|subscription|instrumentation|integration|service|admin
-            |hmac|tls|ssl|ssh|raw|storage|application|authorization)_?keys?(_|$)
+            |preshared|jwt|stripe|openai|hmac|tls|ssl|ssh|raw|storage|application|authorization)_?keys?(_|$)
         | (^|_)(key_material|raw_key|pfx|pkcs12|webhook_(url|uri)|protected_settings)(_|$)",
     )
 });
@@ -36,7 +40,7 @@ static DESCRIBING_NAME: LazyLock<Regex> = LazyLock::new(|| {
         r"(?x) (^|_)(id|name|arn|type|version|length|count|size|ttl|days|hours|minutes|seconds
         |duration|lifetime|validity|age|period|interval|time|date|expiration|expiry|policy|mode
         |format|algorithm|path|file|prefix|scope|endpoint|enabled|required|description|comment
-        |source|ref|unit|user|username|location|region)s?$ | ^(min|max|minimum|maximum)_
+        |permission|env|environment|source|ref|unit|user|username|location|region)s?$ | ^(min|max|minimum|maximum)_
         | ^https?_tokens$",
     )
 });
@@ -45,7 +49,7 @@ static SECRET_TEXT: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"(?x) -----BEGIN[A-Z0-9\ ]*PRIVATE\ KEY | PuTTY-User-Key-File | AGE-SECRET-KEY-1
         | ://[^/\s:@]*:[^\s@/]+@ | ^[\w.-]+:[^\s@/]+@(tcp|unix)\( | [?&]sig= | (?i:x-(amz|goog)-signature=)
-        | hooks\.slack\.com/services/ | \b(Bearer|Basic)\ [\w.~+/=-]{16}
+        | https?://[\w-]{20,}@ | hooks\.slack\.com/services/ | \b(Bearer|Basic)\ [\w.~+/=-]{16}
         | \b(eyJ[\w-]{8,}\.eyJ|gh[opsur]_\w{30}|github_pat_|glpat-|xox[abeprs]-|dapi[0-9a-f]{32}
             |[sr]k_live_|AIza[\w-]{35}|ya29\.|hvs\.[\w-]{20})",
     )
@@ -57,12 +61,14 @@ static ASSIGNED_NAME: LazyLock<Regex> =
 
 /// The resources whose purpose is a secret keep it under a name that says nothing.
 static SECRET_TYPE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"secret|password|token|credential|_key$|ssm_parameter$|named_value$|^random_bytes$")
+    regex(
+        r"secret|password|token|credential|_key$|ssm_parameter$|named_value$|^random_bytes$|sensitive_file$",
+    )
 });
 #[rustfmt::skip]
-const PAYLOADS: [&str; 10] = [
+const PAYLOADS: [&str; 12] = [
     "value", "value_wo", "string_value", "data", "data_wo", "data_json", "binary_data", "result",
-    "base64", "hex",
+    "base64", "hex", "content", "content_base64",
 ];
 
 /// What the names in a resource of one type give away.
@@ -97,7 +103,11 @@ pub fn mask(instances: &mut [Instance], variables: &BTreeMap<String, Value>) {
         let telling = Telling::of(&instance.resource_type);
         mark(telling, &mut instance.config, &mut Vec::new(), false, &mut found);
     }
-    found.retain(|secret| secret.len() >= SHORTEST_CONTAINED);
+    // Masking `engine = "postgres"` would tell what the password is.
+    let is_word =
+        |it: &str| it.len() <= LONGEST_WORD && it.bytes().all(|it| it.is_ascii_alphabetic());
+    found.retain(|secret| secret.len() >= SHORTEST_CONTAINED && !is_word(secret));
+    found.extend(instances.iter().flat_map(|it| sensitive_names(&it.config)));
     if found.is_empty() {
         return;
     }
@@ -106,6 +116,46 @@ pub fn mask(instances: &mut [Instance], variables: &BTreeMap<String, Value>) {
     if let Ok(secrets) = regex::RegexBuilder::new(&pattern).size_limit(1 << 30).build() {
         instances.iter_mut().for_each(|it| mark_repeats(&mut it.config, &secrets));
     }
+}
+
+/// An object's id and ARN repeat its name, unmarked and at times in lower case.
+fn sensitive_names(config: &Setting) -> Vec<String> {
+    let Data::Map(entries) = &config.data else { return Vec::new() };
+    let endings = ["name", "identifier", "bucket", "_id"];
+    let names = entries.iter().filter(|(key, it)| {
+        it.marks.sensitive && endings.iter().any(|ending| key.ends_with(ending))
+    });
+    let names = names.filter_map(|(_, it)| text_of(it)).filter(|it| it.len() >= SHORTEST_NAME);
+    names.flat_map(|it| [it.to_owned(), it.to_lowercase()]).collect()
+}
+
+/// The paths to the secrets in a variable or a local. Marked there, they mark all that comes of them.
+///
+/// Keys and lists stay unmarked, since `for_each` often runs over the names of secrets.
+pub fn paths_in(name: &str, value: &Value) -> Vec<Vec<String>> {
+    fn collect(setting: &Setting, names: &[&str], paths: &mut Vec<Vec<String>>) {
+        match &setting.data {
+            Data::Map(entries) => entries.iter().for_each(|(key, entry)| {
+                collect(entry, &[names, &[key.as_str()]].concat(), paths);
+            }),
+            Data::String(text) if is_public(text) => {}
+            Data::String(_) | Data::Number(_) if leads_to_secret(names) => {
+                paths.push(names.iter().skip(1).map(|it| (*it).to_owned()).collect());
+            }
+            _ => {}
+        }
+    }
+    let mut paths = Vec::new();
+    if is_secret_name(name) {
+        collect(&value.to_setting(), &[name], &mut paths);
+    }
+    paths
+}
+
+/// No secret, whatever it is called: nothing, an ARN, or one of API Gateway's modes of authorization.
+fn is_public(text: &str) -> bool {
+    ["", "NONE", "CUSTOM", "AWS_IAM", "COGNITO_USER_POOLS"].contains(&text)
+        || (text.starts_with("arn:aws") && !text.contains(char::is_whitespace))
 }
 
 /// `is_labelled` is for the value in a pair such as `{ name = "DB_PASSWORD", value = "…" }`.
@@ -123,7 +173,7 @@ fn mark(
             || variables.into_iter().any(is_secret_name)
     };
     match &setting.data {
-        Data::String(text) if !text.is_empty() && (is_named() || is_secret_text(text)) => {
+        Data::String(text) if (!is_public(text) && is_named()) || is_secret_text(text) => {
             found.insert(text.clone());
             setting.marks.sensitive = true;
         }
@@ -173,7 +223,11 @@ fn mark_repeats(setting: &mut Setting, secrets: &Regex) {
 
 fn leads_to_secret(names: &[&str]) -> bool {
     let is_described = names.last().is_some_and(|it| DESCRIBING_NAME.is_match(&snake_case(it)));
-    !is_described && names.iter().any(|name| is_secret_name(name))
+    // The keys of such a map are the user's own, but a `name` there says where a secret goes.
+    let is_entry = matches!(names, [.., "secrets", key] if *key != "name");
+    is_entry
+        || matches!(names, [.., "certificate", "contents"])
+        || (!is_described && names.iter().any(|name| is_secret_name(name)))
 }
 
 fn is_secret_name(name: &str) -> bool {
@@ -226,7 +280,8 @@ fn text_of(setting: &Setting) -> Option<&str> {
 /// `dbPassword`, `DB-PASSWORD` and `db.password` are all `db_password`.
 fn snake_case(name: &str) -> String {
     static BREAK: LazyLock<Regex> = LazyLock::new(|| regex(r"([a-z])([A-Z0-9])|[^A-Za-z0-9]+"));
-    BREAK.replace_all(name, "${1}_${2}").to_lowercase()
+    static ACRONYM: LazyLock<Regex> = LazyLock::new(|| regex(r"([A-Z])([A-Z][a-z]{2})"));
+    BREAK.replace_all(&ACRONYM.replace_all(name, "${1}_${2}"), "${1}_${2}").to_lowercase()
 }
 
 fn regex(pattern: &str) -> Regex {
@@ -241,7 +296,8 @@ mod tests {
     fn a_name_is_of_a_secret_unless_it_only_describes_one() {
         let secret = "password master_password DB_PASS adminPassword PGPASSWORD client_secret \
                       secret_string auth_token private_key_pem api-key primary_access_key \
-                      connection_string fs.azure.account.key.x shared_secret password2 psk";
+                      connection_string fs.azure.account.key.x shared_secret password2 psk \
+                      SSHPrivateKey DBPass AWSAccessKey tunnel1_preshared_key STRIPE_KEY";
         for name in secret.split_whitespace() {
             assert!(is_secret_name(name), "{name}");
         }

@@ -164,3 +164,22 @@ fn one_of_several_roots_outside_git_is_read_elsewhere_only_if_the_user_names_it(
     runner.run("apply p --yes --trust-root dev").exits(1).says("pass --trust-root prod");
     runner.json("apply p --yes --trust-root ./prod").exits(0).outcomes(&[("repaired", 1)]);
 }
+
+#[test]
+fn a_unit_is_not_believed_for_lying_where_a_stack_would_generate_it() {
+    let Planted { fleet: Clusters { project, workspace: _workspace, .. }, other } = Planted::new();
+    project.run("plan --out p").exits(0);
+    for name in ["main.tf", "terraform.tfstate"] {
+        project.write(
+            format!(".terragrunt-stack/x/{name}"),
+            project.read(&format!("artifact/{name}")),
+        );
+    }
+    let edit = json!({"roots": [".terragrunt-stack/x", "artifact"]});
+    let refused = project.write("p", edited(&project.read("p"), &edit)).run("plan p").exits(1);
+    refused
+        .says("--trust-root .terragrunt-stack/x")
+        .says("--trust-root artifact")
+        .says("no Git repo");
+    assert!(other.requests().is_empty());
+}

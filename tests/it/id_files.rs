@@ -19,10 +19,11 @@ fn a_spreadsheets_file_gives_the_ids_of_its_id_column_and_no_other() {
         "cluster_id,\n<a>,\n<b>,\n",
         "<a>,,\n,,\n<b>,,\n",
         "# stuck, since May\n<a> # etl, nightly\n<b>\n",
-        "Name,Cluster ID,Replaced by\n\"etl, \"\"old\"\"\",<a>,<c>\n\"two\nlines\",<b>,\n",
+        "Name,Cluster ID,Replaced by\n\"etl, \"\"old\"\"\",<a>,<c>\nbi,<b>,\n",
         "sep=;\nname;id;cost\netl;<a>;1,5\nbi;<b>;2,25\n",
         "id\tclusterId\n1\t<a>\n2\t<b>\n",
-        "Stuck clusters,\n,\ncluster_id,name\n<a>,etl\ncluster_id,name\n<b>,bi\n",
+        "\u{feff}cluster_id\n<a>\n\u{feff}cluster_id\n<b>\n",
+        "# Stuck clusters,\n,\ncluster_id,name\n<a>,etl\ncluster_id,name\n<b>,bi\n",
     ] {
         let plan = run(&fleet, "plan", file).exits(0);
         let ids = Vec::from_iter(plan.findings().iter().map(|it| it["id"].as_str().unwrap()));
@@ -43,6 +44,13 @@ fn a_file_that_leaves_an_id_in_doubt_is_refused_with_its_line() {
         ("name,cluster_id\netl,<a>\n\nbi,\n", "has no id", 4),
         ("cluster_id,name\n<a>,\"etl\n<b>,bi\n", "never closed", 2),
         ("<a>\n\u{1b}[32m<b>\n", "control character", 2),
+        ("<c>,my etl\ncluster_id,name\n<a>,a\n", "above the header", 1),
+        ("<a> # etl\ncluster_id\n<c>\n", "above the header", 1),
+        ("cluster_id,replaces\n<a>,x\nreplaces,cluster_id\n<b>,<c>\n", "like a header", 3),
+        ("Clusters\ncluster_id\n<a>\n", "like a header", 2),
+        ("cluster_id,owner\n<a>,\"\n<b>,\"\n<c>,bob\n", "never closed", 2),
+        ("cluster_id,name\n<a>,a\n#N/A,b\n", "in place of an id", 3),
+        ("<a>\n#REF!\n", "in place of an id", 2),
         ("id\n1.23457E+14\n", "has rounded", 2),
     ] {
         let refused = run(&fleet, "apply --yes", file).exits(1).says(cause);

@@ -309,3 +309,32 @@ resource "t" "x" {
         output.never_says("bG9naW4").says("/plain/db");
     }
 }
+
+#[test]
+fn inspect_masks_what_comes_of_a_secret_and_nothing_that_only_resembles_one() {
+    let project = Project::new(
+        r#"variable "db_password" { default = "marker/a" }
+variable "secret_env" { default = "production" }
+variable "hidden" {
+  default   = "marker-n"
+  sensitive = true
+}
+locals { api_token = "marker-b" }
+resource "t" "named" { name = var.hidden }
+resource "t" "x" {
+  derived            = [upper(var.db_password), urlencode(var.db_password), "a ${local.api_token}"]
+  wrong              = tonumber(local.api_token)
+  secrets            = { db_user = "marker-c" }
+  link               = t.named.arn
+  password           = "postgres"
+  engine             = "postgres"
+  stage              = var.secret_env
+  authorization      = "CUSTOM"
+  secret_permissions = ["Delete"]
+}"#,
+    );
+    let named = json!({"name": "marker-n", "arn": "arn:aws:t:marker-n"});
+    project.write_state(crate::support::State::default().add("t.named", named));
+    let output = project.run("inspect").exits(0).never_says("marker").never_says("MARKER");
+    output.says("postgres").says("production").says("CUSTOM").says("Delete");
+}

@@ -24,6 +24,7 @@ fn a_pipe_under_a_name_that_tfmend_reads_by_itself_is_refused() {
         "x.auto.tfvars.json",
         "terraform.tfstate",
         "tfmend.yaml",
+        "terragrunt.hcl",
         ".terraform/environment",
         ".terraform/terraform.tfstate",
     ] {

@@ -159,3 +159,29 @@ fn an_error_never_repeats_a_mistyped_value() {
     project.run("plan --var pasword=marker").exits(1).says("Did you mean `password`?");
     assert!(fleet.workspace.writes().is_empty());
 }
+
+#[test]
+fn a_run_after_a_var_and_a_roots_file_with_an_equals_sign_are_no_slips() {
+    let fleet = Clusters::with_variable("");
+    let run = fleet.project.json("apply --yes --var zone=auto").exits(0).json()["journal"].clone();
+    let run = run.as_str().unwrap().rsplit(['/', '\\']).next().unwrap();
+    fleet.project.json(&format!("undo --var zone=auto {run} --yes")).outcomes(&[("repaired", 1)]);
+    fleet.project.run("plan --var zone=auto --var marker=x").exits(1).says("--var number 2");
+
+    let project = Project::default();
+    project.write("u/main.tf", "variable \"a\" {}").write("u/env=prod.tfvars", "a = 1");
+    project.run("inspect u --var-file env=prod.tfvars").exits(0);
+}
+
+#[test]
+fn a_sensitive_name_with_no_value_is_still_left_out() {
+    let fleet = Clusters::stopped(1);
+    let config = fleet.project.read("main.tf");
+    let line = config.lines().find(|it| it.contains("cluster_name")).unwrap();
+    let name = line.split('"').nth(1).unwrap();
+    fleet.project.replace("main.tf", line, "cluster_name = var.n");
+    fleet.project.write("n.tf", "variable \"n\" { sensitive = true }");
+    let plan = fleet.project.json("plan");
+    assert!(plan.findings()[0]["name"].is_null(), "{plan}");
+    plan.never_says(&format!("{name:?}"));
+}

@@ -43,7 +43,7 @@ fn no_differences_is_never_said_of_what_was_not_checked() {
 
     let project = Project::new("resource \"aws_vpc\" \"v\" {}");
     add_others(&project, &mut State::default());
-    project.run("plan").exits(0).says(NOT_CHECKED);
+    project.run("plan").exits(0).says(NOT_CHECKED).never_says("No playbook covers");
     project.run("plan --markdown").exits(0).never_says("no differences").never_says("✅");
 }
 
@@ -78,4 +78,12 @@ fn a_resource_that_sets_only_other_attributes_is_not_called_unset() {
         plan.never_says("not set").never_says("sets nothing");
     }
     fleet.project.run("plan").says("1 with no covered attribute");
+}
+
+#[test]
+fn an_undo_says_that_it_checked_only_its_runs_objects() {
+    let fleet = among_others();
+    fleet.project.run("apply --yes").exits(0);
+    let undo = fleet.project.run("undo last --yes --markdown").exits(0);
+    undo.says("objects were checked").never_says("✅").never_says("no difference");
 }

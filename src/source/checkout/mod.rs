@@ -108,6 +108,11 @@ impl<'a> Checkout<'a> {
         self.holder(path).and_then(|it| it.tracks(it.inside(path))) == Some(false)
     }
 
+    /// Whether Git runs, and will say what this repository tracks.
+    pub fn can_list(&self) -> bool {
+        self.top().and_then(|top| self.repository(top)?.tracks(Path::new(""))).is_some()
+    }
+
     /// Whether this repository itself is known to track a file.
     pub fn tracks(&self, file: &Path) -> bool {
         let tracks = || {

@@ -109,6 +109,13 @@ impl Variable {
         }
     }
 
+    /// What stands for a value that nothing gives. It is as secret as the value would be.
+    pub fn unset(&self, problem: Problem) -> Value {
+        let mut value = Value::unknown(problem);
+        value.marks.sensitive = self.sensitive;
+        value
+    }
+
     fn convert(&self, value: &Value, place: &Place, last: &mut Conversion) -> Value {
         let converted = match (&self.unreadable, &self.constraint) {
             (Some(reason), _) => Ok(Value::unknown(reason.clone())),

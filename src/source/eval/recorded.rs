@@ -83,6 +83,13 @@ fn read_type(json: &Json) -> Option<Type> {
     })
 }
 
+/// Marks what the name of a variable or a local gives away.
+pub(super) fn mark_named(name: &str, value: Value) -> Value {
+    crate::source::unmarked::paths_in(name, &value)
+        .iter()
+        .fold(value, |value, path| mark(&value, path))
+}
+
 /// Marks in an instance's config or attributes what its entry says is sensitive.
 pub fn mark_sensitive(instance: Value, entry: &Entry) -> Value {
     entry.sensitive.iter().fold(instance, |value, path| mark(&value, path))

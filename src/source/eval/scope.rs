@@ -90,7 +90,12 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
     fn variable(self, name: &str, budget: &Budget) -> Option<Value> {
         let (name, variable) = self.tree().module.variables.get_key_value(name)?;
         let Some(caller) = &self.frame.caller else {
-            return self.evaluator.context.variables.get(name).cloned();
+            return self
+                .evaluator
+                .context
+                .variables
+                .get(name)
+                .map(|it| self.guarded(name, it.clone()));
         };
         let given = |scope: Self| match caller.call.arguments.get(name) {
             Some(expr) => {
@@ -102,16 +107,24 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
             }
             None => default_of(variable, &caller.call.place),
         };
-        Some(self.remember(Named::Variable(name), &variable.place, given))
+        Some(self.remember(Named::Variable(name), &variable.place, |scope| {
+            scope.guarded(name, given(scope))
+        }))
     }
 
     fn local(self, name: &str, budget: &Budget) -> Option<Value> {
         let (name, local) = self.tree().module.locals.get_key_value(name)?;
-        Some(
-            self.remember(Named::Local(name), &local.place, |scope| {
-                scope.value(&local.expr, budget)
-            }),
-        )
+        Some(self.remember(Named::Local(name), &local.place, |scope| {
+            scope.guarded(name, scope.value(&local.expr, budget))
+        }))
+    }
+
+    /// Only `inspect` shows every value. In a plan, a guessed mark would block a repair.
+    fn guarded(self, name: &str, value: Value) -> Value {
+        match self.evaluator.context.purpose.everything {
+            true => super::recorded::mark_named(name, value),
+            false => value,
+        }
     }
 
     /// The values that Terraform itself provides.

@@ -28,6 +28,7 @@ use super::variables::Supplied;
 use super::{Root, Target};
 use crate::problem::Problem;
 use crate::setting::Setting;
+use crate::text;
 use files::Files;
 use mocks::Mocks;
 use places::Places;
@@ -36,7 +37,9 @@ use program::Terragrunt;
 const CONFIG: &str = "terragrunt.hcl";
 
 pub fn is_unit(dir: &Path) -> bool {
-    dir.join(CONFIG).is_file()
+    // A pipe makes a unit too, so that it is refused and not passed over.
+    let config = dir.join(CONFIG);
+    config.is_file() || text::check_regular(&config).is_err()
 }
 
 /// Roots that share a unit share its working directory, where each generates its own files.
@@ -74,6 +77,7 @@ pub struct Unit {
 
 impl Unit {
     pub fn prepare(unit: &Target, checkout: &Checkout<'_>) -> Result<Self, Problem> {
+        text::check_regular(&unit.path.join(CONFIG))?;
         let terragrunt = Terragrunt::find(&unit.path, &unit.inputs.env)?;
         let (stack_files, stale) = match stack::check_is_current(&terragrunt) {
             Ok(files) => (files, None),

@@ -292,7 +292,7 @@ fn fill_in(root: &Module, supplied: &Supplied, given: &mut Given, unset: &mut Ve
                 let problem = Problem::new(format!("var.{name} has no value"))
                     .at(variable.place.clone())
                     .hint(format!("Pass --var or --var-file, or set TF_VAR_{name}."));
-                (Value::unknown(problem), Source::Automatic)
+                (variable.unset(problem), Source::Automatic)
             });
             (value.marked(&supplied.marks(name)), source)
         });
