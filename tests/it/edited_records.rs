@@ -170,10 +170,8 @@ fn a_unit_is_not_believed_for_lying_where_a_stack_would_generate_it() {
     let Planted { fleet: Clusters { project, workspace: _workspace, .. }, other } = Planted::new();
     project.run("plan --out p").exits(0);
     for name in ["main.tf", "terraform.tfstate"] {
-        project.write(
-            format!(".terragrunt-stack/x/{name}"),
-            project.read(&format!("artifact/{name}")),
-        );
+        project
+            .write(format!(".terragrunt-stack/x/{name}"), project.read(format!("artifact/{name}")));
     }
     let edit = json!({"roots": [".terragrunt-stack/x", "artifact"]});
     let refused = project.write("p", edited(&project.read("p"), &edit)).run("plan p").exits(1);
