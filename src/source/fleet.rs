@@ -16,8 +16,6 @@ use super::{Inputs, Target, VariableInput, bundle, glob, terragrunt};
 use crate::problem::{Place, Problem};
 use crate::{text, yaml};
 
-/// The file that is read when no root is named.
-pub const DEFAULT_FILE: &str = "tfmend.yaml";
 const FORMAT: u32 = 1;
 const EACH: &str = "{each}";
 

@@ -11,6 +11,9 @@ pub const FILE_LIMIT: u64 = 64 * MIB;
 
 pub const DEFAULT_WORKSPACE: &str = "default";
 
+/// The fleet file that is read when no root is named.
+pub const FLEET_FILE: &str = "tfmend.yaml";
+
 pub struct Layout {
     pub root: PathBuf,
     /// `.terraform`, unless `TF_DATA_DIR` moves it.

@@ -11,9 +11,9 @@ use walkdir::WalkDir;
 use super::checkout::{Checkout, Repositories};
 use super::config::{Tree, is_config};
 use super::host_inputs::{Cause, HostInputs};
-use super::layout::clean;
+use super::layout::{FLEET_FILE, clean};
 use super::terragrunt::roots_at;
-use super::{Demand, Flag, Inputs, Target, Unverified, bundle, fleet};
+use super::{Demand, Flag, Inputs, Target, Unverified, bundle};
 use crate::env::Env;
 use crate::problem::{Place, Problem};
 
@@ -77,7 +77,7 @@ impl Provenance {
         let is_own = |root: &Path| is_here(root) || files_of(root).iter().any(|it| here.tracks(it));
         // Only running Terragrunt could tell a generated unit from a planted one, so each must be tracked.
         !root.exists()
-            || root == Path::new(fleet::DEFAULT_FILE)
+            || root == Path::new(FLEET_FILE)
             || roots_at(root).iter().all(|unit| is_own(unit))
             || (here.top().is_none() && holds_all_config(root))
     }
@@ -153,5 +153,5 @@ fn holds_all_config(root: &Path) -> bool {
 fn makes_root(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let is_terragrunt = name.starts_with("terragrunt.") && name.contains(".hcl");
-    is_config(&name) || is_terragrunt || bundle::is_root_file(&name) || name == fleet::DEFAULT_FILE
+    is_config(&name) || is_terragrunt || bundle::is_root_file(&name) || name == FLEET_FILE
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::layout::{clean, shown};
+use super::layout::{FLEET_FILE, clean, shown};
 use super::target::check_count;
 use super::terragrunt::roots_at;
 use super::{Inputs, Target, bundle, fleet};
@@ -35,8 +35,8 @@ pub fn targets(paths: &[PathBuf], inputs: &Inputs) -> Result<Vec<Target>, Proble
 }
 
 pub fn default_root() -> PathBuf {
-    let has_fleet = Path::new(fleet::DEFAULT_FILE).symlink_metadata().is_ok();
-    PathBuf::from(if has_fleet { fleet::DEFAULT_FILE } else { "." })
+    let has_fleet = Path::new(FLEET_FILE).symlink_metadata().is_ok();
+    PathBuf::from(if has_fleet { FLEET_FILE } else { "." })
 }
 
 fn named_by(path: &Path, is_alone: bool, inputs: &Inputs) -> Result<Vec<Target>, Problem> {

@@ -13,8 +13,7 @@ use crate::assumption::Assumptions;
 use crate::problem::Place;
 use crate::source::checkout::Checkout;
 use crate::source::config::is_config;
-use crate::source::fleet;
-use crate::source::layout::{FILE_LIMIT, file_names, reach, shown};
+use crate::source::layout::{FILE_LIMIT, FLEET_FILE, file_names, reach, shown};
 use crate::text;
 
 /// The directories that have been searched in one run, by their paths without links.
@@ -119,8 +118,7 @@ pub fn outdated(searches: &[Arc<Search>], checkout: &Checkout<'_>) -> Assumption
         let mut above = path.ancestors().skip(1);
         above.find(|dir| is_searched(dir) || holds(dir) == Holds::Root).is_some_and(is_searched)
     };
-    let sets_variables =
-        |path: &Path| is_variable_file(path) || path.ends_with(fleet::DEFAULT_FILE);
+    let sets_variables = |path: &Path| is_variable_file(path) || path.ends_with(FLEET_FILE);
     let files = checkout.outdated_where(|path| sets_variables(path) && is_searched(path));
     files.and(&checkout.outdated_scripts(|path| script::may_be_one(path) && is_searched(path)))
 }

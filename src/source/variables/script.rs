@@ -8,8 +8,7 @@ use std::sync::LazyLock;
 use globset::{GlobBuilder, GlobMatcher};
 use regex::Regex;
 
-use crate::source::fleet;
-use crate::source::layout::{is_automatic_variable_file, shown};
+use crate::source::layout::{FLEET_FILE, is_automatic_variable_file, shown};
 use crate::text::MIB;
 
 const ENDINGS: [&str; 21] = [
@@ -79,7 +78,7 @@ impl PassedFile {
 pub fn may_be_one(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let has_ending = path.extension().is_none_or(|it| ENDINGS.iter().any(|known| it == *known));
-    name != fleet::DEFAULT_FILE && (has_ending || NAMES.iter().any(|known| name.contains(known)))
+    name != FLEET_FILE && (has_ending || NAMES.iter().any(|known| name.contains(known)))
 }
 
 impl Script {
