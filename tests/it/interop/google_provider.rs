@@ -156,7 +156,8 @@ fn an_automatic_restart_that_apply_left_on_is_repaired() {
     assert_eq!(google.object(VM), before);
     terraform.run("plan -detailed-exitcode").exits(2);
 
-    repair_in_one_write(&google, &terraform, "apply --yes");
+    terraform.project.json("apply --yes").exits(2).says("ordinary pending change");
+    repair_in_one_write(&google, &terraform, "apply --yes --allow unconfirmed");
 
     let after = google.object(VM);
     assert_eq!(after["scheduling"]["automaticRestart"], false);
