@@ -10,9 +10,9 @@ provider:
   source: hashicorp/azurerm
   affected: ">=2.96.0, <3.110.0"
 lasts:
-  # These versions send the whole service on every update, without each location's own zones.
-  undone_by: the next apply that changes the service
-  versions: < 3.73.0
+  # These versions give every location the top-level zones. Before 3.73.0 every update sends them.
+  undone_by: the next apply that changes additional_location or, before 3.73.0, anything in the service
+  versions: < 3.82.0
 checked:
   date: 2026-12-25
   against: azure-mgmt-apimanagement 5.0.0 (ApiManagementServiceUpdateParameters)

@@ -40,7 +40,7 @@ test: carries what the API never returns, in a legacy job
 playbook: databricks-job-boot-disk
 config:
   new_cluster: [{ gcp_attributes: [{ boot_disk_size: 50 }], apply_policy_default_values: true }]
-state: { id: "7" }
+state: { id: "7", new_cluster: [{ num_workers: 1 }] }
 response:
   settings:
     name: etl
@@ -50,7 +50,7 @@ expect:
   changes:
     - { path: new_cluster.gcp_attributes.boot_disk_size, live: 30, wanted: 50 }
 writes:
-  - post: /api/2.2/jobs/update
+  - post: /api/2.0/jobs/update
     body:
       job_id: 7
       new_settings:
@@ -64,7 +64,7 @@ test: is in sync at that size
 playbook: databricks-job-boot-disk
 config:
   new_cluster: [{ gcp_attributes: [{ boot_disk_size: 50 }] }]
-state: { id: "7" }
+state: { id: "7", new_cluster: [{ num_workers: 1 }] }
 response:
   settings:
     name: etl
@@ -76,7 +76,7 @@ test: takes 0 as unset
 playbook: databricks-job-boot-disk
 config:
   new_cluster: [{ gcp_attributes: [{ boot_disk_size: 0 }] }]
-state: { id: "7" }
+state: { id: "7", new_cluster: [{ num_workers: 1 }] }
 response:
   settings:
     name: etl
@@ -93,7 +93,6 @@ config:
   task:
     - { task_key: one, new_cluster: *config }
     - { task_key: many, for_each_task: [{ task: [{ new_cluster: *config }] }] }
-  new_cluster: *config
 state: { id: "7" }
 response:
   settings:
@@ -106,7 +105,6 @@ response:
     tasks:
       - { task_key: one, new_cluster: *live }
       - { task_key: many, for_each_task: { task: { new_cluster: *live } } }
-    new_cluster: *live
 expect:
   status: blocked
   reason: instance pool pool-1
@@ -121,7 +119,6 @@ config:
   task:
     - { task_key: one, new_cluster: *config }
     - { task_key: many, for_each_task: [{ task: [{ new_cluster: *config }] }] }
-  new_cluster: *config
 state: { id: "7" }
 response:
   settings:
@@ -134,7 +131,6 @@ response:
     tasks:
       - { task_key: one, new_cluster: *live }
       - { task_key: many, for_each_task: { task: { new_cluster: *live } } }
-    new_cluster: *live
 expect:
   status: blocked
   reason: Docker password

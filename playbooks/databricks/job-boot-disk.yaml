@@ -53,7 +53,7 @@ fields:
     fields: *fields
     rules: *rules
 
-  # The legacy single-task form.
+  # The legacy single-task form, which only API 2.0 shows.
   - config: new_cluster
     fields: *fields
     rules: *rules

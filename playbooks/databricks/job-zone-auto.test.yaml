@@ -40,7 +40,7 @@ test: carries what the API never returns, in a legacy job
 playbook: databricks-job-zone-auto
 config:
   new_cluster: [{ aws_attributes: [{ zone_id: auto }], apply_policy_default_values: true }]
-state: { id: "7" }
+state: { id: "7", new_cluster: [{ num_workers: 1 }] }
 response:
   settings:
     name: etl
@@ -50,7 +50,7 @@ expect:
   changes:
     - { path: new_cluster.aws_attributes.zone_id, live: us-east-1a, wanted: auto }
 writes:
-  - post: /api/2.2/jobs/update
+  - post: /api/2.0/jobs/update
     body:
       job_id: 7
       new_settings:
@@ -64,7 +64,7 @@ test: is in sync on auto
 playbook: databricks-job-zone-auto
 config:
   new_cluster: [{ aws_attributes: [{ zone_id: auto }] }]
-state: { id: "7" }
+state: { id: "7", new_cluster: [{ num_workers: 1 }] }
 response:
   settings:
     name: etl
@@ -76,7 +76,7 @@ test: leaves a fixed zone to Terraform
 playbook: databricks-job-zone-auto
 config:
   new_cluster: [{ aws_attributes: [{ zone_id: us-east-1b }] }]
-state: { id: "7" }
+state: { id: "7", new_cluster: [{ num_workers: 1 }] }
 response:
   settings:
     name: etl
@@ -93,7 +93,6 @@ config:
   task:
     - { task_key: one, new_cluster: *config }
     - { task_key: many, for_each_task: [{ task: [{ new_cluster: *config }] }] }
-  new_cluster: *config
 state: { id: "7" }
 response:
   settings:
@@ -106,7 +105,6 @@ response:
     tasks:
       - { task_key: one, new_cluster: *live }
       - { task_key: many, for_each_task: { task: { new_cluster: *live } } }
-    new_cluster: *live
 expect:
   status: blocked
   reason: instance pool pool-1
@@ -121,7 +119,6 @@ config:
   task:
     - { task_key: one, new_cluster: *config }
     - { task_key: many, for_each_task: [{ task: [{ new_cluster: *config }] }] }
-  new_cluster: *config
 state: { id: "7" }
 response:
   settings:
@@ -134,7 +131,6 @@ response:
     tasks:
       - { task_key: one, new_cluster: *live }
       - { task_key: many, for_each_task: { task: { new_cluster: *live } } }
-    new_cluster: *live
 expect:
   status: blocked
   reason: Docker password
@@ -144,7 +140,7 @@ test: blocks a job that Databricks manages
 playbook: databricks-job-zone-auto
 config:
   new_cluster: [{ aws_attributes: [{ zone_id: auto }] }]
-state: { id: "7" }
+state: { id: "7", new_cluster: [{ num_workers: 1 }] }
 response:
   settings:
     name: etl

@@ -3,7 +3,7 @@ id: google-attachment-proxy-protocol
 title: A service attachment keeps the PROXY protocol after it is turned off
 about: >-
   The provider leaves `enable_proxy_protocol = false` out of its request. Apply reports success, and
-  the same change comes back in every plan.
+  the same change comes back in every plan. Before 4.82.0 it replaces the attachment.
 references:
   - https://github.com/GoogleCloudPlatform/magic-modules/pull/18185
   - https://github.com/hashicorp/terraform-provider-google/pull/28264
@@ -26,3 +26,9 @@ fields:
     # The provider does send true.
     when: not want
     normalize: "{{ it or false }}"
+
+rules:
+  - then: note
+    reason: >-
+      Providers before 4.82.0 replace the attachment for this change. With those, discard saved
+      Terraform plans, and avoid -refresh=false until state has been refreshed.

@@ -3,7 +3,7 @@ id: google-mig-target-shape
 title: Google refuses the provider's change of a group's target shape
 about: >-
   The provider sends the group's immutable zones along with the new shape, and gets a 400. State
-  then records the wanted shape, though the group never changed.
+  then records the wanted shape, though the group never changed. Before 4.81.0 it replaces the group.
 references:
   - https://github.com/hashicorp/terraform-provider-google/issues/19891
 provider:
@@ -26,3 +26,9 @@ fields:
     when: want != ""
     # The report's own text uses this name.
     typos: [distribution_policy_shape]
+
+rules:
+  - then: note
+    reason: >-
+      Providers before 4.81.0 replace the group for this change. With those, discard saved
+      Terraform plans, and avoid -refresh=false until state has been refreshed.

@@ -1,6 +1,7 @@
 //! The write path against simulated clouds that misbehave, on a paused clock.
 
 mod azure;
+mod clusters;
 mod deadlines;
 mod locks;
 mod pace;

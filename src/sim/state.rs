@@ -89,9 +89,12 @@ impl Server<Databricks> {
 
     /// The attributes that identify a job in state.
     pub fn job_attributes(&self, id: u64) -> Json {
+        let settings = &self.job(id)["settings"];
         json!({
             "id": id.to_string(),
-            "name": self.job(id)["settings"]["name"],
+            "name": settings["name"],
+            "format": settings["format"],
+            "new_cluster": Vec::from_iter(settings.get("new_cluster")),
             "url": format!("{}/#job/{id}", self.url()),
         })
     }

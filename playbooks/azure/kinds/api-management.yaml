@@ -81,4 +81,7 @@ write:
   # Never a PUT: a read omits certificates, so sending it back would lose them.
   # The path is Azure's own spelling, since a write may record the case that it was given.
   - patch: "{{ live.id }}"
-    body: "{{ patch }}"
+    # The TLS, cipher and HTTP/2 settings that a PATCH omits return to their defaults.
+    body: >-
+      {{ patch if after | at('properties.customProperties') is none
+      else {'properties': {'customProperties': after.properties.customProperties}} | merge(patch) }}

@@ -28,27 +28,56 @@ list:
   id: "{{ it.cluster_id }}"
 
 # A cluster on "auto" may report the zone that was picked for it. `spec` holds what was asked for.
+# Beside a range, `num_workers` is the size of the moment and no setting.
 document: >-
-  {{ it | merge({'aws_attributes': {'zone_id': 'auto'}})
-  if it | at('spec.aws_attributes.zone_id') == 'auto' else it }}
+  {{ it
+  | merge({'aws_attributes': {'zone_id': 'auto'}}
+  if it | at('spec.aws_attributes.zone_id') == 'auto' else {})
+  | merge({'num_workers': none}
+  if it | at('autoscale') is not none and it | at('num_workers') is not none else {}) }}
 
 witness: [cluster_name]
 identity:
   id: cluster_id
 
 # `state` is guarded, so a cluster that does not come back, or starts unasked, fails its repair.
+# The rest is every setting that a read shows, since an update can impose a policy's values.
 guard:
   - state
-  - cluster_name
-  - spark_version
-  - node_type_id
+  - autoscale.max_workers
+  - autoscale.min_workers
   - autotermination_minutes
   - aws_attributes
-  - gcp_attributes
+  - azure_attributes
+  - cluster_log_conf
+  - cluster_name
   - custom_tags
+  - data_security_mode
+  - dependency_mode
+  - docker_image
+  - driver_instance_pool_id
+  - driver_node_type_flexibility
+  - driver_node_type_id
+  - enable_elastic_disk
+  - enable_local_disk_encryption
+  - gcp_attributes
+  - init_scripts
+  - instance_pool_id
+  - is_single_node
+  - kind
+  - node_type_id
+  - num_workers
+  - policy_id
+  - remote_disk_throughput
+  - runtime_engine
+  - single_user_name
   - spark_conf
   - spark_env_vars
-  - init_scripts
+  - spark_version
+  - ssh_public_keys
+  - total_initial_remote_disk_size
+  - use_ml_runtime
+  - worker_node_type_flexibility
   - workload_type
 secret: ["**.spark_env_vars", "**.spark_conf", "**.basic_auth"]
 

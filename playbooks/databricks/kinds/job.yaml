@@ -7,14 +7,20 @@ permissions:
   read: [Can View]
   write: [Can Manage]
 
-id: "{{ state.id }}"
+# From API 2.1 every job is shown as tasks. Like the provider, use 2.0 for a job that state records
+# with a cluster of its own and no tasks. Its id ends in `:single-task`.
+id: >-
+  {{ [state.id, 'single-task'] | join(':')
+  if state | at('new_cluster') and not state | at('task') and state | at('format') != 'MULTI_TASK'
+  else state.id }}
+lock: "{{ id | split(':') | first }}"
 bundle: jobs
 name: "{{ live.name }}"
 
 read:
-  get: /api/2.2/jobs/get
+  get: /api/{{ '2.0' if id | split(':') | last == 'single-task' else '2.2' }}/jobs/get
   query:
-    job_id: "{{ id }}"
+    job_id: "{{ id | replace(':single-task', '') }}"
 
 list:
   get: /api/2.2/jobs/list
@@ -26,7 +32,7 @@ list:
 
 document: "{{ it.settings }}"
 
-guard: [name, job_clusters, tasks, new_cluster, schedule, queue, parameters, tags]
+guard: [name, format, job_clusters, tasks, new_cluster, libraries, schedule, queue, parameters, tags]
 secret: ["**.spark_env_vars", "**.spark_conf", "**.basic_auth"]
 
 rules:
@@ -39,6 +45,10 @@ rules:
 write:
   # An entry of `tasks` or `job_clusters` replaces the one with its key, and the others stay.
   - post: /api/2.2/jobs/update
-    body:
-      job_id: "{{ id | int }}"
+    when: id | split(':') | last != 'single-task'
+    body: &body
+      job_id: "{{ id | replace(':single-task', '') | int }}"
       new_settings: "{{ touched }}"
+  - post: /api/2.0/jobs/update
+    when: id | split(':') | last == 'single-task'
+    body: *body

@@ -25,6 +25,7 @@ list:
   get: /projects/{{ scope }}/aggregated/instances
   query:
     maxResults: 500
+    # This rests on practice: the discovery document recommends it, but no longer lists it.
     returnPartialSuccess: true
     # The mask keeps `metadata`, with its scripts and keys, out of the reply.
     fields: items/*/instances(id,name,selfLink,status,scheduling),items/*/warning,warning,unreachables,nextPageToken
@@ -77,6 +78,8 @@ rules:
     reason: The VM must be stopped first.
 
 write:
+  # Sending it to a running VM rests on practice. The discovery document allows only a stopped one,
+  # but the provider calls it on running ones too.
   - post: /projects/{{ id }}/setScheduling
     covers: [scheduling]
     query:

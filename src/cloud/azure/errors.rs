@@ -10,12 +10,13 @@ use crate::cloud::transport::HttpResponse;
 const GONE: [&str; 4] =
     ["ResourceNotFound", "ResourceGroupNotFound", "ParentResourceNotFound", "NotFound"];
 /// `ScopeLocked` is not here: a management lock stays until someone removes it.
-const BUSY: [&str; 6] = [
+const BUSY: [&str; 7] = [
     "ServiceLocked",
     "AnotherOperationInProgress",
     "OperationInProgress",
     "ConflictingOperation",
     "RetryableError",
+    "RetryableErrorDueToAnotherOperation",
     "StorageAccountOperationInProgress",
 ];
 /// App Service has one code, `Conflict`, for a passing conflict and for a lasting one.
@@ -54,4 +55,21 @@ pub(super) fn message(error: &Json) -> Option<String> {
         all.filter_map(|it| text_at(it, "/message").or_else(|| text_at(it, "/Message"))).collect();
     said.dedup();
     (!said.is_empty()).then(|| said.join(" "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_429_for_a_locked_network_object_is_no_throttle() {
+        for (code, cause) in [
+            ("RetryableErrorDueToAnotherOperation", Cause::Busy),
+            ("SubscriptionRequestsThrottled", Cause::Throttled),
+        ] {
+            let body = serde_json::json!({"error": {"code": code}}).to_string();
+            let response = http::Response::builder().status(429).body(body.into()).unwrap();
+            assert_eq!(refusal(&response).cause, cause);
+        }
+    }
 }

@@ -90,7 +90,7 @@ impl Cloud for Databricks {
             endpoint: workspace.endpoint,
             // Several workspaces may share a host.
             scope: workspace.id.map(|id| id.text),
-            confirmed: recorded.host.is_some(),
+            confirmed: workspace.is_recorded,
             rate: rate(provider)?,
             headers,
             login: Box::new(workspace.login),

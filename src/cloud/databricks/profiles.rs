@@ -62,19 +62,27 @@ impl Profiles {
         }
     }
 
-    /// The profile for a host. Several may be different people, so only the default settles a tie.
     pub(super) fn for_host(&self, endpoint: &Endpoint) -> Result<Option<Layer>, Problem> {
-        if let Some(default) = self.default()?.filter(|layer| layer.is_for(endpoint)) {
+        self.only(endpoint.origin(), |layer| layer.is_for(endpoint))
+    }
+
+    /// The profile for a place. Several may be different people, so only the default settles a tie.
+    pub(super) fn only(
+        &self,
+        place: &str,
+        is_for: impl Fn(&Layer) -> bool,
+    ) -> Result<Option<Layer>, Problem> {
+        if let Some(default) = self.default()?.filter(&is_for) {
             return Ok(Some(default));
         }
         let mut names = self.names();
-        names.retain(|name| self.find(name).is_some_and(|layer| layer.is_for(endpoint)));
+        names.retain(|name| self.find(name).is_some_and(|layer| is_for(&layer)));
         match names.as_slice() {
             [] => Ok(None),
             [name] => Ok(self.find(name)),
             _ => {
-                let (origin, names) = (endpoint.origin(), names.join(", "));
-                Err(Problem::new(format!("Several profiles are for {origin}: {names}"))
+                let names = names.join(", ");
+                Err(Problem::new(format!("Several profiles are for {place}: {names}"))
                     .at(Place::file(self.path.display()))
                     .hint("Choose one with --profile."))
             }

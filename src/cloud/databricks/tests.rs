@@ -347,3 +347,40 @@ fn a_storage_url_in_state_is_not_taken_for_the_workspace() {
         assert_eq!(super::Databricks.recorded(&json!({"url": url})).host.as_deref(), host);
     }
 }
+
+#[tokio::test]
+async fn an_account_provider_s_object_is_sought_only_in_the_workspace_with_its_id() {
+    const ACCOUNT: &str = "https://accounts.cloud.databricks.com";
+    let home = Home::new(format!(
+        "[account]\nhost = {ACCOUNT}\nworkspace_id = 7\ntoken = marker-account\n\
+         [seven]\nhost = {HOST}\nworkspace_id = 7\ntoken = marker-seven\n\
+         [eight]\nhost = {OTHER}\nworkspace_id = 8\ntoken = marker-eight\n\
+         [bare]\nhost = {OTHER}\ntoken = marker-bare\n"
+    ));
+    let url = json!(format!("{ACCOUNT}/#job/1"));
+    for (url, id, profile, refusal) in [
+        (&url, "7", None, None),
+        (&url, "7", Some("seven"), None),
+        (&Json::Null, "7", None, None),
+        (&url, "7", Some("eight"), Some("workspace_id = 7")),
+        (&url, "7", Some("bare"), Some("workspace_id = 7")),
+        (&url, "7", Some("account"), Some("workspace_id = 7")),
+        (&url, "9", None, Some("workspace_id = 9")),
+        (&url, "", None, Some("nothing names the workspace")),
+    ] {
+        let mut provider = home.provider(json!({"host": ACCOUNT, "token": "marker-block"}), &[]);
+        provider.profile = profile.map(Into::into);
+        let state = json!({"url": url, "provider_config": [{"workspace_id": id}]});
+        let script = Script::fine();
+        let opened = script.open(&databricks(), provider, state).await;
+        if let Some(refusal) = refusal {
+            assert!(opened.unwrap_err().to_string().contains(refusal), "{id} {profile:?}");
+            continue;
+        }
+        let reader = opened.unwrap();
+        reader.get(&get("/a")).await.unwrap();
+        assert_eq!(script.urls(), [format!("{HOST}/a")]);
+        assert_eq!(script.headers("authorization"), ["Bearer marker-seven"]);
+        assert!(!reader.confirmed());
+    }
+}

@@ -15,6 +15,8 @@ use crate::provider::Provider;
 pub(super) struct Workspace {
     pub endpoint: Endpoint,
     pub id: Option<Value>,
+    /// Whether state records this very host.
+    pub is_recorded: bool,
     pub login: WorkspaceLogin,
     pub fallback: Option<WorkspaceLogin>,
 }
@@ -29,10 +31,18 @@ pub(super) fn resolve(provider: &Provider, recorded: &Recorded) -> Result<Worksp
         recorded: url.as_ref().map(Value::url).transpose()?.as_ref().map(Endpoint::root_of),
         recorded_id: id.or_else(|| workspace_id_in(url.as_ref()?)),
     };
+    if let Some(account) = search.account_host() {
+        return search.by_workspace_id(&account);
+    }
     match &provider.profile {
         Some(name) => search.with_chosen_profile(name),
         None => search.as_configured(),
     }
+}
+
+/// The host of the account console, which serves no workspace's objects.
+fn is_account(endpoint: &Endpoint) -> bool {
+    ["://accounts.", "://accounts-dod."].iter().any(|start| endpoint.origin().contains(start))
 }
 
 struct Search<'a> {
@@ -44,6 +54,47 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// An account's provider records its own host for the objects of all its workspaces.
+    fn account_host(&self) -> Option<Endpoint> {
+        let configured =
+            || [&self.block, &self.environment].iter().find_map(|it| it.endpoint().ok()?);
+        // With no host in state, `--profile` names the workspace unless state has its id.
+        let is_sought = self.provider.profile.is_none() || self.recorded_id.is_some();
+        self.recorded.clone().or_else(|| configured().filter(|_| is_sought)).filter(is_account)
+    }
+
+    /// Only the id says which workspace it is, so the host and credentials are those that the user
+    /// keeps for that id. The account's own credentials are sent nowhere.
+    fn by_workspace_id(&self, account: &Endpoint) -> Result<Workspace, Problem> {
+        let account = account.origin();
+        let Some(id) = self.recorded_id.clone().or_else(|| self.block.workspace_id()) else {
+            let message = format!("{account} is an account, and nothing names the workspace");
+            return Err(Problem::new(message).hint("Set workspace_id in the provider's block."));
+        };
+        let is_its = |layer: &Layer| {
+            layer.workspace_id().is_some_and(|own| own.text == id.text)
+                && layer.endpoint().is_ok_and(|host| host.is_some_and(|host| !is_account(&host)))
+        };
+        let layer = match &self.provider.profile {
+            Some(name) => Some(Profiles::load(self.provider)?.named(name)?).filter(is_its),
+            None if is_its(&self.environment) => Some(self.environment.clone()),
+            None => {
+                Profiles::load(self.provider)?.only(&format!("workspace {}", id.text), is_its)?
+            }
+        };
+        let Some((endpoint, layer)) = layer.and_then(|it| Some((it.endpoint().ok()??, it))) else {
+            let id = id.text;
+            let message =
+                format!("{account} is an account, and the host of workspace {id} is not known");
+            return Err(Problem::new(message).hint(format!(
+                "Use a profile with that workspace's host and workspace_id = {id}."
+            )));
+        };
+        let login = self.login(&endpoint, &[&layer])?;
+        let login = login.ok_or_else(|| self.no_credentials(&endpoint, None))?;
+        self.workspace(endpoint, &[&layer], login, None)
+    }
+
     /// `--profile` replaces every other credential. The host is the profile's, if it has one.
     fn with_chosen_profile(&self, name: &str) -> Result<Workspace, Problem> {
         let profile = Profiles::load(self.provider)?.named(name)?;
@@ -268,7 +319,8 @@ impl Search<'_> {
             }
             (id, recorded) => id.or_else(|| recorded.clone()),
         };
-        Ok(Workspace { endpoint, id, login, fallback })
+        let is_recorded = self.recorded.as_ref() == Some(&endpoint);
+        Ok(Workspace { endpoint, id, is_recorded, login, fallback })
     }
 
     fn no_credentials(&self, endpoint: &Endpoint, why: Option<Problem>) -> Problem {

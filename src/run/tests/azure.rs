@@ -72,3 +72,14 @@ async fn a_service_that_keeps_showing_its_old_values_is_never_repaired() {
         assert_eq!(repair(&service(minutes, Polling::Location), fault).await, outcome);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_cipher_that_was_turned_off_stays_off() {
+    let cipher = "Microsoft.WindowsAzure.ApiManagement.Gateway.Security.Ciphers.TLS_RSA_WITH_AES_128_CBC_SHA";
+    let (fleet, settings) = (service(45, Polling::Location), json!({cipher: "False"}));
+    let fields = json!({"properties": {"customProperties": settings}});
+    let id = fleet.sim.add_service("rg", "api", fields);
+
+    assert_eq!(repair(&fleet, None).await, Outcome::Repaired);
+    assert_eq!(fleet.sim.service(&id)["properties"]["customProperties"], settings);
+}

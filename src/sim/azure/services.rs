@@ -5,14 +5,16 @@ use serde_json::{Value as Json, json};
 
 use super::locations::{self, LIST};
 use super::{Azure, Reply, error, invalid, names, service_id};
-use crate::sim::json::{at, fill, items, items_mut, merged, set, take, text};
+use crate::sim::json::{at, entries, fill, items, items_mut, merged, set, take, text};
 use crate::sim::{Cloud, Request, Response, Twist};
 
 pub(super) const STATE: &str = "properties.provisioningState";
 pub(super) const TARGET_STATE: &str = "properties.targetProvisioningState";
 
 /// Maps that a PATCH replaces, where it merges all others.
-const REPLACED_WHOLE: [&str; 2] = ["tags", "properties.customProperties"];
+const REPLACED_WHOLE: [&str; 2] = ["tags", SETTINGS];
+const SETTINGS: &str = "properties.customProperties";
+const GATEWAY_SETTING: &str = "Microsoft.WindowsAzure.ApiManagement.Gateway.";
 
 impl Azure {
     pub(super) fn list(&self, group: Option<&str>, request: &Request) -> Reply {
@@ -52,7 +54,16 @@ impl Azure {
         for path in REPLACED_WHOLE.iter().filter(|path| !at(&request.body, path).is_null()) {
             take(&mut kept, path);
         }
-        let next = merged(kept, &request.body);
+        let mut next = merged(kept, &request.body);
+        for (name, _) in entries(at(&old, SETTINGS)) {
+            if let (Some(default), None) = (default_of(name), at(&request.body, SETTINGS).get(name))
+            {
+                json_patch::merge(
+                    &mut next,
+                    &json!({"properties": {"customProperties": {name: default}}}),
+                );
+            }
+        }
         self.check_write(Some(&old), &request.body, &next)?;
         let next = self.complete(text(&old, "id"), next, Some(&old));
         Ok(self.start_update(key, next, request, twist))
@@ -129,6 +140,12 @@ impl Azure {
 /// The etag is quoted in the header, and bare in the body.
 pub(super) fn reply(status: u16, service: &Json) -> Response {
     Response::json(status, service.clone()).with_header("etag", &service["etag"].to_string())
+}
+
+/// What a gateway setting returns to when a PATCH omits it, on a service made after April 2018.
+fn default_of(setting: &str) -> Option<&'static str> {
+    let name = setting.strip_prefix(GATEWAY_SETTING)?;
+    Some(if name.starts_with("Security.Ciphers.TLS_") { "True" } else { "False" })
 }
 
 /// Azure does not keep to one spelling of an id.

@@ -51,6 +51,24 @@ async fn an_update_shows_old_values_and_locks_the_service_then_replaces_the_whol
     assert_ne!(regions()[0]["publicIPAddresses"], old[1]["publicIPAddresses"]);
 }
 
+#[tokio::test(start_paused = true)]
+async fn gateway_settings_that_an_update_omits_return_to_their_defaults() {
+    let settings = |cipher: &str, http2: &str| {
+        let name = |end| format!("Microsoft.WindowsAzure.ApiManagement.Gateway.{end}");
+        json!({
+            name("Security.Ciphers.TLS_RSA_WITH_AES_128_CBC_SHA"): cipher,
+            name("Protocols.Server.Http2"): http2,
+        })
+    };
+    let sim = Sim::new(Azure::default());
+    let fields = json!({"properties": {"customProperties": settings("False", "True")}});
+    let id = sim.add_service("rg", "api", fields);
+
+    patch(&sim, &id, &[]);
+    advance(MINUTE).await;
+    assert_eq!(sim.service(&id)["properties"]["customProperties"], settings("True", "False"));
+}
+
 #[test]
 fn a_region_that_breaks_a_rule_is_refused() {
     let (sim, id) = with_two_regions(Azure::default());

@@ -10,6 +10,17 @@ use crate::sim::{Request, Response, Twist};
 /// The lists that come a hundred entries at a time, all under one token.
 const PAGED_LISTS: [&str; 4] = ["tasks", "job_clusters", "environments", "parameters"];
 const ENTRIES_PER_PAGE: usize = 100;
+/// What a single-task job has at its top level, and any other has in each task.
+const TASK_FIELDS: [&str; 8] = [
+    "existing_cluster_id",
+    "libraries",
+    "max_retries",
+    "new_cluster",
+    "notebook_task",
+    "spark_jar_task",
+    "spark_python_task",
+    "spark_submit_task",
+];
 
 impl Databricks {
     pub(super) fn get_job(&self, request: &Request) -> Answer {
@@ -18,6 +29,12 @@ impl Databricks {
         let (mut page, has_more) = self.job_page(job, start);
         set(&mut page, "next_page_token", has_more.then(|| page_token(start + ENTRIES_PER_PAGE)));
         Ok(page)
+    }
+
+    /// API 2.0 shows a job in the format that it was saved in, and has no pages.
+    pub(super) fn get_job_as_saved(&self, request: &Request) -> Answer {
+        let (_, job) = self.find_job(request.param("job_id").unwrap_or_default())?;
+        Ok(self.shown(job.clone()))
     }
 
     pub(super) fn list_jobs(&self, request: &Request) -> Answer {
@@ -39,9 +56,15 @@ impl Databricks {
     }
 
     /// Replaces each top-level field sent, or for tasks and job clusters each entry sent.
-    pub(super) fn update_job(&mut self, body: &Json, twist: &Twist) -> Answer {
+    /// `view` gives the settings as this version of the API knows them.
+    pub(super) fn update_job(
+        &mut self,
+        body: &Json,
+        view: fn(Json) -> Json,
+        twist: &Twist,
+    ) -> Answer {
         let (id, job) = self.find_job(body["job_id"].to_string().trim_matches('"'))?;
-        let mut settings = job["settings"].clone();
+        let mut settings = view(job["settings"].clone());
         if text(&settings, "deployment.kind") == "SYSTEM_MANAGED" {
             return Err(invalid(&format!("Job {id} is managed by Databricks and is read-only.")));
         }
@@ -90,21 +113,40 @@ impl Databricks {
 
     /// The job with one page of each list, and whether any list goes on.
     fn job_page(&self, job: &Json, start: usize) -> (Json, bool) {
-        let mut page = job.clone();
+        let (mut page, settings) = (job.clone(), as_tasks(job["settings"].clone()));
+        set(&mut page, "settings", settings.clone());
         let mut has_more = false;
         for name in PAGED_LISTS {
-            if let Some(list) = job["settings"][name].as_array() {
+            if let Some(list) = settings[name].as_array() {
                 let mut rest = list.iter().skip(start).cloned();
                 let part: Json = rest.by_ref().take(ENTRIES_PER_PAGE).collect();
                 set(&mut page, &format!("settings.{name}"), part);
                 has_more |= rest.next().is_some();
             }
         }
-        hide_passwords(&mut page);
-        take_everywhere(&mut page, "new_cluster.apply_policy_default_values");
-        set(&mut page, "undocumented_heartbeat", self.churn);
-        (page, has_more)
+        (self.shown(page), has_more)
     }
+
+    fn shown(&self, mut job: Json) -> Json {
+        hide_passwords(&mut job);
+        take_everywhere(&mut job, "new_cluster.apply_policy_default_values");
+        set(&mut job, "undocumented_heartbeat", self.churn);
+        job
+    }
+}
+
+/// From API 2.1 on, a single-task job is shown as a job of one task.
+pub(super) fn as_tasks(mut settings: Json) -> Json {
+    let mut task = json!({});
+    for field in TASK_FIELDS {
+        set(&mut task, field, take(&mut settings, field));
+    }
+    if settings["format"] == "SINGLE_TASK" {
+        set(&mut task, "task_key", settings["name"].clone());
+        set(&mut settings, "tasks", json!([task]));
+        set(&mut settings, "format", "MULTI_TASK");
+    }
+    settings
 }
 
 /// Adds what the server fills in when a job is saved.

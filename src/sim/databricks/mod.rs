@@ -1,4 +1,4 @@
-//! A Databricks workspace: logging in, clusters (API 2.1) and jobs (API 2.2).
+//! A Databricks workspace: logging in, clusters (API 2.1) and jobs (API 2.0 and 2.2).
 
 mod cluster;
 mod cluster_reads;
@@ -10,11 +10,13 @@ mod seed;
 mod tests;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::convert::identity;
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value as Json, json};
 
 use self::cluster::Cluster;
+use self::jobs::as_tasks;
 use super::message::Answer;
 use super::timeline::Timeline;
 use super::{Cloud, Request, Response, Tokens, Twist};
@@ -91,7 +93,9 @@ impl Databricks {
             ("POST", "/api/2.1/clusters/resize") => self.resize_cluster(&request.body, twist),
             ("GET", "/api/2.2/jobs/list") => self.list_jobs(request),
             ("GET", "/api/2.2/jobs/get") => self.get_job(request),
-            ("POST", "/api/2.2/jobs/update") => self.update_job(&request.body, twist),
+            ("GET", "/api/2.0/jobs/get") => self.get_job_as_saved(request),
+            ("POST", "/api/2.2/jobs/update") => self.update_job(&request.body, as_tasks, twist),
+            ("POST", "/api/2.0/jobs/update") => self.update_job(&request.body, identity, twist),
             (verb, path) => {
                 Err(error(404, "ENDPOINT_NOT_FOUND", &format!("No API found for '{verb} {path}'")))
             }

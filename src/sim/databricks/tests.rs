@@ -276,3 +276,15 @@ async fn only_a_running_cluster_is_resized_and_to_one_size() {
     assert_eq!((text(&cluster, "state"), &cluster["autoscale"]), ("RUNNING", &range));
     assert_eq!((cluster.get("num_workers"), sim.restarts(&running)), (None, 0));
 }
+
+#[test]
+fn only_api_2_0_shows_a_single_task_job_s_own_cluster() {
+    let (sim, cluster) = (Sim::new(Databricks::default()), json!({"num_workers": 1}));
+    let id = sim.add_job(json!({"settings": {"format": "SINGLE_TASK", "new_cluster": cluster}}));
+    let [old, new] = ["2.0", "2.2"].map(|api| {
+        get(&sim, &format!("/api/{api}/jobs/get?job_id={id}")).body()["settings"].take()
+    });
+
+    assert_eq!((&old["new_cluster"], old.get("tasks")), (&cluster, None));
+    assert_eq!((&new["tasks"][0]["new_cluster"], new.get("new_cluster")), (&cluster, None));
+}

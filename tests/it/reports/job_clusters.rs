@@ -55,11 +55,12 @@ impl Gap {
         project.write_state(State::default().add(ADDRESS, workspace.job_attributes(id)));
 
         let mut expected = workspace.job(id);
+        let version = if settings["format"] == "SINGLE_TASK" { "2.0" } else { "2.2" };
         for pointer in pointers {
             expected["settings"].pointer_mut(pointer).unwrap()[self.block] = self.wanted.clone();
         }
         let write = repair(&project, &workspace, "", 1).remove(0);
-        assert_eq!(write.path, "/api/2.2/jobs/update");
+        assert_eq!(write.path, format!("/api/{version}/jobs/update"));
         assert_eq!(differences(&expected, &workspace.job(id)), [""; 0]);
         write.body["new_settings"].clone()
     }
