@@ -123,7 +123,7 @@ fn the_reported_region_is_added_with_one_patch_and_a_second_run_writes_nothing()
 #[test]
 fn a_run_says_what_undoes_its_repair_and_warns_against_saved_terraform_plans() {
     let services = Services::new(2, NEW_REGION, &json!({}));
-    let undone_by = "the next apply that changes the service";
+    let undone_by = "the next apply that changes additional_location";
     let json = services.project.json("plan").exits(0);
     json.says(undone_by).says("Discard saved Terraform plans, and avoid -refresh=false");
     let run = services.project.run(APPLY).exits(0);
@@ -140,7 +140,7 @@ fn nothing_is_written_until_the_cost_is_allowed() {
         assert_eq!(risks(&run), &json!(["cost"]));
     }
     let plan = services.project.run("plan").exits(0).says("go from 0 to 2");
-    plan.says("Discard saved Terraform plans").says("-refresh=false").says("< 3.73.0");
+    plan.says("Discard saved Terraform plans").says("-refresh=false").says("< 3.82.0");
     assert!(services.azure.writes().is_empty());
 }
 
