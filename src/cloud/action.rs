@@ -29,7 +29,7 @@ const FORBIDDEN: &str = "creates, removes, stops or starts something, which no k
 
 /// `DescribeVolumes`, or `secretsmanager.DescribeSecret`. No value of this type is named for
 /// creating, removing, stopping or starting anything.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Action(String);
 

@@ -8,6 +8,8 @@ use serde_json::Value as Json;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
+use super::action::Action;
+use super::bucket::Buckets;
 use super::contract::{Access, Cloud};
 use super::endpoint::Endpoint;
 use super::exchange::{Account, Api, Request};
@@ -34,6 +36,7 @@ pub(super) struct Channel {
     pub context: Arc<Context>,
     pub session: Arc<Session>,
     pub limiter: Arc<Limiter>,
+    pub buckets: Buckets,
     pub origin: Arc<Origin>,
 }
 
@@ -66,10 +69,13 @@ pub(super) struct Answer {
 }
 
 impl Channel {
-    /// All the waiting that a request needs. The ticket comes last, as it could expire in line.
-    pub(super) async fn admit(&self) -> Result<Arc<Ticket>, Miss> {
+    /// All the waiting that a read needs. The ticket comes last, as it could expire in line.
+    pub(super) async fn admit(&self, action: Option<&Action>) -> Result<Arc<Ticket>, Miss> {
+        let tokens = self.buckets.for_read(action).await;
         self.limiter.slot().await;
-        self.ticket().await
+        let ticket = self.ticket().await?;
+        tokens.spend(Access::Read, action);
+        Ok(ticket)
     }
 
     pub(super) async fn ticket(&self) -> Result<Arc<Ticket>, Miss> {
@@ -130,6 +136,8 @@ impl Channel {
         ticket.accepted();
         match refusal.cause {
             Cause::Throttled => self.limiter.throttled(retry_after),
+            // A server in trouble is no reason to go faster.
+            Cause::Server => {}
             _ => self.limiter.passed(),
         }
         let message = format!("{origin} answered {said}");

@@ -3,10 +3,12 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use super::bucket::{Bucket, Buckets};
 use super::cache::Cache;
 use super::channel::{Channel, Origin};
-use super::contract::{Cloud, Connection};
+use super::contract::{Cloud, Connection, Rate};
 use super::exchange::{Account, Api};
+use super::limit::Limit;
 use super::limiter::Limiter;
 use super::login::Context;
 use super::reader::Reader;
@@ -18,7 +20,9 @@ pub(super) struct Connections {
     rate: Option<f64>,
     pub context: Arc<Context>,
     origins: Cache<String, Origin>,
-    limiters: Cache<Account, Limiter>,
+    /// By account, and whether buckets alone set the pace.
+    limiters: Cache<(Account, bool), Limiter>,
+    buckets: Cache<(Account, Limit), Bucket>,
     /// By origin, and the fingerprints of the login and its fallback.
     sessions: Cache<(String, u64, Option<u64>), Session>,
 }
@@ -31,6 +35,7 @@ impl Connections {
             context: Arc::new(context),
             origins: Cache::new(),
             limiters: Cache::new(),
+            buckets: Cache::new(),
             sessions: Cache::new(),
         }
     }
@@ -55,13 +60,7 @@ impl Connections {
             scope: connection.scope,
             owner,
         };
-        let (rate, limited) = match self.rate {
-            Some(rate) => (rate, Account { scope: None, owner: None, ..account.clone() }),
-            None if cloud.limits_each_scope() => (connection.rate, account.clone()),
-            None => (connection.rate, Account { scope: None, ..account.clone() }),
-        };
-        // Whoever names a rate means it for every second.
-        let burst = self.rate.map_or(cloud.burst(), |_| Duration::ZERO);
+        let (limiter, buckets) = self.pace(cloud, api, &account, connection.rate);
         let channel = Channel {
             cloud,
             api: api.clone(),
@@ -71,10 +70,51 @@ impl Connections {
             confirmed: connection.confirmed,
             context: self.context.clone(),
             session,
-            limiter: self.limiters.get(limited, || Limiter::new(rate, burst)),
+            limiter,
+            buckets,
             origin: self.origins.get(origin, Origin::new),
             account: Arc::new(account),
         };
         Reader { channel: Arc::new(channel) }
+    }
+
+    fn pace(
+        &self,
+        cloud: &dyn Cloud,
+        api: &Api,
+        account: &Account,
+        rate: Rate,
+    ) -> (Arc<Limiter>, Buckets) {
+        let scope = account.scope.clone().filter(|_| cloud.limits_each_scope());
+        let account = Account { scope, ..account.clone() };
+        // Whoever passes `--rate` means it for every second, and for the whole origin.
+        let (rate, burst, paced) = match self.rate {
+            Some(rate) => {
+                let origin = Account { scope: None, owner: None, ..account.clone() };
+                (Rate::Stated(rate), Duration::ZERO, origin)
+            }
+            None => (rate, cloud.burst(), account.clone()),
+        };
+        let fastest = api.limits.iter().map(Limit::per_second).reduce(f64::max);
+        let shared =
+            |is_dormant, new: &dyn Fn() -> Limiter| self.limiters.get((paced, is_dormant), new);
+        let limiter = match (rate, fastest) {
+            (Rate::Stated(rate), _) => {
+                let limiter = shared(false, &|| Limiter::new(rate, burst));
+                limiter.cap(rate);
+                limiter
+            }
+            (Rate::Usual(rate) | Rate::Climbing(rate), Some(fastest)) => {
+                shared(true, &|| Limiter::new(rate.max(fastest), burst).dormant())
+            }
+            (Rate::Usual(rate), None) => shared(false, &|| Limiter::new(rate, burst)),
+            (Rate::Climbing(rate), None) => shared(false, &|| Limiter::new(rate, burst).climbing()),
+        };
+        // A ceiling above every published limit can only mean that this account's are higher.
+        let is_lifted = matches!((rate, fastest), (Rate::Stated(rate), Some(most)) if rate > most);
+        let bucket = |limit: &Limit| {
+            self.buckets.get((account.clone(), limit.clone()), || Bucket::new(limit.clone()))
+        };
+        (limiter, Buckets::new(api.limits.iter().filter(|_| !is_lifted).map(bucket).collect()))
     }
 }

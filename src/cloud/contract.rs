@@ -121,13 +121,23 @@ pub(super) struct Connection {
     pub scope: Option<String>,
     /// Whether this is provably where state says that the object lives.
     pub confirmed: bool,
-    /// Requests a second, unless `--rate` says otherwise.
-    pub rate: f64,
+    /// The pace, unless `--rate` or the kind's limits say otherwise.
+    pub rate: Rate,
     /// Sent with every request.
     pub headers: HeaderMap,
     pub login: Box<dyn Login>,
     /// Takes over once `login` is refused for good.
     pub fallback: Option<Box<dyn Login>>,
+}
+
+/// Requests a second.
+#[derive(Clone, Copy)]
+pub(super) enum Rate {
+    Usual(f64),
+    /// Where to start, in a cloud that publishes no limit for most of its APIs.
+    Climbing(f64),
+    /// The user's own ceiling.
+    Stated(f64),
 }
 
 pub(super) enum Progress {

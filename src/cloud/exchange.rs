@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::action::Action;
+use super::limit::Limit;
 use crate::problem::Problem;
 
 /// The API that a kind belongs to.
@@ -28,6 +29,9 @@ pub struct Api {
     pub signing_name: Option<String>,
     /// How an AWS service takes its calls.
     pub protocol: Option<Protocol>,
+    /// The vendor's published rate limits. Without any, calls go at the cloud's usual pace.
+    #[serde(default)]
+    pub limits: Vec<Limit>,
 }
 
 impl Api {
@@ -95,6 +99,13 @@ pub enum Call {
 }
 
 impl Call {
+    pub fn action(&self) -> Option<&Action> {
+        match self {
+            Self::Path(..) => None,
+            Self::Action(action) => Some(action),
+        }
+    }
+
     pub fn only_reads(&self) -> bool {
         match self {
             Self::Path(verb, _) => *verb == Verb::Get,

@@ -120,7 +120,7 @@ impl<'a> Letter<'a> {
             let problem = Problem::new(format!("The request is not valid HTTP: {error}"));
             Miss::rejected(problem.hint("Check the backend's settings."))
         })?;
-        let ticket = channel.admit().await?;
+        let ticket = channel.admit(None).await?;
         channel.deliver(access, &ticket, request).await
     }
 }

@@ -8,7 +8,7 @@ use http::{HeaderMap, StatusCode};
 use serde_json::Value as Json;
 use url::Url;
 
-use super::contract::{Access, Cloud, Connection, Recorded};
+use super::contract::{Access, Cloud, Connection, Rate, Recorded};
 use super::endpoint::Endpoint;
 use super::exchange::{Api, Request};
 use super::login::{Context, Grant, Login};
@@ -58,7 +58,7 @@ impl Cloud for Offline {
             endpoint: Endpoint::new(&url),
             scope: None,
             confirmed: true,
-            rate: RATE,
+            rate: Rate::Stated(RATE),
             headers: HeaderMap::new(),
             login: Box::new(Offline),
             fallback: None,

@@ -135,7 +135,7 @@ impl Reader {
             rest::encode(&self.channel.endpoint, &rest::get(path)).map_err(Miss::rejected)?;
         outgoing.extensions_mut().insert(size);
         let attempt = || async {
-            let ticket = self.channel.admit().await?;
+            let ticket = self.channel.admit(None).await?;
             self.channel.deliver(Access::Read, &ticket, outgoing.clone()).await
         };
         Ok(self.guarded(attempt).await?.into_body())
@@ -174,7 +174,7 @@ impl Reader {
     }
 
     async fn attempt(&self, request: &Request) -> Result<Answer, Miss> {
-        let ticket = self.channel.admit().await?;
+        let ticket = self.channel.admit(request.call.action()).await?;
         let _in_flight = self.channel.origin.reads.acquire().await;
         self.channel.attempt(Access::Read, &ticket, request).await
     }

@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::block::{self, Value};
 use super::connections::Connections;
-use super::contract::{Cloud, Connection};
+use super::contract::{Cloud, Connection, Rate};
 use super::endpoint::Endpoint;
 use super::exchange::Api;
 use super::latch::Latch;
@@ -93,6 +93,7 @@ impl Route {
             service_id: None,
             signing_name: None,
             protocol: None,
+            limits: Vec::new(),
         };
         let connection = Connection {
             endpoint,
@@ -101,7 +102,7 @@ impl Route {
             fallback: None,
             scope: None,
             confirmed: false,
-            rate: RATE,
+            rate: Rate::Usual(RATE),
         };
         (connections.attach(cloud, &api, connection, None), path)
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::time::sleep;
 
+use super::bucket::Tokens;
 use super::channel::{Answer, Channel};
 use super::contract::{Access, Progress};
 use super::exchange::{CloudError, Operation, Request, Sent, Waited};
@@ -33,6 +34,7 @@ pub struct Writer {
 pub struct Permit {
     session: Arc<Session>,
     ticket: Arc<Ticket>,
+    tokens: Tokens,
 }
 
 impl Writer {
@@ -40,11 +42,12 @@ impl Writer {
         Self { reader, stillborn: Arc::default(), first_pauses: Arc::default() }
     }
 
-    /// Signs in, so that the caller can read afresh and then send with no delay. That read waits
-    /// for the rate limit on behalf of both.
+    /// Waits for the limits on writes and signs in, so that the caller can read afresh and then
+    /// send with no delay. Where one even pace covers all calls, that read waits on behalf of both.
     pub async fn ready(&self) -> Result<Permit, CloudError> {
+        let tokens = self.channel().buckets.for_write().await;
         let ticket = self.channel().ticket().await?;
-        Ok(Permit { session: self.channel().session.clone(), ticket })
+        Ok(Permit { session: self.channel().session.clone(), ticket, tokens })
     }
 
     /// Makes exactly one attempt. An operation that has already failed counts as accepted, since
@@ -62,6 +65,7 @@ impl Writer {
         // The caller's read may have renewed the token.
         let ticket = channel.session.at_hand().unwrap_or(permit.ticket);
         channel.limiter.charge();
+        permit.tokens.spend(Access::Write, request.call.action());
         let answer = channel.attempt(Access::Write, &ticket, request).await;
         let asked = answer.as_ref().ok().and_then(|answer| retry_after(&answer.response));
         match answer.and_then(|answer| self.progress(answer)) {
@@ -126,7 +130,7 @@ impl Writer {
     async fn long_poll(&self, operation: &Operation) -> Option<Waited> {
         let channel = self.channel();
         let request = channel.cloud.long_poll(&channel.api, operation)?;
-        let ticket = channel.admit().await.ok()?;
+        let ticket = channel.admit(request.call.action()).await.ok()?;
         let attempt = channel.attempt(Access::Read, &ticket, &request);
         let answer = tokio::time::timeout(LONG_POLL_FOR, attempt).await.ok()?.ok()?;
         match self.polled(operation, answer).ok()? {

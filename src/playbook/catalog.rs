@@ -118,6 +118,15 @@ write: [{ post: /x }]
         assert_eq!(Catalog::parse([("p.yaml".into(), SOUND)]).unwrap().entries().count(), 1);
         for (from, to, cause) in [
             ("secret:", "secrets:", "secrets"),
+            ("bricks", "bricks, limits: [{ calls: reads, rate: 5 }]", "No limit counts writes"),
+            (
+                "bricks",
+                "bricks, limits: [{ calls: all, rate: 5 }, { calls: Put, rate: 5 }]",
+                "never calls",
+            ),
+            ("bricks", "bricks, limits: [{ calls: all, rate: 1 }]", "burst of at least 2"),
+            ("bricks", "bricks, limits: [{ calls: all, rate: 0 }]", "nonzero"),
+            ("bricks", "bricks, limits: [{ calls: all, rate: 5, per: 0s }]", "from 1s to 24h"),
             ("type: number", "type: number, wehn: x", "wehn"),
             ("type: number", "type: number, when: 'want =='", "Cannot evaluate"),
             ("type: number", "type: number, ordered: true", "has no `ordered`"),

@@ -30,6 +30,29 @@ pub fn kind(kind: &Kind) -> Vec<Fault> {
             faults.push(trail.to("until").fault(problem));
         }
     }
+    faults.extend(limits(kind, &root.to("api").to("limits")));
+    faults
+}
+
+/// Limits replace the cloud's usual pace, so a call that none counted would have no bound.
+fn limits(kind: &Kind, trail: &Trail) -> Vec<Fault> {
+    let limits = &kind.api.limits;
+    let reads = kind.list.iter().map(|list| &list.request).chain([&kind.read.request]);
+    let writes = kind.write.iter().map(|step| (false, step.request.call.action()));
+    let calls: Vec<_> = reads.map(|read| (true, read.call.action())).chain(writes).collect();
+    let actions: Vec<_> = calls.iter().filter_map(|(_, action)| *action).collect();
+    let checked = limits.iter().enumerate();
+    let mut faults: Vec<_> =
+        checked.filter_map(|(at, it)| trail.to(at).check(it.check(&actions))).collect();
+    for (is_read, action) in calls {
+        if !limits.is_empty() && !limits.iter().any(|limit| limit.counts(is_read, action)) {
+            let sort = if is_read { "reads" } else { "writes" };
+            let name = action.map_or(sort, |action| action.as_str());
+            let problem = Problem::new(format!("No limit counts {name}"))
+                .hint(format!("Add one with `calls: {name}`, or remove `limits`."));
+            faults.push(trail.fault(problem));
+        }
+    }
     faults
 }
 

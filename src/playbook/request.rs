@@ -30,6 +30,13 @@ pub enum CallTemplate {
 }
 
 impl CallTemplate {
+    pub fn action(&self) -> Option<&Action> {
+        match self {
+            Self::Path(..) => None,
+            Self::Action(action) => Some(action),
+        }
+    }
+
     /// The key that a kind writes it under.
     pub fn key(&self) -> &'static str {
         match self {

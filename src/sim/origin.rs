@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use tokio::time::{Instant, sleep};
 
 use super::fault::Mishap;
-use super::quota::Quota;
+use super::quota::{self, Quota};
 use super::{Cloud, Exchange, Fault, Request, Response, When};
 
 type Hook<C> = Arc<dyn Fn(&Sim<C>) + Send + Sync>;
@@ -21,7 +21,7 @@ struct State<C> {
     started: Instant,
     started_on: SystemTime,
     latency: Duration,
-    quota: Option<Quota>,
+    quotas: Vec<(When, Quota)>,
     faults: Vec<(When, Fault)>,
     hooks: Vec<(When, Hook<C>)>,
     log: Vec<Exchange>,
@@ -40,7 +40,7 @@ impl<C: Cloud> Sim<C> {
             started: Instant::now(),
             started_on: SystemTime::now(),
             latency: Duration::ZERO,
-            quota: None,
+            quotas: Vec::new(),
             faults: Vec::new(),
             hooks: Vec::new(),
             log: Vec::new(),
@@ -77,7 +77,12 @@ impl<C: Cloud> Sim<C> {
     /// Admits `burst` requests at once, and then `per_second`. The rest are throttled as the
     /// vendor does, have no effect and use up nothing. The whole burst is available from now.
     pub fn set_quota(&self, per_second: NonZeroU32, burst: u32) {
-        self.state().quota = Some(Quota::new(per_second, burst));
+        self.state().quotas = vec![(When::any(), Quota::new(per_second, burst))];
+    }
+
+    /// As `set_quota`, for some requests, and beside the other quotas.
+    pub fn add_quota(&self, when: When, per_second: NonZeroU32, burst: u32) {
+        self.state().quotas.push((when, Quota::new(per_second, burst)));
     }
 
     /// Requests are counted from now on.
@@ -138,7 +143,10 @@ impl<C: Cloud> Sim<C> {
         let mut state = self.state();
         let mut mishap = Mishap::default();
         let at = state.started.elapsed();
-        let faults = if state.quota.as_mut().is_none_or(|quota| quota.admits(at)) {
+        let quotas = state.quotas.iter_mut();
+        let quotas =
+            quotas.filter_map(|(when, quota)| when.strikes(&request, is_write).then_some(quota));
+        let faults = if quota::admit(quotas.collect(), at) {
             striking(&mut state.faults, &request, is_write)
         } else {
             vec![Fault::Throttle(None)]

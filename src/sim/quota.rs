@@ -18,13 +18,16 @@ impl Quota {
         Self { refill, depth: refill * burst, full_at: Duration::ZERO }
     }
 
-    /// Takes a token, if there is one.
-    pub fn admits(&mut self, now: Duration) -> bool {
-        let full_at = self.full_at.max(now) + self.refill;
-        let has_token = full_at <= now + self.depth;
-        if has_token {
-            self.full_at = full_at;
-        }
-        has_token
+    fn full_after_one_more(&self, now: Duration) -> Duration {
+        self.full_at.max(now) + self.refill
     }
+}
+
+/// Takes a token from each quota, if they all have one.
+pub(super) fn admit(quotas: Vec<&mut Quota>, now: Duration) -> bool {
+    let have_tokens = quotas.iter().all(|it| it.full_after_one_more(now) <= now + it.depth);
+    if have_tokens {
+        quotas.into_iter().for_each(|it| it.full_at = it.full_after_one_more(now));
+    }
+    have_tokens
 }

@@ -6,6 +6,8 @@ api:
   service: apigateway
   service_id: API Gateway
   protocol: rest
+  limits:
+    - { calls: all, rate: 10, burst: 40 }
 permissions:
   read: [apigateway:GET]
   write: [apigateway:PATCH]

@@ -7,6 +7,9 @@ api:
   service_id: EC2
   protocol: ec2
   version: "2016-11-15"
+  limits:
+    - { calls: DescribeVolumes, rate: 20, burst: 100 }
+    - { calls: ModifyVolume, rate: 5, burst: 50 }
 permissions:
   read: [ec2:DescribeVolumes]
   write: [ec2:ModifyVolume]

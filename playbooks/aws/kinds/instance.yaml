@@ -7,6 +7,10 @@ api:
   service_id: EC2
   protocol: ec2
   version: "2016-11-15"
+  limits:
+    - { calls: DescribeInstances, rate: 20, burst: 100 }
+    - { calls: ModifyInstancePlacement, rate: 5, burst: 50 }
+    - { calls: ModifyNetworkInterfaceAttribute, rate: 5, burst: 50 }
 permissions:
   read: [ec2:DescribeInstances]
   write: [ec2:ModifyInstancePlacement, ec2:ModifyNetworkInterfaceAttribute]

@@ -7,6 +7,9 @@ api:
   service_id: Elastic Load Balancing v2
   protocol: query
   version: "2015-12-01"
+  limits:
+    - { calls: all, rate: 10, burst: 40 }
+    - { calls: writes, rate: 3, burst: 20 }
 permissions:
   read: [elasticloadbalancing:DescribeTargetGroupAttributes]
   write: [elasticloadbalancing:ModifyTargetGroupAttributes]

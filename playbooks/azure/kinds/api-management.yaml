@@ -4,6 +4,9 @@ noun: API Management service
 api:
   cloud: azure
   version: "2024-05-01"
+  limits:
+    - { calls: reads, rate: 25, burst: 250 }
+    - { calls: writes, rate: 10, burst: 200 }
 permissions:
   read: [Microsoft.ApiManagement/service/read]
   write:

@@ -4,6 +4,9 @@ noun: App Service plan
 api:
   cloud: azure
   version: "2023-12-01"
+  limits:
+    - { calls: reads, rate: 25, burst: 250 }
+    - { calls: writes, rate: 10, burst: 200 }
 permissions:
   read: [Microsoft.Web/serverfarms/read]
   write: [Microsoft.Web/serverfarms/write]

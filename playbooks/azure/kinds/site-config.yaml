@@ -4,6 +4,9 @@ noun: app
 api:
   cloud: azure
   version: "2023-12-01"
+  limits:
+    - { calls: reads, rate: 25, burst: 250 }
+    - { calls: writes, rate: 10, burst: 200 }
 permissions:
   # Those under slots are needed only for a slot.
   read: [Microsoft.Web/sites/config/read, Microsoft.Web/sites/slots/config/read]

@@ -4,6 +4,13 @@ noun: storage account
 api:
   cloud: azure
   version: "2025-08-01"
+  limits:
+    - { calls: reads, rate: 25, burst: 250 }
+    - { calls: writes, rate: 10, burst: 200 }
+    # Storage's own, beside Resource Manager's.
+    - { calls: reads, rate: 800, per: 5m }
+    - { calls: writes, rate: 10 }
+    - { calls: writes, rate: 1200, per: 1h }
 permissions:
   read: [Microsoft.Storage/storageAccounts/read]
   write:

@@ -4,6 +4,12 @@ noun: subnet
 api:
   cloud: azure
   version: "2025-01-01"
+  limits:
+    - { calls: reads, rate: 25, burst: 250 }
+    - { calls: writes, rate: 10, burst: 200 }
+    # Network's own, beside Resource Manager's.
+    - { calls: reads, rate: 10000, per: 5m }
+    - { calls: writes, rate: 1000, per: 5m }
 permissions:
   read:
     - Microsoft.Network/virtualNetworks/read

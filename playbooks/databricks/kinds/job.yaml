@@ -3,6 +3,9 @@ kind: databricks/job
 noun: job
 api:
   cloud: databricks
+  limits:
+    - { calls: reads, rate: 20 }
+    - { calls: writes, rate: 10 }
 permissions:
   read: [Can View]
   write: [Can Manage]

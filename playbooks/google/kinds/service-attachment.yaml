@@ -5,6 +5,10 @@ api:
   cloud: google
   service: compute
   version: v1
+  limits:
+    # Reads and writes have separate quotas, which vary by project. These figures are our own.
+    - { calls: reads, rate: 20, burst: 20 }
+    - { calls: writes, rate: 20, burst: 20 }
 
 id: "{{ state.self_link | split('/projects/') | last }}"
 # A self link, a path from `projects/`, or the id itself.

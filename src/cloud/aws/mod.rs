@@ -31,7 +31,7 @@ use self::endpoints::Service;
 use self::login::AwsLogin;
 use self::settings::Settings;
 pub(super) use self::storage::S3;
-use super::contract::{Access, Cloud, Connection, Recorded};
+use super::contract::{Access, Cloud, Connection, Rate, Recorded};
 use super::endpoint::Endpoint;
 use super::exchange::{Api, Protocol, Request};
 use super::refusal::Refusal;
@@ -91,7 +91,7 @@ impl Cloud for Aws {
             confirmed: recorded.account.is_some() && (recorded.scope.is_some() || target.is_global),
             endpoint: Endpoint::new(&target.url),
             scope: Some(target.region.to_string()),
-            rate: USUAL_RATE,
+            rate: Rate::Usual(USUAL_RATE),
             headers: HeaderMap::new(),
             login: Box::new(login),
             fallback: None,

@@ -31,7 +31,7 @@ pub(super) use self::managed::ManagedIdentity;
 pub(super) use self::oidc::Oidc;
 pub(super) use self::storage::Blobs;
 use super::block;
-use super::contract::{Access, Cloud, Connection, Progress, Recorded};
+use super::contract::{Access, Cloud, Connection, Progress, Rate, Recorded};
 use super::endpoint::Endpoint;
 use super::exchange::{Api, Operation, Request};
 use super::login::{Context, Grant, Login, fingerprint};
@@ -84,7 +84,7 @@ impl Cloud for Azure {
             scope,
             // Subscription ids are global, so one alone says where an object lives.
             confirmed: recorded.scope.is_some(),
-            rate: USUAL_RATE,
+            rate: Rate::Usual(USUAL_RATE),
             headers: HeaderMap::new(),
             login: Box::new(ManagerLogin(credentials)),
             fallback: None,

@@ -22,7 +22,7 @@ use http::HeaderMap;
 use serde_json::Value as Json;
 
 use super::block::{self, Value};
-use super::contract::{Access, Cloud, Connection, Recorded};
+use super::contract::{Access, Cloud, Connection, Rate, Recorded};
 use super::exchange::{Api, Request};
 use super::login::Login;
 use super::paging;
@@ -107,11 +107,12 @@ impl Cloud for Databricks {
     }
 }
 
-/// The provider's own limit, if it can be evaluated. As there, 0 means the usual one.
-fn rate(provider: &Provider) -> Result<f64, Problem> {
+/// The provider's own limit, if it can be evaluated. As there, 0 means that none is set.
+fn rate(provider: &Provider) -> Result<Rate, Problem> {
     let parse = |value: Value| {
         value.text.parse::<u32>().map_err(|_| value.problem("is not a whole number"))
     };
     let stated = block::presumed_or(provider, "rate_limit", "DATABRICKS_RATE_LIMIT");
-    Ok(stated.map(parse).transpose()?.filter(|rate| *rate > 0).map_or(USUAL_RATE, f64::from))
+    let stated = stated.map(parse).transpose()?.filter(|rate| *rate > 0);
+    Ok(stated.map_or(Rate::Climbing(USUAL_RATE), |rate| Rate::Stated(rate.into())))
 }

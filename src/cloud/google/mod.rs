@@ -19,7 +19,7 @@ use serde_json::Value as Json;
 pub(super) use self::identity::ServiceAccount;
 pub(super) use self::storage::Gcs;
 use super::block;
-use super::contract::{Access, Cloud, Connection, Progress, Recorded};
+use super::contract::{Access, Cloud, Connection, Progress, Rate, Recorded};
 use super::endpoint;
 use super::exchange::{Api, Operation, Request};
 use super::paging;
@@ -86,7 +86,7 @@ impl Cloud for Google {
             scope,
             // Project ids are global, so the project alone says where an object lives.
             confirmed: recorded.scope.is_some(),
-            rate: USUAL_RATE,
+            rate: Rate::Usual(USUAL_RATE),
             login,
             fallback,
         })

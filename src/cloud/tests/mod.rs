@@ -2,6 +2,7 @@
 
 mod locks;
 mod network;
+mod pace;
 mod reads;
 mod writes;
 

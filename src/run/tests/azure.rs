@@ -12,7 +12,7 @@ use crate::sim::{Azure, Fault, Polling, Response, When};
 use crate::testing::{self, HOST};
 
 /// A service that lacks a region, where an update takes this many minutes.
-fn service(minutes: u64, polling: Polling) -> Fleet<Azure> {
+pub(super) fn service(minutes: u64, polling: Polling) -> Fleet<Azure> {
     let mut fleet = Fleet::new(Azure::default());
     fleet.sim.with(|azure| {
         azure.operation_time = Duration::from_mins(minutes);

@@ -1,5 +1,7 @@
 //! What a repair costs in requests, and how near a run comes to its floor on a paused clock.
 
+mod published;
+
 use super::*;
 
 const fn millis(count: u64) -> Duration {
