@@ -195,7 +195,8 @@ async fn a_second_s_worth_goes_at_once_only_where_the_cloud_saves_up_its_rate() 
     for (api, rate, at_once, last) in [
         (compute(), None, 21, 950),
         (compute(), Some(20.0), 1, 1945),
-        (databricks(), None, 1, 2595),
+        // It starts at 15 a second, and climbs.
+        (databricks(), None, 1, 733),
     ] {
         let script = Script::fine();
         let provider = Arc::new(with_token());

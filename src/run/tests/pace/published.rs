@@ -171,11 +171,12 @@ async fn a_limit_that_is_not_published_is_found_with_few_throttles() {
         let fleet = clusters(&["TERMINATED"; 300]);
         let [_, (apply, requests)] =
             plan_and_apply(&fleet, &[(When::any(), rate, rate)], None).await;
-        let (throttled, floor) = (refused(&fleet), admit(1203, rate, rate));
-        println!(
-            "{:.2} times the floor at {rate}, {throttled} throttled",
-            apply.div_duration_f64(floor)
+        let throttled = refused(&fleet);
+        assert!(throttled * 50 < requests, "{throttled} of {requests}");
+        assert_near(
+            apply,
+            admit(1203, rate, rate),
+            format!("clusters at {rate}, {throttled} throttled"),
         );
-        assert!(throttled * 20 < requests && apply < floor * 2);
     }
 }
