@@ -2,6 +2,7 @@
 
 mod clusters;
 mod growth;
+mod published;
 mod rate_limit;
 mod roots;
 mod start_up;
@@ -19,6 +20,8 @@ pub enum Scenario {
     Growth,
     /// plan and apply under an enforced rate limit
     RateLimit,
+    /// plan and apply at default settings, under ELB's published limits
+    Published,
     /// 200 roots that share a module and an account
     Roots,
     /// Commands that read no project
@@ -35,6 +38,7 @@ impl Scenario {
             Self::Terraform => terraform_plan::run(bench),
             Self::Growth => growth::run(bench),
             Self::RateLimit => rate_limit::run(bench),
+            Self::Published => published::run(bench),
             Self::Roots => roots::run(bench),
             Self::StartUp => start_up::run(bench),
             Self::Custodian => target_groups::run(bench),
