@@ -70,7 +70,7 @@ impl Buckets {
 
     /// Only the fresh read will tell which write it is, so this serves any of the kind's.
     pub(super) async fn for_write(&self) -> Tokens {
-        self.hold(Access::Write, |limit| limit.may_count(Access::Write)).await
+        self.hold(Access::Write, Limit::counts_some_write).await
     }
 
     async fn hold(&self, access: Access, counts: impl Fn(&Limit) -> bool) -> Tokens {

@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::action::Action;
-use super::contract::Access;
 use crate::problem::Problem;
 
 const LONGEST_PERIOD: Duration = Duration::from_hours(24);
@@ -65,12 +64,10 @@ impl Limit {
         }
     }
 
-    /// Whether it counts any call of this sort.
-    pub(super) fn may_count(&self, access: Access) -> bool {
-        let is_read = access == Access::Read;
+    pub(super) fn counts_some_write(&self) -> bool {
         match &self.calls {
-            Calls::Action(own) => own.only_reads() == is_read,
-            _ => self.counts(is_read, None),
+            Calls::Action(own) => !own.only_reads(),
+            _ => self.counts(false, None),
         }
     }
 

@@ -366,7 +366,6 @@ async fn an_account_provider_s_object_is_sought_only_in_the_workspace_with_its_i
         (&url, "7", Some("bare"), Some("workspace_id = 7")),
         (&url, "7", Some("account"), Some("workspace_id = 7")),
         (&url, "9", None, Some("workspace_id = 9")),
-        (&url, "", None, Some("nothing names the workspace")),
     ] {
         let mut provider = home.provider(json!({"host": ACCOUNT, "token": "marker-block"}), &[]);
         provider.profile = profile.map(Into::into);
@@ -383,4 +382,9 @@ async fn an_account_provider_s_object_is_sought_only_in_the_workspace_with_its_i
         assert_eq!(script.headers("authorization"), ["Bearer marker-seven"]);
         assert!(!reader.confirmed());
     }
+
+    // An object of the account itself is asked for there, but a 404 does not prove it deleted.
+    let provider = home.provider(json!({"host": ACCOUNT, "token": "marker-block"}), &[]);
+    let reader = Script::fine().open(&databricks(), provider, json!({"url": url})).await.unwrap();
+    assert_eq!((reader.account().origin.as_str(), reader.confirmed()), (ACCOUNT, false));
 }

@@ -15,7 +15,7 @@ use crate::provider::Provider;
 pub(super) struct Workspace {
     pub endpoint: Endpoint,
     pub id: Option<Value>,
-    /// Whether state records this very host.
+    /// Whether state shows that the object is at this host.
     pub is_recorded: bool,
     pub login: WorkspaceLogin,
     pub fallback: Option<WorkspaceLogin>,
@@ -31,8 +31,10 @@ pub(super) fn resolve(provider: &Provider, recorded: &Recorded) -> Result<Worksp
         recorded: url.as_ref().map(Value::url).transpose()?.as_ref().map(Endpoint::root_of),
         recorded_id: id.or_else(|| workspace_id_in(url.as_ref()?)),
     };
-    if let Some(account) = search.account_host() {
-        return search.by_workspace_id(&account);
+    // With no workspace's id, the object may be the account's own.
+    let id = search.recorded_id.clone().or_else(|| search.block.workspace_id());
+    if let (Some(account), Some(id)) = (search.account_host(), id) {
+        return search.by_workspace_id(account.origin(), id);
     }
     match &provider.profile {
         Some(name) => search.with_chosen_profile(name),
@@ -65,12 +67,7 @@ impl Search<'_> {
 
     /// Only the id says which workspace it is, so the host and credentials are those that the user
     /// keeps for that id. The account's own credentials are sent nowhere.
-    fn by_workspace_id(&self, account: &Endpoint) -> Result<Workspace, Problem> {
-        let account = account.origin();
-        let Some(id) = self.recorded_id.clone().or_else(|| self.block.workspace_id()) else {
-            let message = format!("{account} is an account, and nothing names the workspace");
-            return Err(Problem::new(message).hint("Set workspace_id in the provider's block."));
-        };
+    fn by_workspace_id(&self, account: &str, id: Value) -> Result<Workspace, Problem> {
         let is_its = |layer: &Layer| {
             layer.workspace_id().is_some_and(|own| own.text == id.text)
                 && layer.endpoint().is_ok_and(|host| host.is_some_and(|host| !is_account(&host)))
@@ -319,7 +316,7 @@ impl Search<'_> {
             }
             (id, recorded) => id.or_else(|| recorded.clone()),
         };
-        let is_recorded = self.recorded.as_ref() == Some(&endpoint);
+        let is_recorded = self.recorded.as_ref() == Some(&endpoint) && !is_account(&endpoint);
         Ok(Workspace { endpoint, id, is_recorded, login, fallback })
     }
 
