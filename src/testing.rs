@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value as Json, json};
 use tokio::time::Instant;
 
@@ -22,15 +23,26 @@ pub const HOST: &str = "http://127.0.0.1:9";
 
 thread_local! {
     static EPOCH: Cell<Option<Instant>> = const { Cell::new(None) };
+    static JUMP: Cell<SignedDuration> = const { Cell::new(SignedDuration::ZERO) };
 }
 
 /// From now on, this thread's journals are dated by tokio's clock.
 pub fn follow_paused_clock() {
     EPOCH.set(Some(Instant::now()));
+    JUMP.set(SignedDuration::ZERO);
+}
+
+/// Sets that clock's date forward or back, and no time passes.
+pub fn jump_clock(minutes: i64) {
+    JUMP.set(JUMP.get() + SignedDuration::from_mins(minutes));
+}
+
+pub fn paused_uptime() -> Option<Duration> {
+    Some(EPOCH.get()?.elapsed())
 }
 
 pub fn now() -> Timestamp {
-    EPOCH.get().map_or_else(Timestamp::now, |epoch| Timestamp::UNIX_EPOCH + epoch.elapsed())
+    paused_uptime().map_or_else(Timestamp::now, |up| Timestamp::UNIX_EPOCH + up + JUMP.get())
 }
 
 #[async_trait]
@@ -88,6 +100,17 @@ pub fn provider(label: &str, settings: &Json) -> Arc<Provider> {
 
 pub fn databricks() -> Arc<Provider> {
     provider("databricks", &json!({"host": HOST, "token": sim::Databricks::TOKEN}))
+}
+
+pub fn azurerm() -> Arc<Provider> {
+    let settings = json!({
+        "metadata_host": HOST.trim_start_matches("http://"),
+        "subscription_id": sim::Azure::SUBSCRIPTION,
+        "tenant_id": sim::Azure::TENANT,
+        "client_id": sim::Azure::CLIENT_ID,
+        "client_secret": sim::Azure::CLIENT_SECRET,
+    });
+    provider("azurerm", &settings)
 }
 
 pub fn instance(address: &str, config: &Json, state: &Json, provider: &Arc<Provider>) -> Instance {

@@ -16,7 +16,7 @@ use crate::plan::Plan;
 use crate::problem::Problem;
 use crate::report::text;
 use crate::report::{CommandLine, waiting};
-use crate::run::{self, Decision, Run, RunReport};
+use crate::run::{self, Decision, Run, RunDir, RunReport};
 
 const DEFAULT_MAX_FAILURES: usize = 3;
 const LONGEST_WAIT: Duration = Duration::from_hours(7 * 24);
@@ -65,20 +65,26 @@ pub async fn act(
         let outlook = waiting::outlook(&awaited, &withheld, wait, terminal.layout());
         terminal.show(&outlook);
     }
+    let max_failures = acting.max_failures.unwrap_or(DEFAULT_MAX_FAILURES);
+    if !offered.is_empty() {
+        let repairs: Vec<_> = offered.iter().map(|offer| offer.repair).collect();
+        let rounds = run::rounds(plan, &repairs, acting.parallelism, max_failures);
+        let locks = offered.iter().flat_map(|it| &it.roots).any(|root| root.access.lock.is_some());
+        terminal.show(&text::pace(rounds, locks));
+    }
     warn_of_unlocked_state(&offered);
     // A diff that could not be printed has not been shown.
     if offered.is_empty() || terminal.is_broken() || !may_begin(args, &offered, terminal).await? {
         return Ok(None);
     }
-    let options = run::Options {
-        parallelism: acting.parallelism,
-        max_failures: acting.max_failures.unwrap_or(DEFAULT_MAX_FAILURES),
-        wait,
-    };
-    let run = begin(options).await?;
+    let run = begin(run::Options { parallelism: acting.parallelism, max_failures, wait }).await?;
     terminal.resume_with(own.resume(run.id()));
     terminal.show(&format!("\n{}", text::run_start(run.id(), run.dir())));
-    Ok(Some(carry_out(run, plan, &offered, args, terminal).await))
+    let tracker = Tracker::new(plan, args.wait, acting.parallelism, terminal);
+    let report = carry_out(run, &tracker, &offered, args, terminal).await;
+    // It is kept for the list of runs, which could not read hundreds of journals in time.
+    RunDir(report.dir.clone()).summary().ok();
+    Ok(Some(report))
 }
 
 fn warn_of_unlocked_state(offered: &[Offer<'_>]) {
@@ -118,17 +124,16 @@ async fn may_begin(
 /// Runs the accepted repairs while later ones are still being asked about.
 async fn carry_out(
     run: Run,
-    plan: &Plan,
+    tracker: &Tracker<'_>,
     offered: &[Offer<'_>],
     args: &ConsentArgs,
     terminal: &Terminal,
 ) -> RunReport {
     let (decide, decisions) = mpsc::unbounded_channel();
     let (tell, mut events) = mpsc::unbounded_channel();
-    let tracker = Tracker::new(plan, args.wait, terminal);
     let attend = async {
         let consent = async {
-            consent(offered, args, decide, &tracker, terminal).await;
+            consent(offered, args, decide, tracker, terminal).await;
             tracker.show_until_dropped().await;
         };
         let follow = async {

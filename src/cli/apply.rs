@@ -52,7 +52,8 @@ pub async fn show_and_run(
     let begin = async |options| {
         KnownInputs::new(env).remember(args);
         let inputs = serde_json::json!(args.record());
-        Run::begin(runs(env)?.create()?, plan, author(env), inputs, options).await
+        let runs = runs(env)?;
+        Ok(Run::begin(runs.create()?, plan, author(env), inputs, options).await?.among(&runs, plan))
     };
     let report = act(plan, consent, &args.acting, own, begin, terminal).await?;
     let view = report.as_ref().map(|report| RunView::new(plan, report));

@@ -81,7 +81,7 @@ pub struct ActingArgs {
     /// Accept these risks, separated by commas
     #[arg(long, value_name = "RISK", value_delimiter = ',', value_parser = risk())]
     pub allow: Vec<Risk>,
-    /// Writes at a time, up to 256 [default: 10, or 2 with a risk]
+    /// Writes at a time, up to 256 [default: 10, or 2 to 10 with a risk]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=256))]
     pub parallelism: Option<usize>,
     /// Requests a second to each host [default: the cloud's known limit]

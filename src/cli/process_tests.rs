@@ -100,7 +100,7 @@ fn a_slow_repair_shows_what_it_waits_for_after_10_seconds() {
         timed(terminal, async {
             let live = json!({"cluster_name": "etl", "state": "RUNNING", "aws_attributes": {}});
             let plan = plan_of_a_cluster(live).await;
-            let tracker = Tracker::new(&plan, None, terminal);
+            let tracker = Tracker::new(&plan, None, None, terminal);
             tracker.record(Event::Waiting(0, "the restart".to_owned()));
             tracker.show_until_dropped().await;
         })

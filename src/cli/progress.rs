@@ -11,7 +11,7 @@ use super::meter::{Meter, PATIENCE, TICK};
 use super::terminal::Terminal;
 use crate::plan::{Finding, Plan};
 use crate::report::{self, escape, text};
-use crate::run::{Decision, Ending, Event, Outcome};
+use crate::run::{self, Decision, Ending, Event, Outcome};
 
 /// How often a log repeats the cause of a wait.
 const REMINDER: Duration = Duration::from_secs(60);
@@ -24,6 +24,7 @@ pub struct Tracker<'a> {
     halt: Notify,
     /// When held repairs stop waiting.
     deadline: Instant,
+    parallelism: Option<usize>,
 }
 
 #[derive(Default)]
@@ -41,6 +42,30 @@ struct State {
     held: BTreeSet<usize>,
     /// When the log should next count them.
     held_due: Option<Instant>,
+    /// The repairs with no risk, and those with one, which take far longer.
+    paces: [Pace; 2],
+    /// When the log should next give the time left.
+    left_due: Option<Instant>,
+}
+
+#[derive(Default)]
+struct Pace {
+    accepted: usize,
+    ended: usize,
+    /// How many were repaired, and how long they took together.
+    repaired: u32,
+    took: Duration,
+}
+
+impl Pace {
+    /// None until the canary has shown how long one takes.
+    fn left(&self, is_risky: bool, parallelism: Option<usize>) -> Option<Duration> {
+        let width = run::at_once(self.accepted, is_risky, parallelism);
+        match self.accepted.saturating_sub(self.ended).div_ceil(width) {
+            0 => Some(Duration::ZERO),
+            rounds => self.took.checked_div(self.repaired)?.checked_mul(rounds.try_into().ok()?),
+        }
+    }
 }
 
 struct Wait {
@@ -71,15 +96,30 @@ impl State {
 }
 
 impl<'a> Tracker<'a> {
-    pub fn new(plan: &'a Plan, wait: Option<Duration>, terminal: &'a Terminal) -> Self {
+    pub fn new(
+        plan: &'a Plan,
+        wait: Option<Duration>,
+        parallelism: Option<usize>,
+        terminal: &'a Terminal,
+    ) -> Self {
         let deadline = Instant::now() + wait.unwrap_or_default();
-        Self { plan, terminal, state: RefCell::default(), halt: Notify::new(), deadline }
+        Self {
+            plan,
+            terminal,
+            state: RefCell::default(),
+            halt: Notify::new(),
+            deadline,
+            parallelism,
+        }
     }
 
     pub fn decided(&self, decision: Decision) {
         let mut state = self.state.borrow_mut();
         match decision {
-            Decision::Accept(_) | Decision::Wait(_) => state.accepted += 1,
+            Decision::Accept(repair) | Decision::Wait(repair) => {
+                state.accepted += 1;
+                state.paces[self.class(repair)].accepted += 1;
+            }
             Decision::Decline(_) => state.declined += 1,
         }
     }
@@ -132,6 +172,7 @@ impl<'a> Tracker<'a> {
             if meter.is_log() {
                 self.log_waits();
                 self.log_held();
+                self.log_time_left();
             } else {
                 self.draw(&meter);
             }
@@ -153,6 +194,12 @@ impl<'a> Tracker<'a> {
 
     fn ends(&self, repair: usize, ending: &Ending) {
         let mut state = self.state.borrow_mut();
+        let took = state.under_way.get(&repair).map(|wait| wait.since.elapsed());
+        let pace = &mut state.paces[self.class(repair)];
+        pace.ended += 1;
+        if let Some(took) = took.filter(|_| ending.outcome == Outcome::Repaired) {
+            (pace.repaired, pace.took) = (pace.repaired + 1, pace.took + took);
+        }
         state.forget(repair);
         state.ended += 1;
         state.repaired += usize::from(ending.outcome == Outcome::Repaired);
@@ -172,11 +219,13 @@ impl<'a> Tracker<'a> {
     fn draw(&self, meter: &Meter) {
         let state = self.state.borrow();
         let longest = state.under_way.iter().min_by_key(|(_, wait)| wait.since);
-        match longest.filter(|(_, wait)| wait.since.elapsed() >= PATIENCE) {
-            Some((&repair, wait)) => meter.say(&self.describe(repair, wait)),
-            None if state.held.is_empty() => meter.say(&self.so_far()),
-            None => meter.say(&format!("{} ({} left)", self.so_far(), self.time_left())),
-        }
+        let doing = match longest.filter(|(_, wait)| wait.since.elapsed() >= PATIENCE) {
+            Some((&repair, wait)) => self.describe(repair, wait),
+            None if state.held.is_empty() => self.so_far(),
+            None => format!("{} ({} left)", self.so_far(), self.time_left()),
+        };
+        let estimate = self.estimate(&state).map(|estimate| format!("{estimate}. "));
+        meter.say(&(estimate.unwrap_or_default() + &doing));
         meter.count(state.ended, state.accepted);
     }
 
@@ -196,6 +245,28 @@ impl<'a> Tracker<'a> {
             self.terminal
                 .note(&format!("Waiting for {count} held to become ready ({left} left)\n"));
         }
+    }
+
+    fn log_time_left(&self) {
+        let (mut state, now) = (self.state.borrow_mut(), Instant::now());
+        if state.left_due.is_none_or(|due| due <= now)
+            && let Some(estimate) = self.estimate(&state)
+        {
+            state.left_due = Some(now + REMINDER);
+            self.terminal.note(&format!("{estimate}\n"));
+        }
+    }
+
+    /// Nobody knows when a held resource will be ready, and a short while is not worth telling.
+    fn estimate(&self, state: &State) -> Option<String> {
+        let [safe, risky] = &state.paces;
+        let left = safe.left(false, self.parallelism)?.max(risky.left(true, self.parallelism)?);
+        (state.held.is_empty() && left >= PATIENCE)
+            .then(|| format!("About {} left", report::duration(left)))
+    }
+
+    fn class(&self, repair: usize) -> usize {
+        usize::from(self.plan.repairs.get(repair).is_some_and(|it| !it.risks.is_empty()))
     }
 
     fn time_left(&self) -> String {

@@ -50,7 +50,7 @@ pub async fn run(resume: &ResumeArgs, env: &Env, terminal: &Terminal) -> Result<
     let view = RunView::new(&plan, &so_far);
     plan::show(Subject { run: Some(&view), ..Subject::of(&plan) }, &args, terminal);
 
-    let begin = async |options| Ok(resumption.run(&plan, options));
+    let begin = async |options| Ok(resumption.run(&plan, options).among(&runs(env)?, &plan));
     let pass = act(&plan, &resume.consent, &args.acting, &own, begin, terminal).await?;
     let report = resumption.report(pass);
     let view = RunView::new(&plan, &report);

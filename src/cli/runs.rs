@@ -24,7 +24,7 @@ pub fn run(args: &RunsArgs, env: &Env, terminal: &Terminal) -> Result<Exit, Prob
 }
 
 fn list(dirs: &[RunDir], terminal: &Terminal) -> Exit {
-    let overview = |dir: &RunDir| Overview::new(&dir.0, dir.history().as_ref(), dir.is_active());
+    let overview = |dir: &RunDir| Overview::new(&dir.0, dir.summary(), dir.is_active());
     let all: Vec<_> = dirs.iter().map(overview).collect();
     match terminal.format() {
         Format::Text => terminal.show(&runs::list_text(&all, terminal.layout())),

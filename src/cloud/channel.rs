@@ -66,6 +66,8 @@ impl Origin {
 pub(super) struct Answer {
     pub response: HttpResponse,
     pub body: Json,
+    /// When its request was sent.
+    pub asked: Instant,
 }
 
 impl Channel {
@@ -89,9 +91,10 @@ impl Channel {
         request: &Request,
     ) -> Result<Answer, Miss> {
         let outgoing = self.encode(request).map_err(|problem| self.rejected(problem))?;
+        let asked = Instant::now();
         let response = self.deliver(access, ticket, outgoing).await?;
         let body = self.cloud.decode(&response).map_err(|why| self.garbled(&why.message))?;
-        Ok(Answer { response, body })
+        Ok(Answer { response, body, asked })
     }
 
     /// Signs and sends a request that is already encoded for this channel's endpoint.

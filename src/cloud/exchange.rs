@@ -138,6 +138,8 @@ pub struct Paging {
 pub struct Reply {
     pub body: Json,
     pub etag: Option<String>,
+    /// When its first request was sent. It may show the object as it was then.
+    pub asked: tokio::time::Instant,
 }
 
 /// A call that failed, with known secrets already masked.

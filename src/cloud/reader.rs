@@ -61,8 +61,8 @@ impl Reader {
             paging::join(&mut body, page);
             ControlFlow::Continue(())
         };
-        let etag = self.walk(request, &mut join).await?;
-        Ok(Reply { body, etag })
+        let (etag, asked) = self.walk(request, &mut join).await?;
+        Ok(Reply { body, etag, asked })
     }
 
     /// Hands over each page as it arrives, until `each` has had enough. After an error, those seen
@@ -76,12 +76,12 @@ impl Reader {
         Ok(())
     }
 
-    /// Gives the first page's ETag.
+    /// Gives the first page's ETag, and when it was asked for.
     async fn walk(
         &self,
         request: &Request,
         each: &mut (dyn FnMut(Json) -> ControlFlow<()> + Send),
-    ) -> Result<Option<String>, Miss> {
+    ) -> Result<(Option<String>, Instant), Miss> {
         let first = self.page(request).await?;
         let etag = first.response.headers().get(ETAG).and_then(|etag| etag.to_str().ok());
         let mut page = first.body;
@@ -89,7 +89,7 @@ impl Reader {
         loop {
             let next = self.channel.cloud.next_page(request, &mut page).map_err(Miss::rejected)?;
             let (ControlFlow::Continue(()), Some(next)) = (each(page), next) else {
-                return Ok(etag.map(Into::into));
+                return Ok((etag.map(Into::into), first.asked));
             };
             if !asked.insert(fingerprint(&next)) {
                 return Err(self.endless("repeated a page token"));

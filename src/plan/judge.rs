@@ -47,6 +47,15 @@ type Refusal = (Vec<usize>, String);
 
 impl Subject {
     pub fn judge(&self, snapshot: &Snapshot) -> Result<Judgement, Problem> {
+        self.judge_part(snapshot, &|_| true)
+    }
+
+    /// As if only the changes at these paths were to be written.
+    pub(super) fn judge_part(
+        &self,
+        snapshot: &Snapshot,
+        is_included: &dyn Fn(&Path) -> bool,
+    ) -> Result<Judgement, Problem> {
         self.check_identity(snapshot)?;
         let mut judge = Judge {
             subject: self,
@@ -57,6 +66,9 @@ impl Subject {
             given: Given::default(),
         };
         let compared = judge.compare()?;
+        for line in judge.lines.iter_mut().filter(|it| !is_included(&it.expectation.change.path)) {
+            line.blocked.get_or_insert_default();
+        }
         // A withdrawal changes `after`, which every rule may read, so they all run again.
         loop {
             let mut judgement = Judgement { edit: judge.edit(), ..Judgement::default() };
@@ -207,7 +219,7 @@ impl<'a> Judge<'a> {
 
     /// Fills in the judgement of its edit, or stops at the first part that may not be written.
     fn weigh(&self, judgement: &mut Judgement) -> Result<Option<Refusal>, Problem> {
-        let Snapshot { document, vars } = self.snapshot;
+        let Snapshot { document, vars, .. } = self.snapshot;
         let kind = &self.subject.kind;
         let is_idle = judgement.edit.changes.is_empty();
         if is_idle

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use super::compare::Expectation;
 use super::deed::{Deed, Done, Kept, Made};
 use super::object::Subject;
+use super::snapshot::Snapshot;
 use super::{Change, Edit, Gap, Hazard, Skip};
 use crate::playbook::{Path, Risk};
 use crate::problem::Problem;
@@ -71,6 +72,21 @@ impl Line {
 }
 
 impl Deed {
+    /// What only these of the kind's steps do, so that an undo is not held to the risks of one
+    /// that was never sent.
+    pub fn of_steps(&self, steps: &[usize], subject: &Subject, before: &Snapshot) -> Self {
+        let is_sent = |path: &Path| steps.iter().any(|&it| subject.kind.write[it].can_write(path));
+        let mut part = self.clone();
+        part.changes.retain(|done| is_sent(&done.change.path));
+        if part.changes.len() < self.changes.len()
+            && let Ok(judged) = subject.judge_part(before, &is_sent)
+            && judged.edit.changes.len() == part.changes.len()
+        {
+            part.hazards = judged.lasting;
+        }
+        part
+    }
+
     /// What writing this judgement's edit to `document` would do.
     pub fn of(subject: &Subject, judgement: &Judgement, document: &Json) -> Result<Self, Problem> {
         let (mut changes, mut made) = (Vec::<Done>::new(), Vec::new());

@@ -76,7 +76,8 @@ impl Object {
                 .hint("Run terraform apply -refresh-only.");
             return Err(CloudError { failure: Failure::NotFound, problem });
         }
-        self.subject.snapshot(reply.body, reply.etag).map_err(fault)
+        let snapshot = self.subject.snapshot(reply.body, reply.etag).map_err(fault)?;
+        Ok(Snapshot { asked: Some(reply.asked), ..snapshot })
     }
 
     /// Masks this reading's secrets in whatever the cloud says from now on.
@@ -119,7 +120,7 @@ impl Subject {
     pub(super) fn snapshot_of(&self, document: Json, etag: Option<String>) -> Snapshot {
         let document = Arc::new(document);
         let vars = self.vars().with("live", Arc::clone(&document)).with("etag", Json::from(etag));
-        Snapshot { document, vars }
+        Snapshot { document, vars, asked: None }
     }
 
     /// Refuses an object that was recreated under the same name, or that is another account's.

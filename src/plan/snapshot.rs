@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value as Json;
+use tokio::time::Instant;
 
 use crate::playbook::{Template, Vars};
 
@@ -11,6 +12,8 @@ pub struct Snapshot {
     pub document: Arc<Json>,
     /// `id`, `live` and `etag`.
     pub vars: Vars,
+    /// When it was asked for, if it has a read of its own.
+    pub asked: Option<Instant>,
 }
 
 impl Snapshot {

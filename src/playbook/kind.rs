@@ -58,6 +58,10 @@ pub struct Kind {
     pub secret: Vec<Pattern>,
     /// Paths that a write must leave alone. The default is the objects that hold a changed path.
     pub guard: Option<Vec<Pattern>>,
+    /// From guarded paths to conditions. While one holds, a change of that path is no side effect.
+    #[serde(default, deserialize_with = "super::path::keyed_by_path")]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, Condition>"))]
+    pub excuse: Vec<(Path, Condition)>,
     /// Config attributes that must agree with state. The default is `name`.
     #[serde(default = "default_witness")]
     pub witness: Vec<Path>,
@@ -204,6 +208,12 @@ impl Kind {
                 .hint("No field may name it."));
         }
         Ok(())
+    }
+
+    /// The guarded paths that this reading shows to have moved for a reason of their own.
+    pub fn excused(&self, vars: &Vars) -> Vec<&Path> {
+        let excused = self.excuse.iter().filter(|(_, when)| when.holds(vars) == Ok(true));
+        excused.map(|(path, _)| path).collect()
     }
 
     /// Whether the object shows that no work is under way. Without `busy`, nothing can show it.

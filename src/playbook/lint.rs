@@ -41,6 +41,10 @@ pub fn kind(outline: &Json) -> Vec<Fault> {
     lint.templates(&root, &["lock"], ID);
     lint.condition::<Condition>(&root, "busy", READING);
     lint.condition::<Condition>(&root, "gone", IT);
+    let excuse = root.at("excuse");
+    for path in excuse.json.as_object().into_iter().flat_map(|paths| paths.keys()) {
+        lint.condition::<Condition>(&excuse, path, READING);
+    }
     lint.templates(&root.at("read"), &REQUEST, ID);
     let list = root.at("list");
     lint.templates(&list, &REQUEST, SCOPE);

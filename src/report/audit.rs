@@ -9,11 +9,11 @@ use serde::Serialize;
 use serde_json::Value as Json;
 use uuid::Uuid;
 
-use super::json::{OUTCOMES, count};
+use super::json::OUTCOMES;
 use crate::plan::{Claimant, Key, Reviewed};
 use crate::playbook::Risk;
 use crate::problem::Problem;
-use crate::run::{Answer, History, Outcome, Track};
+use crate::run::{Answer, History, Outcome, Summary, Track};
 use crate::source::RootInfo;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -106,13 +106,10 @@ pub struct Write<'a> {
 }
 
 impl Overview {
-    pub fn new(dir: &Path, history: Result<&History, &Problem>, is_active: bool) -> Self {
-        let error = history.err().cloned();
-        let history = history.ok();
-        let outcomes = || history.into_iter().flat_map(|it| &it.tracks).map(outcome);
-        let is_over =
-            |it| matches!(it, Some(Outcome::Repaired | Outcome::Declined | Outcome::Stale));
-        let first = history.and_then(|it| it.passes.first());
+    pub fn new(dir: &Path, summary: Result<Summary, Problem>, is_active: bool) -> Self {
+        let error = summary.as_ref().err().cloned();
+        let Summary { at, user, roots, undoes, outcomes, untouched, is_finished, .. } =
+            summary.unwrap_or_default();
         Self {
             // A copied run is found by the name of its directory, whatever its journal says.
             run: dir.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -120,19 +117,15 @@ impl Overview {
             state: match error {
                 _ if is_active => State::Active,
                 Some(_) => State::Damaged,
-                None if outcomes().all(is_over)
-                    && history.is_some_and(|it| it.locks.is_empty()) =>
-                {
-                    State::Finished
-                }
+                None if is_finished => State::Finished,
                 None => State::Unfinished,
             },
-            at: first.map(|pass| pass.at),
-            user: first.map(|pass| pass.by.user.clone()),
-            roots: first.iter().flat_map(|it| &it.roots).map(|root| root.name.clone()).collect(),
-            undoes: history.and_then(|it| Some(it.undoes.as_ref()?.run.clone())),
-            outcomes: count(OUTCOMES, outcomes().flatten()),
-            untouched: outcomes().filter(Option::is_none).count(),
+            at,
+            user,
+            roots,
+            undoes,
+            outcomes: OUTCOMES.map(|it| (it, 0)).into_iter().chain(outcomes).collect(),
+            untouched,
             // A run that is only just beginning has no record yet.
             error: error.filter(|_| !is_active),
         }
@@ -148,21 +141,21 @@ impl<'a> Audit<'a> {
             roots: &pass.roots,
         });
         let objects = history.review.repairs.iter().zip(&history.tracks);
-        let overview = Overview::new(dir, Ok(history), is_active);
+        let overview = Overview::new(dir, Ok(Summary::of(history)), is_active);
         Self {
             overview: Overview { run: history.id.clone(), ..overview },
             passes: passes.collect(),
             locks: history.locks.iter().map(|(id, root)| Lock { root, id }).collect(),
-            objects: objects.map(|(planned, track)| Object::new(planned, track, history)).collect(),
+            objects: objects.map(|(planned, track)| Object::new(planned, track)).collect(),
         }
     }
 }
 
 impl<'a> Object<'a> {
-    fn new(planned: &'a Reviewed, track: &'a Track, history: &History) -> Self {
+    fn new(planned: &'a Reviewed, track: &'a Track) -> Self {
         let writes = track.writes.iter().map(|write| Write {
             at: write.at,
-            pass: history.passes.iter().filter(|pass| pass.at <= write.at).count().max(1),
+            pass: write.pass,
             signed_in: &write.intent.signed_in,
             request_id: write.intent.token.request_id,
             answered: matches!(write.answer, Answer::Accepted(_)),
@@ -174,7 +167,7 @@ impl<'a> Object<'a> {
             name: planned.name.as_deref(),
             key: &planned.key,
             claims: &planned.claims,
-            outcome: outcome(track),
+            outcome: track.outcome(),
             reason: ending.and_then(|ending| ending.reason.as_deref()),
             uncertain: ending.map_or(is_unanswered, |ending| ending.uncertain),
             notes: ending.map_or(&[], |ending| &ending.notes),
@@ -186,12 +179,6 @@ impl<'a> Object<'a> {
             writes: writes.collect(),
         }
     }
-}
-
-/// A write that no ending follows is under way, or was when its process died.
-fn outcome(track: &Track) -> Option<Outcome> {
-    let unended = (!track.writes.is_empty()).then_some(Outcome::Pending);
-    track.ending.as_ref().map(|ending| ending.outcome).or(unended)
 }
 
 fn changes(planned: &Reviewed, track: &Track) -> Vec<Change> {

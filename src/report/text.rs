@@ -86,6 +86,12 @@ pub fn opened(path: &Path, repairs: usize, origin: &str, own: &CommandLine) -> S
     lines.map(|line| Line::plain(line).render(false) + "\n").concat()
 }
 
+/// What the user is in for, before they consent.
+pub fn pace(rounds: usize, locks: bool) -> String {
+    let lock = if locks { " Terraform is locked out of the state meanwhile." } else { "" };
+    format!("The writes take {}.{lock}\n", words::count(rounds, "round"))
+}
+
 /// Names the journal before the first write.
 pub fn run_start(id: &str, dir: &Path) -> String {
     Line::plain(format!("Run {id}, journal in {}", dir.display())).render(false) + "\n"

@@ -1,5 +1,6 @@
 //! Starts a pass over a plan. Nothing is sent until [`Run::execute`] is given a decision.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,19 +9,31 @@ use serde_json::Value as Json;
 use super::locks::Locks;
 use super::profile::Profile;
 use super::record::{FORMAT, Record};
+use super::reservation::Reservations;
 use super::shared::Place;
-use super::{Author, Journal, Options};
+use super::{Author, Journal, Options, Runs};
+use crate::cloud::Account;
 use crate::plan::{Plan, Repair, Review};
+use crate::playbook::Risk;
 use crate::problem::Problem;
 
 pub struct Run {
     pub(super) journal: Arc<Journal>,
     pub(super) places: Vec<Place>,
     pub(super) locks: Locks,
+    pub(super) reservations: Option<Reservations>,
+    /// The writes of earlier passes that outlasted their pass, and then succeeded.
+    pub(super) slow_successes: Vec<SlowSuccess>,
     pub(super) repairs: Vec<Arc<Repair>>,
     /// One for each repair.
     pub(super) profiles: Vec<Profile>,
     pub(super) options: Options,
+}
+
+pub(super) struct SlowSuccess {
+    pub account: Account,
+    pub playbooks: BTreeSet<String>,
+    pub risks: BTreeSet<Risk>,
 }
 
 impl Run {
@@ -58,11 +71,20 @@ impl Run {
         Self {
             journal,
             locks,
+            reservations: None,
+            slow_successes: Vec::new(),
             places,
             repairs: plan.repairs.iter().cloned().map(Arc::new).collect(),
             profiles: Profile::all(plan),
             options,
         }
+    }
+
+    /// Has it keep off the objects that these other runs are writing.
+    #[must_use]
+    pub fn among(self, runs: &Runs, plan: &Plan) -> Self {
+        let undone = plan.undoes.as_ref().map(|undoing| undoing.run.clone());
+        Self { reservations: Some(Reservations::new(runs.reserved(), self.dir(), undone)), ..self }
     }
 
     pub fn id(&self) -> &str {

@@ -24,6 +24,9 @@ pub struct Ending {
     pub reason: Option<String>,
     /// The write was sent, and whether it will still land is not known.
     pub uncertain: bool,
+    /// The write was watched for all the time that it is given, and was not seen to end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub overdue: bool,
     pub notes: Vec<String>,
     #[serde(skip)]
     pub setback: Option<Setback>,
@@ -46,7 +49,13 @@ pub enum Setback {
 
 impl Ending {
     pub fn new(outcome: Outcome) -> Self {
-        Self { outcome, reason: None, uncertain: false, notes: Vec::new(), setback: None }
+        let (uncertain, overdue) = (false, false);
+        Self { outcome, reason: None, uncertain, overdue, notes: Vec::new(), setback: None }
+    }
+
+    /// Whether it leaves a write that has not been followed to its end.
+    pub(super) fn is_open(&self) -> bool {
+        self.outcome == Outcome::Pending || self.uncertain
     }
 
     pub fn because(outcome: Outcome, reason: impl ToString) -> Self {

@@ -1,12 +1,14 @@
-//! Salted hashes of what a write must leave alone, so that a resumed run can still tell.
+//! Finds what a write did beyond its diff, from salted hashes of what it must leave alone. The
+//! journal keeps them, so a resumed run finds the same.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::guard::{Scope, SideEffects, is_blank};
+use super::guard::{Scope, is_blank};
 use crate::digest;
+use crate::plan::Snapshot;
 use crate::playbook::Path;
 
 const HASH_LENGTH: usize = 16;
@@ -18,6 +20,13 @@ pub struct Fingerprint {
     hashes: BTreeMap<String, BTreeSet<String>>,
 }
 
+pub struct SideEffects {
+    /// The guarded paths whose values changed or went.
+    pub altered: Vec<String>,
+    /// Guarded paths that held nothing before. APIs do fill in defaults.
+    pub added: Vec<String>,
+}
+
 impl Fingerprint {
     pub fn take(scope: Scope<'_>, document: &Json, salt: String) -> Self {
         let mut fingerprint = Self { salt, hashes: BTreeMap::new() };
@@ -25,14 +34,16 @@ impl Fingerprint {
         fingerprint
     }
 
-    pub fn side_effects(&self, scope: Scope<'_>, document: &Json) -> SideEffects {
-        let now = Self::take(scope, document, self.salt.clone()).hashes;
+    pub fn side_effects(&self, scope: Scope<'_>, snapshot: &Snapshot) -> SideEffects {
+        let now = Self::take(scope, &snapshot.document, self.salt.clone()).hashes;
+        let excused = scope.kind.excused(&snapshot.vars);
+        let is_excused = |path: &str| excused.iter().any(|it| it.to_string() == path);
         let is_altered = |(path, old): &(&String, &BTreeSet<String>)| {
-            !now.get(*path).is_some_and(|new| old.is_subset(new))
+            !is_excused(path) && !now.get(*path).is_some_and(|new| old.is_subset(new))
         };
         let altered = self.hashes.iter().filter(is_altered);
         SideEffects {
-            altered: altered.map(|(path, _)| format!("{path} changed")).collect(),
+            altered: altered.map(|(path, _)| path.clone()).collect(),
             added: now.keys().filter(|path| !self.hashes.contains_key(*path)).cloned().collect(),
         }
     }

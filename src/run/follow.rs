@@ -153,12 +153,13 @@ async fn try_follow(watcher: Watcher<'_>, write: &Write, reach: Reach) -> Result
     let mut notes = Vec::new();
     let latest =
         settle::step(watcher, &Writer::new(object.reader.clone()), &sent, &mut notes).await?;
+    let before = Baseline { guarded: &intent.guarded, read: None };
     if intent.steps_left > 0 {
+        settle::check_between_steps(watcher, &all, before, &latest)?;
         let reason = "Only partly written. The run ended before its last step was sent.";
         return Ok(Followed::Partly(Ending::because(Outcome::Failed, reason)));
     }
-    notes
-        .extend(settle::read_back(watcher, &all, Baseline::Hashed(&intent.guarded), latest).await?);
+    notes.extend(settle::read_back(watcher, &all, before, latest).await?);
     Ok(Followed::Ended(Ending { notes, ..Ending::new(Outcome::Repaired) }))
 }
 
@@ -170,23 +171,22 @@ async fn lapses(
     now: Snapshot,
     cause: &str,
 ) -> Result<bool, Ending> {
-    let shows = |now: &Snapshot| settle::shows(changes, now);
-    let last = match watcher
-        .until("an earlier write to show", write.time_left(), Some(now), shows)
-        .await
+    let kind = &watcher.object.subject.kind;
+    let last = match settle::await_unanswered(watcher, changes, write.time_left(), Some(now)).await
     {
         Ok(_) => return Ok(false),
-        Err(Unseen::TimedOut(Ok(last))) => last,
-        Err(unseen) => return Err(settle::unshown(unseen, cause)),
+        Err(Unseen::TimedOut(Ok(last))) if kind.is_busy(&last.vars) == Ok(false) => last,
+        Err(unseen) => return Err(settle::unshown(watcher, unseen, cause)),
     };
-    let is_as_before = |change: &Change| {
-        change.reversed(&last.document).and_then(|back| back.is_met(&last.document)) == Ok(true)
+    // An earlier step may have made some of the changes that this one covers.
+    let is_accounted_for = |change: &Change| {
+        change.is_met(&last.document) == Ok(true)
+            || change.reversed(&last.document).and_then(|it| it.is_met(&last.document)) == Ok(true)
     };
-    let is_idle = watcher.object.subject.kind.is_busy(&last.vars) == Ok(false);
-    if is_idle && changes.iter().all(is_as_before) {
+    if changes.iter().all(is_accounted_for) {
         return Ok(true);
     }
-    let how = if is_idle { "has changed in another way" } else { "is busy" };
-    let reason = format!("{cause} The write does not show, and the object {how}.");
-    Err(Ending { uncertain: !is_idle, ..Ending::because(Outcome::Stale, reason) })
+    let reason =
+        format!("{cause} The write does not show, and the object has changed in another way.");
+    Err(Ending::because(Outcome::Stale, reason))
 }

@@ -1,4 +1,4 @@
-//! Finds what a write did beyond its diff.
+//! What a write must leave alone, and how to tell of a part that it did not.
 
 use serde_json::Value as Json;
 
@@ -6,87 +6,34 @@ use super::stale::show;
 use crate::plan::Change;
 use crate::playbook::{Kind, Path, Selector, Step};
 
-#[derive(Debug, Default, PartialEq)]
-pub struct SideEffects {
-    /// Guarded values that changed or went, each described.
-    pub altered: Vec<String>,
-    /// Guarded paths that held nothing before. APIs do fill in defaults.
-    pub added: Vec<String>,
-}
-
-/// What a write must leave alone.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub kind: &'a Kind,
     pub changes: &'a [Change],
 }
 
-pub fn side_effects(scope: Scope<'_>, before: &Json, after: &Json) -> SideEffects {
-    let mut guard = Guard { scope, found: SideEffects::default() };
-    guard.compare(&Path::default(), &scope.kind.writable(before), &scope.kind.writable(after));
-    guard.found
-}
-
-struct Guard<'a> {
-    scope: Scope<'a>,
-    found: SideEffects,
-}
-
-impl Guard<'_> {
-    fn compare(&mut self, path: &Path, old: &Json, new: &Json) {
-        if old == new || self.scope.is_changed(path) {
-            return;
-        }
-        let holds_change = self.scope.changes.iter().any(|change| change.path.overlaps(path));
-        if is_blank(old) && !holds_change {
-            if !is_blank(new) && self.scope.is_guarded(path) {
-                self.found.added.push(path.to_string());
-            }
-        } else if let Some(by) = self.scope.selector_at(path) {
-            self.compare_entries(path, &by, old, new);
-        } else if [old, new].iter().all(|json| json.is_object() || json.is_null()) {
-            let keys = |json: &'_ Json| {
-                json.as_object().into_iter().flat_map(|map| map.keys().cloned()).collect::<Vec<_>>()
-            };
-            let new_keys = keys(new).into_iter().filter(|key| old.get(key).is_none());
-            for key in keys(old).into_iter().chain(new_keys) {
-                self.compare(&path.key(&key), &old[&key], &new[&key]);
-            }
-        } else if !survives(old, new) && self.scope.is_guarded(path) {
-            let description = self.describe(path, old, new);
-            self.found.altered.push(description);
-        }
-    }
-
-    fn compare_entries(&mut self, list: &Path, by: &Selector, old: &Json, new: &Json) {
-        let new = new.as_array().map_or(&[][..], Vec::as_slice);
-        for entry in old.as_array().into_iter().flatten() {
-            if new.contains(entry) {
-                continue;
-            }
-            let key = by.key_of(entry).ok().flatten().unwrap_or_default();
-            let now = by.find(new, &key).ok().flatten().and_then(|at| new.get(at));
-            let path = list.entry(by, &key);
-            match now {
-                Some(now) => self.compare(&path, entry, now),
-                None if self.scope.is_guarded(&path) && !self.scope.is_changed(&path) => {
-                    self.found.altered.push(format!("{path} is gone"))
-                }
-                None => {}
-            }
-        }
-    }
-
-    fn describe(&self, path: &Path, old: &Json, new: &Json) -> String {
-        if is_plain(old) && is_plain(new) && !self.scope.is_secret(path) {
-            format!("{path} went from {old} to {}", show(Some(new).filter(|new| !new.is_null())))
-        } else {
-            format!("{path} changed")
-        }
-    }
-}
-
 impl Scope<'_> {
+    /// `before` is the document that the write rested on, which only the process that sent it has.
+    pub fn describe(&self, path: &str, before: Option<&Json>, now: &Json) -> String {
+        let described = || {
+            let path: Path = path.parse().ok()?;
+            let (old, new) = (path.get(before?).ok()??, path.get(now).ok()?);
+            let new = new.filter(|new| !new.is_null());
+            // The journal has one hash for all of a secret map, so as not to hold its keys.
+            if let Json::Object(entries) = old {
+                let moved =
+                    entries.iter().filter(|(key, it)| new.and_then(|new| new.get(key)) != Some(it));
+                return Some(
+                    Vec::from_iter(moved.map(|(key, _)| format!("{} changed", path.key(key))))
+                        .join("; "),
+                );
+            }
+            let is_shown = is_plain(old) && new.is_none_or(is_plain) && !self.is_secret(&path);
+            is_shown.then(|| format!("{path} went from {old} to {}", show(new)))
+        };
+        described().unwrap_or_else(|| format!("{path} changed"))
+    }
+
     /// How the changes tell the entries of this list apart, if any goes through it.
     pub fn selector_at(&self, list: &Path) -> Option<Selector> {
         self.changes.iter().find_map(|change| match change.path.below(list)?.steps().first()? {
@@ -134,25 +81,6 @@ pub fn is_blank(json: &Json) -> bool {
         Json::Null => true,
         Json::Array(items) => items.is_empty(),
         Json::Object(map) => map.values().all(is_blank),
-        _ => false,
-    }
-}
-
-/// Whether all of `old` is still in `new`, list order aside.
-fn survives(old: &Json, new: &Json) -> bool {
-    match (old, new) {
-        _ if old == new || is_blank(old) => true,
-        (Json::Object(old), _) => old.iter().all(|(key, value)| survives(value, &new[key])),
-        (Json::Array(old), Json::Array(new)) => {
-            let mut unmatched: Vec<&Json> = new.iter().collect();
-            old.len() == new.len()
-                && old.iter().all(|item| {
-                    let equal = unmatched.iter().position(|other| item == *other);
-                    let at =
-                        equal.or_else(|| unmatched.iter().position(|other| survives(item, other)));
-                    at.map(|at| unmatched.swap_remove(at)).is_some()
-                })
-        }
         _ => false,
     }
 }

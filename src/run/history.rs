@@ -9,15 +9,21 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value as Json;
 
-use super::record::{Author, FILE, FORMAT, Intent, Line, Record, bare, now};
+use super::clock::{Uptime, now};
+use super::record::{Author, FILE, FORMAT, Intent, Line, Record, bare};
 use super::{Ending, Outcome};
 use crate::cloud::Operation;
 use crate::plan::{Deed, Key, Review, Undoing, Written};
+use crate::playbook::Risk;
 use crate::problem::{Place, Problem};
 use crate::source::RootInfo;
 
 /// How long an API may take to show a value that it has taken.
 pub const READ_BACK_FOR: Duration = Duration::from_mins(5);
+/// The oldest that a read may be when the write that rests on it is sent.
+pub const FRESH_FOR: Duration = Duration::from_secs(5);
+/// How long a request may be on its way.
+const IN_FLIGHT_FOR: Duration = Duration::from_mins(1);
 
 #[derive(Default)]
 pub struct History {
@@ -52,16 +58,24 @@ pub struct Track {
     pub ending: Option<Ending>,
     /// A write that was given up on. Should it land after all, its token keeps a resend harmless.
     pub lapsed: Option<Write>,
+    /// How many passes have ended it as failed.
+    pub failures: usize,
+    /// Whether a pass has left it pending at its kind's timeout.
+    pub has_outlasted_a_pass: bool,
 }
 
 #[derive(Clone)]
 pub struct Write {
     /// When it was last heard of.
     pub at: Timestamp,
+    /// Counted from 1.
+    pub pass: usize,
     pub intent: Intent,
     pub answer: Answer,
     /// Whether it has been followed to its end.
     is_settled: bool,
+    /// Whether a pass has watched it for all its time.
+    is_overdue: bool,
     /// The ending that it replaced, which stands again if it proves to have had no effect.
     replaced: Option<Ending>,
 }
@@ -142,7 +156,10 @@ impl History {
             (_, Record::Resume { by, roots }) => self.passes.push(Pass { at, by, roots }),
             (_, Record::Locking { root, id, .. }) => drop(self.locks.insert(id, root)),
             (_, Record::Unlocked { id, .. }) => drop(self.locks.remove(&id)),
-            (_, Record::Intent { repair, intent }) => self.track(repair)?.intend(at, *intent),
+            (_, Record::Intent { repair, intent }) => {
+                let pass = self.passes.len();
+                self.track(repair)?.intend(at, pass, *intent);
+            }
             (_, Record::Accepted { repair, operation }) => {
                 self.track(repair)?.answer(at, Answer::Accepted(operation))?;
             }
@@ -170,6 +187,12 @@ impl Track {
         self.writes.last().filter(|write| !write.is_settled)
     }
 
+    /// A write that no ending follows is under way, or was when its process died.
+    pub fn outcome(&self) -> Option<Outcome> {
+        let unended = (!self.writes.is_empty()).then_some(Outcome::Pending);
+        self.ending.as_ref().map(|ending| ending.outcome).or(unended)
+    }
+
     /// All that its writes may have done.
     pub fn deed(&self) -> Option<Deed> {
         let (first, later) = self.writes.split_first()?;
@@ -182,12 +205,15 @@ impl Track {
         self.open().is_some_and(Write::may_yet_land)
     }
 
-    fn intend(&mut self, at: Timestamp, intent: Intent) {
+    fn intend(&mut self, at: Timestamp, pass: usize, intent: Intent) {
         let answer = Answer::Missing("The run ended before an answer came.".to_owned());
         let replaced = self.ending.take();
+        // No step is sent before the one before it has ended.
+        self.settle();
         // Most repairs have one write, and a first push would make room for four.
         self.writes.reserve_exact(1);
-        self.writes.push(Write { at, intent, answer, is_settled: false, replaced });
+        let (is_settled, is_overdue) = (false, false);
+        self.writes.push(Write { at, pass, intent, answer, is_settled, is_overdue, replaced });
     }
 
     fn answer(&mut self, at: Timestamp, answer: Answer) -> Result<(), Problem> {
@@ -203,22 +229,50 @@ impl Track {
     }
 
     fn end(&mut self, ending: Ending) {
-        if ending.outcome != Outcome::Pending && !ending.uncertain {
-            self.writes.iter_mut().for_each(|write| write.is_settled = true);
+        if !ending.is_open() {
+            self.settle();
         }
+        if let Some(write) = self.writes.last_mut() {
+            write.is_overdue |= ending.overdue;
+        }
+        self.failures += usize::from(ending.outcome == Outcome::Failed);
+        self.has_outlasted_a_pass |= ending.overdue && ending.outcome == Outcome::Pending;
         self.ending = Some(ending);
+    }
+
+    fn settle(&mut self) {
+        self.writes.iter_mut().for_each(|write| write.is_settled = true);
     }
 }
 
 impl Write {
-    /// What is left of the time in which a write with no answer must show.
+    /// How long to watch a write with no answer before it may be sent again.
+    ///
+    /// The date may have jumped, so it never settles that alone. Where the uptime does not agree, a
+    /// restart is watched for all its time. Any other write only repeats its values, and is watched
+    /// for as long as a request can be on its way.
     pub fn time_left(&self) -> Duration {
-        let age = now().duration_since(self.at).try_into().unwrap_or_default();
-        READ_BACK_FOR.saturating_sub(age)
+        let (by_date, by_uptime) = self.times_left();
+        let is_harmful = self.intent.risks.contains(&Risk::Restart);
+        let longest = if is_harmful { READ_BACK_FOR } else { IN_FLIGHT_FOR };
+        by_date.max(by_uptime.unwrap_or(longest).min(longest))
     }
 
     fn may_yet_land(&self) -> bool {
-        matches!(self.answer, Answer::Accepted(_)) || !self.time_left().is_zero()
+        let (by_date, by_uptime) = self.times_left();
+        matches!(self.answer, Answer::Accepted(_)) || !by_uptime.unwrap_or(by_date).is_zero()
+    }
+
+    /// What is left of the time in which a write must show, by the date and by the uptime.
+    fn times_left(&self) -> (Duration, Option<Duration>) {
+        if self.is_overdue {
+            return (Duration::ZERO, Some(Duration::ZERO));
+        }
+        let by_date = now().duration_since(self.at).try_into().unwrap_or_default();
+        let by_uptime = self.intent.uptime.as_ref().and_then(Uptime::elapsed);
+        // The uptime is that of the intent, and the request follows within the age of a fresh read.
+        let by_uptime = by_uptime.map(|age| (READ_BACK_FOR + FRESH_FOR).saturating_sub(age));
+        (READ_BACK_FOR.saturating_sub(by_date), by_uptime)
     }
 }
 

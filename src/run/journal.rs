@@ -7,7 +7,8 @@ use async_trait::async_trait;
 use tokio::sync::Mutex;
 
 use super::History;
-use super::record::{FILE, Line, Record, now};
+use super::clock::now;
+use super::record::{FILE, Line, Record};
 use crate::problem::{Place, Problem};
 
 /// Where a journal's bytes are kept.

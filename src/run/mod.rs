@@ -1,6 +1,7 @@
 //! Carries out a plan: checks, journals, sends and reads back each write.
 
 mod begin;
+mod clock;
 mod ending;
 mod fingerprint;
 mod follow;
@@ -11,6 +12,7 @@ mod locks;
 mod outcome;
 mod profile;
 mod record;
+mod reservation;
 mod resume;
 mod rollout;
 mod runs;
@@ -20,6 +22,7 @@ mod shared;
 #[cfg(test)]
 mod simulation;
 mod stale;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod under_way;
@@ -36,4 +39,7 @@ pub use journal::{Journal, Store};
 pub use outcome::{Decision, Event, Options, RunReport, Wait};
 pub use record::Author;
 pub use resume::Resumption;
+pub use rollout::rounds;
 pub use runs::{RunDir, Runs};
+pub use summary::Summary;
+pub use waves::at_once;

@@ -7,22 +7,15 @@ use serde_json::Value as Json;
 use uuid::Uuid;
 
 use super::Ending;
+use super::clock::Uptime;
 use super::fingerprint::Fingerprint;
 use crate::cloud::Operation;
 use crate::plan::{Deed, Key, Review, Undoing};
 use crate::playbook::Risk;
 use crate::source::RootInfo;
-#[cfg(test)]
-pub use crate::testing::now;
 
 pub const FILE: &str = "journal.jsonl";
 pub const FORMAT: u32 = 1;
-
-/// The time by which records are dated and aged.
-#[cfg(not(test))]
-pub fn now() -> Timestamp {
-    Timestamp::now()
-}
 
 /// A line without the byte order mark and the spaces that an editor may have added. A journal is
 /// not decoded whole, since its last line may be torn inside a character.
@@ -125,12 +118,14 @@ pub struct Intent {
     pub token: Token,
     /// Those that the user accepted.
     pub risks: Vec<Risk>,
-    /// What all the repair's steps do together.
+    /// What this step and those before it do together.
     #[serde(flatten)]
     pub deed: Deed,
     pub guarded: Fingerprint,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub until: Option<Excerpts>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uptime: Option<Uptime>,
 }
 
 /// An idempotency token, and the one request that it may be sent with.

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
+use super::begin::SlowSuccess;
 use super::follow::{Cleared, Reach, clear};
 use super::record::Record;
 use super::shared::Place;
-use super::{Author, Ending, History, Journal, Options, Outcome, Run, RunReport, Track};
+use super::{Author, Ending, History, Journal, Options, Outcome, Run, RunReport, Track, Write};
 use crate::plan::{Finding, Match, Plan, Recall, Reviewed, Verdict};
 use crate::problem::Problem;
 use crate::source::{Root, RootError};
@@ -85,7 +86,9 @@ impl Resumption {
                 || has(track, Outcome::Declined)
         };
         let repairs = std::mem::take(&mut plan.repairs).into_iter().zip(numbers);
-        (plan.repairs, self.numbers) = repairs.filter(|(_, number)| !is_over(*number)).unzip();
+        let mut left: Vec<_> = repairs.filter(|(_, number)| !is_over(*number)).collect();
+        left.sort_by_key(|(_, number)| tracks[*number].failures);
+        (plan.repairs, self.numbers) = left.into_iter().unzip();
 
         let mut by_claim = HashMap::new();
         for (number, Reviewed { key, claims, .. }) in review.repairs.iter().enumerate() {
@@ -107,11 +110,24 @@ impl Resumption {
     /// The pass over a plan that [`Self::take_up`] has cut down.
     pub fn run(&self, plan: &Plan, options: Options) -> Run {
         let place = |&number: &usize| {
-            let lapsed = self.history.tracks[number].lapsed.as_ref();
-            Place { number, token: lapsed.map(|write| write.intent.token.clone()) }
+            let Track { lapsed, failures, .. } = &self.history.tracks[number];
+            let token = lapsed.as_ref().map(|write| write.intent.token.clone());
+            Place { number, token, failures: *failures }
         };
         let places = self.numbers.iter().map(place).collect();
-        Run::new(Arc::clone(&self.journal), plan, places, &self.by, options)
+        let slow = self
+            .history
+            .tracks
+            .iter()
+            .filter(|track| track.has_outlasted_a_pass && has(track, Outcome::Repaired));
+        let slow =
+            slow.filter_map(|track| track.writes.last()).map(|Write { intent, .. }| SlowSuccess {
+                account: intent.key.account.clone(),
+                playbooks: intent.deed.changes.iter().map(|done| done.playbook.clone()).collect(),
+                risks: intent.risks.iter().copied().collect(),
+            });
+        let run = Run::new(Arc::clone(&self.journal), plan, places, &self.by, options);
+        Run { slow_successes: slow.collect(), ..run }
     }
 
     /// The whole run's report, from that of this pass if it sent anything.

@@ -1,14 +1,17 @@
 //! Moves each repair from its decision to its ending: through the wait, if it is held, and its wave.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use super::begin::SlowSuccess;
+use super::profile::Profile;
 use super::shared::Shared;
 use super::waiting::{Release, Waiting};
 use super::waves::{Evidence, Stop, Traits, Waves};
 use super::{Decision, Ending, Event, Outcome, Run, Setback};
-use crate::plan::Repair;
+use crate::cloud::Account;
+use crate::plan::{Plan, Repair};
 use crate::playbook::Risk;
 use crate::problem::Problem;
 
@@ -19,6 +22,9 @@ pub struct Rollout<'a> {
     waiting: Waiting,
     /// A repair is decided once, so that it can never be written twice.
     decided: HashMap<usize, Decision>,
+    /// Those that failed in earlier passes, by how often. Were they tried first, they would spend
+    /// the budget again, and the run would never advance.
+    retries: BTreeMap<usize, Vec<usize>>,
     /// Repairs that have not ended, with only the risks that were consented to.
     accepted: HashMap<usize, Arc<Repair>>,
     /// How those that were accepted as ready, and then had to wait, end if the wait is in vain.
@@ -32,10 +38,15 @@ pub struct Rollout<'a> {
 impl<'a> Rollout<'a> {
     pub fn new(run: &'a Run, shared: &'a Shared<'a>) -> Self {
         let options = &run.options;
+        let mut waves = Waves::new(options.parallelism, options.max_failures);
+        for SlowSuccess { account, playbooks, risks } in &run.slow_successes {
+            waves.note_slow_success(traits(account, playbooks, risks));
+        }
         Self {
             run,
             shared,
-            waves: Waves::new(options.parallelism, options.max_failures),
+            waves,
+            retries: BTreeMap::new(),
             waiting: Waiting::new(options.wait.as_ref().map(|wait| wait.limit).unwrap_or_default()),
             decided: HashMap::new(),
             accepted: HashMap::new(),
@@ -55,7 +66,10 @@ impl<'a> Rollout<'a> {
             Decision::Decline(_) => self.end(index, Ending::new(Outcome::Declined)),
             Decision::Accept(_) => {
                 self.accept(index, shown.risks.clone());
-                self.queue(index);
+                match self.run.places[index].failures {
+                    0 => self.queue(index),
+                    failures => self.retries.entry(failures).or_default().push(index),
+                }
             }
             Decision::Wait(_) => {
                 let allowed = self.run.options.wait.as_ref().map(|wait| &wait.allow & &shown.risks);
@@ -68,7 +82,13 @@ impl<'a> Rollout<'a> {
     /// A repair to start now, as it was consented to. It must be given back to [`Self::finish`].
     pub fn start(&mut self) -> Option<(usize, Arc<Repair>)> {
         self.wind_down_if_stopped();
-        let index = self.waves.start()?;
+        let index = loop {
+            match self.waves.start() {
+                Some(index) => break index,
+                None if self.waves.running().next().is_some() => return None,
+                None => self.retries.pop_first()?.1.into_iter().for_each(|it| self.queue(it)),
+            }
+        };
         if self.waves.is_canary(index) {
             self.shared.tell(Event::Canary(index));
         }
@@ -122,12 +142,7 @@ impl<'a> Rollout<'a> {
 
     fn accept(&mut self, index: usize, risks: BTreeSet<Risk>) {
         let (shown, profile) = (&self.run.repairs[index], &self.run.profiles[index]);
-        let traits = Traits {
-            account: shown.object.reader.account(),
-            playbooks: profile.playbooks.iter().map(String::as_str).collect(),
-            risks: risks.clone(),
-        };
-        self.waves.enrol(index, traits);
+        self.waves.enrol(index, traits(shown.object.reader.account(), &profile.playbooks, &risks));
         let mut accepted = Arc::clone(shown);
         if risks != shown.risks {
             Arc::make_mut(&mut accepted).risks = risks;
@@ -210,6 +225,38 @@ impl<'a> Rollout<'a> {
     }
 }
 
+/// How many rounds of writes these repairs take, if all succeed and take equally long.
+pub fn rounds(
+    plan: &Plan,
+    repairs: &[usize],
+    parallelism: Option<usize>,
+    max_failures: usize,
+) -> usize {
+    let (profiles, mut waves) = (Profile::all(plan), Waves::new(parallelism, max_failures));
+    for &index in repairs {
+        let Repair { object, risks, .. } = &plan.repairs[index];
+        waves.enrol(index, traits(object.reader.account(), &profiles[index].playbooks, risks));
+        waves.queue(index);
+    }
+    let round = || {
+        let started: Vec<_> = std::iter::from_fn(|| waves.start()).collect();
+        started.into_iter().map(|index| waves.finish(index, Evidence::Success)).reduce(|a, b| a | b)
+    };
+    std::iter::from_fn(round).count()
+}
+
+fn traits<'a>(
+    account: &'a Account,
+    playbooks: &'a BTreeSet<String>,
+    risks: &BTreeSet<Risk>,
+) -> Traits<'a> {
+    Traits {
+        account,
+        playbooks: playbooks.iter().map(String::as_str).collect(),
+        risks: risks.clone(),
+    }
+}
+
 /// `written` has the risks that the write really had, if one was sent.
 fn evidence(ending: &Ending, risks: &BTreeSet<Risk>, written: Option<BTreeSet<Risk>>) -> Evidence {
     match (ending.setback, ending.outcome, written) {
@@ -219,6 +266,7 @@ fn evidence(ending: &Ending, risks: &BTreeSet<Risk>, written: Option<BTreeSet<Ri
         (Some(Setback::SideEffect), ..) => Evidence::SideEffect,
         (Some(Setback::Throttled), ..) => Evidence::Nothing,
         (_, Outcome::Repaired, Some(taken)) if taken == *risks => Evidence::Success,
+        (_, Outcome::Pending, Some(_)) if ending.overdue && !ending.uncertain => Evidence::Overdue,
         (_, Outcome::Failed | Outcome::Pending, Some(_)) => Evidence::Failure,
         (_, Outcome::Failed, None) => Evidence::Refusal,
         _ => Evidence::Nothing,

@@ -11,16 +11,19 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::History;
+use super::clock::now;
 use super::journal::{Journal, Store, unreadable, unwritable};
 use super::record::{FILE, bare};
+use super::{History, Summary};
 use crate::plan::{Key, Plan};
 use crate::problem::{Place, Problem};
 use crate::text::{self, MIB};
 
 const LOCK: &str = "lock";
-/// Holds the journal's stamp from when it was found to have no write that could still land.
-const SETTLED: &str = "settled";
+/// Holds the journal's [`Summary`], after its stamp from then.
+const SUMMARY: &str = "summary.json";
+/// Holds a date to sort the run by, if the clock gave it one before that of an earlier run.
+const ORDER: &str = "order";
 /// A write that was accepted longer ago than this is taken to have ended.
 const LONGEST_WRITE: Duration = Duration::from_hours(24);
 const LIMIT: u64 = 2048 * MIB;
@@ -38,9 +41,17 @@ impl Runs {
 
     /// Makes a new run's directory, and has it on disk before returning.
     pub fn create(&self) -> Result<Journal, Problem> {
+        let newest = self.all().unwrap_or_default().first().and_then(RunDir::began);
         let create = || {
             private_dir().recursive(true).create(&self.0)?;
             let (id, dir) = self.new_dir()?;
+            if let Some(newest) = newest.filter(|newest| *newest >= now()) {
+                let later = newest.saturating_add(Duration::from_nanos(1)).unwrap_or(newest);
+                write!(
+                    private_file().create_new(true).write(true).open(dir.join(ORDER))?,
+                    "{later}"
+                )?;
+            }
             let lock = private_file().create(true).append(true).open(dir.join(LOCK))?;
             lock.lock()?;
             let file = private_file().create_new(true).append(true).open(dir.join(FILE))?;
@@ -51,13 +62,13 @@ impl Runs {
         create().map_err(|error| unwritable(&self.0, &error))
     }
 
-    /// Newest first.
-    pub fn all(&self) -> Result<Vec<RunDir>, Problem> {
-        self.matching(|_| true)
+    /// Where runs keep each other off the objects that they are writing.
+    pub(super) fn reserved(&self) -> PathBuf {
+        self.0.with_file_name("reserved")
     }
 
-    /// Newest first. Only the journals of those that pass are opened.
-    fn matching(&self, test: impl Fn(&RunDir) -> bool) -> Result<Vec<RunDir>, Problem> {
+    /// Newest first.
+    pub fn all(&self) -> Result<Vec<RunDir>, Problem> {
         let listed = match fs::read_dir(&self.0) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             listed => listed.and_then(Iterator::collect::<io::Result<Vec<_>>>),
@@ -68,7 +79,7 @@ impl Runs {
                 .hint("Check TFMEND_HOME and its permissions.")
         })?;
         let dirs = entries.into_iter().map(|entry| entry.path()).filter(|path| path.is_dir());
-        let mut runs: Vec<_> = dirs.map(RunDir).filter(test).collect();
+        let mut runs: Vec<_> = dirs.map(RunDir).collect();
         runs.sort_by_cached_key(|run| std::cmp::Reverse(run.began()));
         Ok(runs)
     }
@@ -97,15 +108,11 @@ impl Runs {
             return;
         }
         let undone = plan.undoes.as_ref().map(|undoing| undoing.run.clone());
-        let runs =
-            self.matching(|run| run.is_recent() && !run.is_known_settled() && !run.is_active());
-        let runs = runs.unwrap_or_default();
-        let unsettled = runs.iter().filter_map(RunDir::unsettled);
+        // An active run's objects are reserved.
+        let runs = self.all().unwrap_or_default();
+        let unsettled = runs.iter().filter(|run| !run.is_active()).filter_map(RunDir::unsettled);
         for (id, keys) in unsettled.filter(|(id, _)| Some(id) != undone.as_ref()) {
-            plan.hold(
-                &keys,
-                &format!("A write of run {id} may still land. Run tfmend resume {id} first."),
-            );
+            plan.hold(&keys, &may_still_land(&id));
         }
     }
 
@@ -151,25 +158,38 @@ impl RunDir {
         Journal::reopen(self.0.clone(), disk).await
     }
 
-    /// The run's id, and the objects that its writes may still change, if there are any. That there
-    /// are none holds until the journal grows, so it is noted for the next to ask.
-    fn unsettled(&self) -> Option<(String, HashSet<Key>)> {
-        let stamp = self.stamp();
-        let history = self.history().ok()?;
-        let keys = history.unsettled();
-        if !keys.is_empty() {
-            return Some((history.id, keys));
-        }
-        // Without the note, the journal is only read again.
-        let path = self.regular(SETTLED).ok()?;
-        let note = private_file().create(true).write(true).truncate(true).open(path);
-        note.ok()?.write_all(stamp?.as_bytes()).ok();
-        None
+    /// It is kept beside the journal, which is read again only if it has changed.
+    pub fn summary(&self) -> Result<Summary, Problem> {
+        self.noted().map_or_else(|| self.summarise().map(|(summary, _)| summary), Ok)
     }
 
-    fn is_known_settled(&self) -> bool {
-        let noted = self.open_regular(SETTLED).and_then(io::read_to_string);
-        noted.is_ok_and(|noted| self.stamp() == Some(noted))
+    /// The run's id, and the objects that its writes may still change, if there are any.
+    pub(super) fn unsettled(&self) -> Option<(String, HashSet<Key>)> {
+        if !self.is_recent() || self.noted().is_some_and(|summary| summary.is_settled) {
+            return None;
+        }
+        let (summary, history) = self.summarise().ok()?;
+        (!summary.is_settled).then(|| (history.id.clone(), history.unsettled()))
+    }
+
+    fn summarise(&self) -> Result<(Summary, History), Problem> {
+        let stamp = self.stamp();
+        let history = self.history()?;
+        let summary = Summary::of(&history);
+        let note = || {
+            let path = self.regular(SUMMARY).ok()?;
+            let file = private_file().create(true).write(true).truncate(true).open(path);
+            file.ok()?.write_all(&serde_json::to_vec(&(stamp?, &summary)).ok()?).ok()
+        };
+        // Without the note, the journal is only read again.
+        note();
+        Ok((summary, history))
+    }
+
+    fn noted(&self) -> Option<Summary> {
+        let noted = self.open_regular(SUMMARY).and_then(io::read_to_string).ok()?;
+        let (stamp, summary): (String, Summary) = serde_json::from_str(&noted).ok()?;
+        (self.stamp() == Some(stamp)).then_some(summary)
     }
 
     fn open_regular(&self, name: &str) -> io::Result<File> {
@@ -186,7 +206,7 @@ impl RunDir {
     /// The journal's length and time, which any append changes.
     fn stamp(&self) -> Option<String> {
         let file = self.0.join(FILE).metadata().ok()?;
-        Some(format!("{} {}\n", file.len(), Timestamp::try_from(file.modified().ok()?).ok()?))
+        Some(format!("{} {}", file.len(), Timestamp::try_from(file.modified().ok()?).ok()?))
     }
 
     fn is_recent(&self) -> bool {
@@ -204,7 +224,8 @@ impl RunDir {
             let line = BufReader::new(self.open_regular(FILE).ok()?).lines().next()?.ok()?;
             Some(serde_json::from_slice::<First>(bare(line.as_bytes())).ok()?.at)
         };
-        stated().or_else(|| self.0.metadata().ok()?.modified().ok()?.try_into().ok())
+        let order = || self.open_regular(ORDER).and_then(io::read_to_string).ok()?.parse().ok();
+        order().or_else(stated).or_else(|| self.0.metadata().ok()?.modified().ok()?.try_into().ok())
     }
 
     fn bytes(&self) -> io::Result<Vec<u8>> {
@@ -242,7 +263,11 @@ impl Store for Disk {
     }
 }
 
-fn private_dir() -> fs::DirBuilder {
+pub(super) fn may_still_land(run: &str) -> String {
+    format!("A write of run {run} may still land. Run tfmend resume {run} first.")
+}
+
+pub(super) fn private_dir() -> fs::DirBuilder {
     #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
@@ -250,7 +275,7 @@ fn private_dir() -> fs::DirBuilder {
     builder
 }
 
-fn private_file() -> fs::OpenOptions {
+pub(super) fn private_file() -> fs::OpenOptions {
     #[cfg_attr(not(unix), expect(unused_mut))]
     let mut options = File::options();
     #[cfg(unix)]

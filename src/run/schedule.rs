@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::rollout::Rollout;
 use super::shared::Shared;
+use super::watch::Watcher;
 use super::write::Job;
 use super::{Decision, Ending, Event, Outcome, Run, RunReport};
 use crate::cloud::Account;
@@ -95,7 +96,7 @@ impl Run {
             Ok(turn) => {
                 let _turn = turn.lock().await;
                 match self.locks.hold(index, &repair, shared).await {
-                    Ok(_hold) => Job::new(index, &repair, shared).run().await,
+                    Ok(_hold) => self.write(index, &repair, shared).await,
                     Err(ending) => ending,
                 }
             }
@@ -104,6 +105,22 @@ impl Run {
             }
         };
         (index, ending)
+    }
+
+    /// The reservation comes after the state locks in every process, so none waits in a circle.
+    async fn write(&self, index: usize, repair: &Repair, shared: &Shared<'_>) -> Ending {
+        let job = Job::new(index, repair, shared).run();
+        let Some(reservations) = &self.reservations else { return job.await };
+        match reservations.take(Watcher { index, object: &repair.object, shared }).await {
+            Ok(reservation) => {
+                let ending = job.await;
+                if !ending.is_open() {
+                    reservation.release();
+                }
+                ending
+            }
+            Err(ending) => ending,
+        }
     }
 
     fn turn<'a>(&'a self, index: usize, turns: &mut Turns<'a>) -> Result<Arc<Mutex<()>>, Problem> {

@@ -1,9 +1,11 @@
 //! What follows a write: waiting for it to end, and reading it back. Nothing here sends one.
 
+use std::time::Duration;
+
 use humantime::format_duration;
 
 use super::fingerprint::Fingerprint;
-use super::guard::{self, Scope};
+use super::guard::Scope;
 use super::history::READ_BACK_FOR;
 use super::stale::show;
 use super::watch::{Unseen, Watcher};
@@ -25,10 +27,19 @@ pub struct InFlight<'a> {
 
 /// The guarded values as they were before a write.
 #[derive(Clone, Copy)]
-pub enum Baseline<'a> {
-    Read(&'a Snapshot),
-    /// From the journal.
-    Hashed(&'a Fingerprint),
+pub struct Baseline<'a> {
+    pub guarded: &'a Fingerprint,
+    /// What they were taken from. A later pass has only the journal.
+    pub read: Option<&'a Snapshot>,
+}
+
+impl Baseline<'_> {
+    fn describe(self, scope: Scope<'_>, altered: &[String], now: &Snapshot) -> Option<String> {
+        let old = self.read.map(|read| &*read.document);
+        let each = altered.iter().map(|path| scope.describe(path, old, &now.document));
+        let all = Vec::from_iter(each).join("; ");
+        (!altered.is_empty()).then(|| format!("The write should have left this alone: {all}."))
+    }
 }
 
 /// Waits for one step: the cloud's operation, then the kind's `until`, then its `busy`.
@@ -39,8 +50,7 @@ pub async fn step(
     notes: &mut Vec<String>,
 ) -> Result<Snapshot, Ending> {
     let kind = &watcher.object.subject.kind;
-    let overdue =
-        || pending(&format!("Accepted, but not finished after {}.", format_duration(kind.timeout)));
+    let overdue = || overdue(watcher, "Accepted");
     let unfinished = |unseen| match unseen {
         Unseen::Interrupted => pending("Interrupted while the write was under way."),
         Unseen::TimedOut(_) => overdue(),
@@ -64,7 +74,8 @@ pub async fn step(
             }
         }
         Answer::Missing(cause) => {
-            latest = Some(confirm(watcher, &sent.changes, cause).await?);
+            let seen = await_unanswered(watcher, &sent.changes, READ_BACK_FOR, None).await;
+            latest = Some(seen.map_err(|unseen| unshown(watcher, unseen, cause))?);
             notes.push("The reply was lost, but the write had landed.".to_owned());
         }
     }
@@ -87,29 +98,43 @@ pub async fn step(
     watcher.idle(kind.timeout, latest).await.map_err(unfinished)
 }
 
-/// Settles a write that got no answer by reading, since sending it again could repeat it.
-async fn confirm(
+/// Settles a write that got no answer by reading, since sending it again could repeat it. An object
+/// that is busy at the `limit` may be at work on it, and is followed for as long as any write is.
+pub async fn await_unanswered(
     watcher: Watcher<'_>,
     changes: &[Change],
-    cause: &str,
-) -> Result<Snapshot, Ending> {
-    let landed = |snapshot: &Snapshot| shows(changes, snapshot);
-    let seen = watcher.until("a write with no reply to show", READ_BACK_FOR, None, landed).await;
-    seen.map_err(|unseen| unshown(unseen, cause))
+    limit: Duration,
+    latest: Option<Snapshot>,
+) -> Result<Snapshot, Unseen> {
+    const WHAT: &str = "a write with no reply to show";
+    let kind = &watcher.object.subject.kind;
+    let last = match watcher.until(WHAT, limit, latest, |now| shows(changes, now)).await {
+        Err(Unseen::TimedOut(Ok(last))) if kind.is_busy(&last.vars) == Ok(true) => last,
+        seen => return seen,
+    };
+    let has_ended = |now: &Snapshot| Ok(shows(changes, now)? || !kind.is_busy(&now.vars)?);
+    let now = watcher.until(WHAT, kind.timeout, Some(last), has_ended).await?;
+    if shows(changes, &now) == Ok(true) { Ok(now) } else { Err(Unseen::TimedOut(Ok(now))) }
 }
 
 /// The ending of a write that got no answer, and was not seen to land.
-pub fn unshown(unseen: Unseen, cause: &str) -> Ending {
+pub fn unshown(watcher: Watcher<'_>, unseen: Unseen, cause: &str) -> Ending {
     let setback = if let Unseen::Error(error) = &unseen { Setback::of(error) } else { None };
-    let seen = match unseen {
-        Unseen::TimedOut(Ok(_)) => "still unchanged after 5 minutes.".to_owned(),
-        Unseen::Interrupted => "interrupted before it showed.".to_owned(),
+    let (seen, is_overdue) = match unseen {
+        Unseen::TimedOut(Ok(last))
+            if watcher.object.subject.kind.is_busy(&last.vars) == Ok(true) =>
+        {
+            let busy = overdue(watcher, &format!("{cause} Sent once, and it is busy"));
+            return Ending { uncertain: true, ..busy };
+        }
+        Unseen::TimedOut(Ok(_)) => ("still unchanged after 5 minutes.".to_owned(), true),
+        Unseen::Interrupted => ("interrupted before it showed.".to_owned(), false),
         Unseen::TimedOut(Err(problem)) | Unseen::Error(CloudError { problem, .. }) => {
-            format!("it could not be read back. {problem}")
+            (format!("it could not be read back. {problem}"), false)
         }
     };
-    let reason = format!("{cause} Sent once; {seen}");
-    Ending { uncertain: true, ..Ending::because(Outcome::Failed, reason).after(setback) }
+    let failed = Ending::because(Outcome::Failed, format!("{cause} Sent once; {seen}"));
+    Ending { uncertain: true, overdue: is_overdue, ..failed.after(setback) }
 }
 
 pub fn shows(changes: &[Change], snapshot: &Snapshot) -> Result<bool, Problem> {
@@ -125,13 +150,10 @@ pub async fn read_back(
 ) -> Result<Vec<String>, Ending> {
     let subject = &watcher.object.subject;
     let scope = Scope { kind: &subject.kind, changes };
-    let side_effects = |now: &Snapshot| match before {
-        Baseline::Read(before) => guard::side_effects(scope, &before.document, &now.document),
-        Baseline::Hashed(before) => before.side_effects(scope, &now.document),
-    };
+    let side_effects = |now: &Snapshot| before.guarded.side_effects(scope, now);
     // A side effect ends the first wait at once, and the write stays open if it has yet to show.
     // A later pass waits that out.
-    let is_first = matches!(before, Baseline::Read(_));
+    let is_first = before.read.is_some();
     let is_decided = |now: &Snapshot| {
         subject.check_identity(now)?;
         let is_idle = !subject.kind.is_busy(&now.vars)?;
@@ -161,12 +183,7 @@ pub async fn read_back(
     let effects = side_effects(&now);
     let mut faults = shortfalls(changes, &now)?;
     let uncertain = !faults.is_empty() && !is_overdue;
-    if !effects.altered.is_empty() {
-        faults.push(format!(
-            "The write should have left this alone: {}.",
-            effects.altered.join("; ")
-        ));
-    }
+    faults.extend(before.describe(scope, &effects.altered, &now));
     if faults.is_empty() {
         return Ok(effects
             .added
@@ -176,6 +193,20 @@ pub async fn read_back(
     }
     let setback = (!effects.altered.is_empty()).then_some(Setback::SideEffect);
     Err(Ending { uncertain, ..failed(watcher, faults, &now).after(setback) })
+}
+
+/// No step follows one that has had a side effect, since the next may not be reversible.
+pub fn check_between_steps(
+    watcher: Watcher<'_>,
+    changes: &[Change],
+    before: Baseline<'_>,
+    now: &Snapshot,
+) -> Result<(), Ending> {
+    let scope = Scope { kind: &watcher.object.subject.kind, changes };
+    let altered = before.guarded.side_effects(scope, now).altered;
+    let Some(fault) = before.describe(scope, &altered, now) else { return Ok(()) };
+    let faults = vec![fault, "Its later steps were not sent.".to_owned()];
+    Err(failed(watcher, faults, now).after(Setback::SideEffect))
 }
 
 /// A sentence for each change that is not there.
@@ -203,6 +234,11 @@ fn unmet<'a>(changes: &'a [Change], snapshot: &Snapshot) -> Result<Vec<&'a Chang
         change.is_met(&snapshot.document).map(|met| (!met).then_some(change)).transpose()
     };
     changes.iter().filter_map(unmet).collect()
+}
+
+fn overdue(watcher: Watcher<'_>, what: &str) -> Ending {
+    let timeout = format_duration(watcher.object.subject.kind.timeout);
+    Ending { overdue: true, ..pending(&format!("{what}, but not finished after {timeout}.")) }
 }
 
 pub fn pending(why: &str) -> Ending {

@@ -17,11 +17,13 @@ pub struct Place {
     pub number: usize,
     /// Of an earlier request that lapsed.
     pub token: Option<Token>,
+    /// How many earlier passes have ended it as failed.
+    pub failures: usize,
 }
 
 impl Place {
     pub fn numbered(number: usize) -> Self {
-        Self { number, token: None }
+        Self { number, token: None, failures: 0 }
     }
 }
 

@@ -4,10 +4,12 @@ mod azure;
 mod clusters;
 mod deadlines;
 mod locks;
+mod other_runs;
 mod pace;
 mod resume;
 mod rollout;
 mod scale;
+mod storage;
 mod undo;
 
 use std::time::Duration;
@@ -91,8 +93,9 @@ impl<C: Cloud> Fleet<C> {
     }
 
     async fn begin(&self, plan: &Plan, options: Options) -> Run {
-        let journal = Runs::new(self.home.path()).create().unwrap();
-        Run::begin(journal, plan, Author::new("tester".into()), Json::Null, options).await.unwrap()
+        let (runs, by) = (Runs::new(self.home.path()), Author::new("tester".into()));
+        let run = Run::begin(runs.create().unwrap(), plan, by, Json::Null, options).await;
+        run.unwrap().among(&runs, plan)
     }
 
     async fn decide(

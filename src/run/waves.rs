@@ -1,8 +1,9 @@
 //! The rollout's policy: what may start, given what was accepted and how things have ended.
 //!
 //! Repairs with one playbook, account and risk set form a *group*, which goes in waves: one
-//! canary, then 10, 100 and the rest. A repair with several playbooks is in several groups, and
-//! needs a place in the current wave of each. Nothing here waits, reads or knows the time.
+//! canary, then 10, 100 and the rest. With a risk, the waves double up to a ceiling, and from then on
+//! one repair starts as another ends. A repair with several playbooks is in several groups, and
+//! needs a place in each. Nothing here waits, reads or knows the time.
 
 #[cfg(test)]
 mod tests;
@@ -13,9 +14,15 @@ use crate::cloud::Account;
 use crate::playbook::Risk;
 
 const WRITES_AT_ONCE: usize = 10;
-const RISKY_WRITES_AT_ONCE: usize = 2;
-/// The sizes of a group's first waves. The next takes all the rest.
-const WAVES: [usize; 3] = [1, 10, 100];
+const FEWEST_RISKY_AT_ONCE: usize = 2;
+/// The last wave of a group with no risk that has a size. The next takes all the rest.
+const LAST_WAVE: usize = 100;
+
+/// How many of `count` repairs may be under way together.
+pub fn at_once(count: usize, is_risky: bool, parallelism: Option<usize>) -> usize {
+    let by_share = (count / 4).clamp(FEWEST_RISKY_AT_ONCE, WRITES_AT_ONCE);
+    parallelism.unwrap_or(if is_risky { by_share } else { WRITES_AT_ONCE })
+}
 
 /// What decides which groups a repair is in.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -34,8 +41,10 @@ pub enum Evidence {
     Nothing,
     /// It failed, and changed nothing.
     Refusal,
-    /// It was written, and is failed, uncertain or still pending.
+    /// It was written, and is failed or uncertain.
     Failure,
+    /// It was accepted, and is still under way at its kind's timeout.
+    Overdue,
     /// It changed something outside its diff.
     SideEffect,
     /// The account's credentials stopped working, before the write or after it.
@@ -59,6 +68,7 @@ pub struct Waves<'a> {
     /// By repair, how many failures there had been when it started.
     running: HashMap<usize, usize>,
     running_risky: usize,
+    enrolled_risky: usize,
     groups: Vec<Group>,
     cohorts: Vec<Cohort<'a>>,
     /// Cohorts that may have a repair to start, in turn: those without a risk, and those with one.
@@ -72,9 +82,13 @@ pub struct Waves<'a> {
 }
 
 struct Group {
-    /// The canary's is 0.
+    is_risky: bool,
+    members: usize,
+    has_had_canary: bool,
+    /// Whether a write of it is known to outlast a pass, and then to succeed.
+    is_slow: bool,
+    /// The size of this wave.
     wave: usize,
-    largest_wave: usize,
     /// Places left in this wave.
     room: usize,
     running: usize,
@@ -106,6 +120,7 @@ impl<'a> Waves<'a> {
             in_doubt: true,
             running: HashMap::new(),
             running_risky: 0,
+            enrolled_risky: 0,
             groups: Vec::new(),
             cohorts: Vec::new(),
             turns: Default::default(),
@@ -119,9 +134,25 @@ impl<'a> Waves<'a> {
 
     /// Places a repair in its groups. This comes before any other call that names it.
     pub fn enrol(&mut self, repair: usize, traits: Traits<'a>) {
-        let known = self.cohort_by_traits.get(&traits).copied();
-        let cohort = known.unwrap_or_else(|| self.add_cohort(traits));
-        self.cohort_by_repair.insert(repair, cohort);
+        let at = self.cohort(traits);
+        self.cohort_by_repair.insert(repair, at);
+        let cohort = &self.cohorts[at];
+        self.enrolled_risky += usize::from(cohort.is_risky);
+        cohort.groups.iter().for_each(|&group| self.groups[group].members += 1);
+    }
+
+    /// Notes that a write with these traits has outlasted a pass, and then succeeded. It was the
+    /// canary, and others may take as long, unless that would leave more resources down at once.
+    pub fn note_slow_success(&mut self, traits: Traits<'a>) {
+        let is_slow = !traits.risks.contains(&Risk::Restart);
+        let at = self.cohort(traits);
+        for &group in &self.cohorts[at].groups {
+            let group = &mut self.groups[group];
+            if !group.has_had_canary {
+                group.is_slow = is_slow;
+                group.next_wave(self.parallelism);
+            }
+        }
     }
 
     /// Asks for a start. A repair that has finished without a write may ask again.
@@ -154,16 +185,22 @@ impl<'a> Waves<'a> {
     /// Gives whether this ending has stopped a group or an account that was not stopped before.
     pub fn finish(&mut self, repair: usize, evidence: Evidence) -> bool {
         let Some(failures_before) = self.running.remove(&repair) else { return false };
+        let cohort = &self.cohorts[self.cohort_by_repair[&repair]];
+        let evidence = match evidence {
+            Evidence::Overdue if cohort.groups.iter().all(|&it| self.groups[it].is_slow) => {
+                Evidence::Success
+            }
+            other => other,
+        };
         if evidence.spends_budget() {
             self.failures += 1;
             self.in_doubt = true;
         } else if evidence == Evidence::Success && failures_before == self.failures {
             self.in_doubt = false;
         }
-        let cohort = &self.cohorts[self.cohort_by_repair[&repair]];
         self.running_risky -= usize::from(cohort.is_risky);
         for &group in &cohort.groups {
-            self.groups[group].learn(repair, evidence);
+            self.groups[group].learn(repair, evidence, self.parallelism);
         }
         let account = self.accounts.entry(cohort.account).or_default();
         if matches!(evidence, Evidence::SignedOut { .. }) {
@@ -183,7 +220,7 @@ impl<'a> Waves<'a> {
     /// Whether this running repair is the first of one of its groups.
     pub fn is_canary(&self, repair: usize) -> bool {
         let cohort = &self.cohorts[self.cohort_by_repair[&repair]];
-        cohort.groups.iter().any(|&group| self.groups[group].wave == 0)
+        cohort.groups.iter().any(|&group| !self.groups[group].has_had_canary)
     }
 
     pub fn running(&self) -> impl Iterator<Item = usize> {
@@ -205,13 +242,15 @@ impl<'a> Waves<'a> {
         self.cohorts.iter_mut().flat_map(|cohort| cohort.queue.drain(..)).collect()
     }
 
-    fn add_cohort(&mut self, traits: Traits<'a>) -> usize {
+    fn cohort(&mut self, traits: Traits<'a>) -> usize {
+        if let Some(&known) = self.cohort_by_traits.get(&traits) {
+            return known;
+        }
         let Traits { account, playbooks, risks } = &traits;
         let is_risky = !risks.is_empty();
-        let largest_wave = if is_risky { self.risky_at_once() } else { usize::MAX };
         let groups = playbooks.iter().map(|&playbook| {
             *self.group_by_name.entry((account, playbook, risks.clone())).or_insert_with(|| {
-                self.groups.push(Group::new(largest_wave));
+                self.groups.push(Group::new(is_risky));
                 self.groups.len() - 1
             })
         });
@@ -235,7 +274,7 @@ impl<'a> Waves<'a> {
 
     /// A cohort that has no room loses its turn, until something in its account finishes.
     fn next_cohort(&mut self) -> Option<usize> {
-        let may_risk = self.running_risky < self.risky_at_once();
+        let may_risk = self.running_risky < at_once(self.enrolled_risky, true, self.parallelism);
         let [safe, risky] = &mut self.turns;
         loop {
             let at = safe.pop_front().or_else(|| risky.pop_front_if(|_| may_risk))?;
@@ -252,15 +291,21 @@ impl<'a> Waves<'a> {
         let of_account = self.accounts.get(cohort.account).and_then(|account| account.stop);
         of_account.or_else(|| cohort.groups.iter().find_map(|&group| self.groups[group].stop))
     }
-
-    fn risky_at_once(&self) -> usize {
-        self.parallelism.unwrap_or(RISKY_WRITES_AT_ONCE)
-    }
 }
 
 impl Group {
-    fn new(largest_wave: usize) -> Self {
-        Self { wave: 0, largest_wave, room: WAVES[0], running: 0, stop: None }
+    fn new(is_risky: bool) -> Self {
+        let (has_had_canary, is_slow) = (false, false);
+        Self {
+            is_risky,
+            members: 0,
+            has_had_canary,
+            is_slow,
+            wave: 1,
+            room: 1,
+            running: 0,
+            stop: None,
+        }
     }
 
     fn admit(&mut self) {
@@ -268,21 +313,34 @@ impl Group {
         self.running += 1;
     }
 
-    fn learn(&mut self, repair: usize, evidence: Evidence) {
+    fn learn(&mut self, repair: usize, evidence: Evidence, parallelism: Option<usize>) {
         self.running -= 1;
-        let is_canary = self.wave == 0;
+        let is_canary = !self.has_had_canary;
+        let is_at_ceiling = self.is_risky && self.wave >= at_once(self.members, true, parallelism);
         match evidence {
             Evidence::SideEffect => self.stop = self.stop.or(Some(Stop::SideEffect(repair))),
-            Evidence::Failure if is_canary => self.stop = Some(Stop::Canary(repair)),
+            Evidence::Failure | Evidence::Overdue if is_canary => {
+                self.stop = Some(Stop::Canary(repair))
+            }
             // Its place, and with it the role of canary, passes to the next in line.
             Evidence::Refusal if is_canary => self.room += 1,
             Evidence::Nothing | Evidence::SignedOut { .. } => self.room += 1,
-            Evidence::Success | Evidence::Refusal | Evidence::Failure => {}
+            Evidence::Success if is_at_ceiling && !is_canary => self.room += 1,
+            // Its place stays empty until the next wave. At the ceiling, that slows the group.
+            Evidence::Success | Evidence::Refusal | Evidence::Failure | Evidence::Overdue => {}
         }
         if self.room == 0 && self.running == 0 {
-            self.wave += 1;
-            self.room = WAVES.get(self.wave).map_or(usize::MAX, |&it| it).min(self.largest_wave);
+            self.next_wave(parallelism);
         }
+    }
+
+    fn next_wave(&mut self, parallelism: Option<usize>) {
+        self.wave = match self.is_risky {
+            true => (self.wave * 2).min(at_once(self.members, true, parallelism)),
+            false if self.wave < LAST_WAVE => self.wave * 10,
+            false => usize::MAX,
+        };
+        (self.room, self.has_had_canary) = (self.wave, true);
     }
 }
 
@@ -290,7 +348,7 @@ impl Evidence {
     fn spends_budget(self) -> bool {
         match self {
             Self::Success | Self::Nothing => false,
-            Self::Refusal | Self::Failure | Self::SideEffect => true,
+            Self::Refusal | Self::Failure | Self::Overdue | Self::SideEffect => true,
             Self::SignedOut { written } => written,
         }
     }

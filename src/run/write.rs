@@ -7,8 +7,10 @@ use serde_json::Value as Json;
 use tokio::time::{Instant, sleep};
 use uuid::Uuid;
 
+use super::clock::Uptime;
 use super::fingerprint::Fingerprint;
 use super::guard::Scope;
+use super::history::FRESH_FOR;
 use super::record::{Excerpts, Intent, Record, Token};
 use super::settle::{self, Baseline, InFlight};
 use super::shared::Shared;
@@ -20,8 +22,6 @@ use crate::plan::{Deed, Draft, Edit, Repair, Snapshot};
 use crate::playbook::{Risk, Until};
 use crate::problem::Problem;
 
-/// The oldest that a read may be when the write that rests on it is sent.
-const FRESH_FOR: Duration = Duration::from_secs(5);
 /// How long to go on with a request that keeps having no effect.
 const RETRY_FOR: Duration = Duration::from_mins(10);
 
@@ -48,7 +48,7 @@ struct Course {
 
 /// How one try at one step ended, short of ending the repair.
 enum Attempt<'a> {
-    Sent(InFlight<'a>),
+    Sent(InFlight<'a>, Box<Intent>),
     Again { why: Problem, after: Option<Duration>, setback: Setback },
 }
 
@@ -78,33 +78,27 @@ impl<'a> Job<'a> {
         let mut notes = Vec::new();
         let mut position = 0;
         loop {
-            let sent = self.send(position).await?;
+            let (sent, intent) = self.send(position).await?;
             let latest = settle::step(self.watcher, &self.writer, &sent, &mut notes).await?;
-            position += 1;
-            if let Some(course) =
-                self.course.as_ref().filter(|course| position == course.steps.len())
-            {
-                notes.extend(
-                    settle::read_back(
-                        self.watcher,
-                        &course.edit.changes,
-                        Baseline::Read(&course.before),
-                        latest,
-                    )
-                    .await?,
-                );
+            let read = self.course.as_ref().map(|course| &course.before);
+            let (changes, before) =
+                (intent.deed.changes(), Baseline { guarded: &intent.guarded, read });
+            if intent.steps_left == 0 {
+                notes.extend(settle::read_back(self.watcher, &changes, before, latest).await?);
                 return Ok(Ending { notes, ..Ending::new(Outcome::Repaired) });
             }
+            settle::check_between_steps(self.watcher, &changes, before, &latest)?;
+            position += 1;
         }
     }
 
     /// Tries a step until a request may have had an effect. Only then is it never sent again.
-    async fn send(&mut self, position: usize) -> Result<InFlight<'a>, Ending> {
+    async fn send(&mut self, position: usize) -> Result<(InFlight<'a>, Box<Intent>), Ending> {
         let deadline = Instant::now() + RETRY_FOR;
         let mut pauses = pauses();
         loop {
             let (why, after, setback) = match self.attempt(position).await? {
-                Attempt::Sent(sent) => return Ok(sent),
+                Attempt::Sent(sent, intent) => return Ok((sent, intent)),
                 Attempt::Again { why, after, setback } => (why, after, setback),
             };
             let pause = after.max(pauses.next()).unwrap_or_default();
@@ -125,25 +119,33 @@ impl<'a> Job<'a> {
         let permit =
             self.patiently(self.writer.ready()).await?.map_err(|error| self.refused(&error))?;
         let snapshot = self.read().await?;
-        let read_at = (Instant::now(), SystemTime::now());
+        let (asked, answered) = (snapshot.asked.unwrap_or_else(Instant::now), SystemTime::now());
+        // The monotonic clock stands still while a laptop sleeps.
+        let is_old = || asked.elapsed().max(answered.elapsed().unwrap_or_default()) > FRESH_FOR;
+        let again = |why| Attempt::Again { why, after: None, setback: Setback::Refused };
         let course = self.check(&snapshot)?;
+        if is_old() {
+            return Ok(again(Problem::new(
+                "The read took over 5 seconds, so it may be out of date",
+            )));
+        }
         let draft = course.edit.draft(kind, &snapshot.document, &snapshot.vars);
         let draft = draft.map_err(|problem| self.failed(problem))?;
         let (request, intent) =
             self.prepare(&course, position, &draft).map_err(|p| self.failed(p))?;
+        let intent = Box::new(intent);
         let (step, token) = (&kind.write[intent.step], intent.token.clone());
 
         self.may_send()?;
-        shared.note(index, |repair| Record::Intent { repair, intent: Box::new(intent) }).await;
+        shared.note(index, |repair| Record::Intent { repair, intent: intent.clone() }).await;
         if let Err(ending) = self.may_send() {
             self.had_no_effect("The run stopped.").await;
             return Err(ending);
         }
-        // The monotonic clock stands still while a laptop sleeps.
-        if read_at.0.elapsed().max(read_at.1.elapsed().unwrap_or_default()) > FRESH_FOR {
+        if is_old() {
             let why = Problem::new("The read grew old while the journal was written");
             self.had_no_effect(&why).await;
-            return Ok(Attempt::Again { why, after: None, setback: Setback::Refused });
+            return Ok(again(why));
         }
 
         let answer = match self.writer.send(permit, &request).await {
@@ -174,7 +176,7 @@ impl<'a> Job<'a> {
         let sent = InFlight { step, changes: covered.cloned().collect(), vars: draft.vars, answer };
         shared.under_way.wrote(index, &course.risks);
         (self.course, self.token) = (Some(course), None);
-        Ok(Attempt::Sent(sent))
+        Ok(Attempt::Sent(sent, intent))
     }
 
     /// A step's request, and what the journal must hold before it is sent.
@@ -208,7 +210,9 @@ impl<'a> Job<'a> {
                 after: until.excerpt(&draft.after)?,
             })
         };
-        let scope = Scope { kind, changes: &course.edit.changes };
+        let deed =
+            course.deed.of_steps(&course.steps[..=position], &object.subject, &course.before);
+        let scope = Scope { kind, changes: &deed.changes() };
         let intent = Intent {
             key: object.key(),
             signed_in: object.reader.signed_in().to_string(),
@@ -216,8 +220,9 @@ impl<'a> Job<'a> {
             steps_left: course.steps.len() - position - 1,
             token,
             risks: self.repair.risks.iter().copied().collect(),
-            deed: course.deed.clone(),
             guarded: Fingerprint::take(scope, &course.before.document, Uuid::new_v4().to_string()),
+            deed,
+            uptime: Uptime::now(),
             until: kind.write[step].until.as_ref().map(excerpts).transpose()?,
         };
         Ok((request, intent))

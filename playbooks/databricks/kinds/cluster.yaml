@@ -79,6 +79,10 @@ guard:
   - use_ml_runtime
   - worker_node_type_flexibility
   - workload_type
+excuse:
+  # It came back, and then idled or was stopped by its owner.
+  state: >-
+    live.state == "TERMINATED" and live | at("termination_reason.code") in ["INACTIVITY", "USER_REQUEST"]
 secret: ["**.spark_env_vars", "**.spark_conf", "**.basic_auth"]
 
 busy: live.state in ["PENDING", "RESTARTING", "RESIZING", "TERMINATING"]

@@ -3,6 +3,7 @@
 //! A seed draws a fleet, a user and the traps for each command. The world keeps a ledger of what
 //! really happened, and the oracle judges it.
 
+pub mod accounts;
 mod disk;
 mod fleet;
 mod ledger;

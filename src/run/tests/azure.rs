@@ -9,7 +9,7 @@ use crate::plan::Options;
 use crate::playbook::{Catalog, Risk};
 use crate::run::Outcome;
 use crate::sim::{Azure, Fault, Polling, Response, When};
-use crate::testing::{self, HOST};
+use crate::testing;
 
 /// A service that lacks a region, where an update takes this many minutes.
 pub(super) fn service(minutes: u64, polling: Polling) -> Fleet<Azure> {
@@ -20,18 +20,11 @@ pub(super) fn service(minutes: u64, polling: Polling) -> Fleet<Azure> {
         azure.retry_after = 60;
     });
     let id = fleet.sim.add_service("rg", "api", json!({}));
-    let settings = json!({
-        "metadata_host": HOST.trim_start_matches("http://"),
-        "subscription_id": Azure::SUBSCRIPTION,
-        "tenant_id": Azure::TENANT,
-        "client_id": Azure::CLIENT_ID,
-        "client_secret": Azure::CLIENT_SECRET,
-    });
     fleet.instances.push(testing::instance(
         "azurerm_api_management.api",
         &json!({"additional_location": [{"location": "southeast asia", "zones": ["1", "2"]}]}),
         &Azure::attributes(&id),
-        &testing::provider("azurerm", &settings),
+        &testing::azurerm(),
     ));
     fleet
 }
@@ -82,4 +75,14 @@ async fn a_cipher_that_was_turned_off_stays_off() {
 
     assert_eq!(repair(&fleet, None).await, Outcome::Repaired);
     assert_eq!(fleet.sim.service(&id)["properties"]["customProperties"], settings);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_lost_reply_to_a_slow_write_is_followed_while_the_service_is_busy() {
+    for (minutes, outcome) in [(15, Outcome::Repaired), (240, Outcome::Pending)] {
+        let fleet = service(minutes, Polling::Location);
+        assert_eq!(repair(&fleet, Some(Fault::DropAfter)).await, outcome);
+        assert_eq!(fleet.resume_one().await.outcome, Outcome::Repaired);
+        assert_eq!(fleet.sim.writes().len(), 1);
+    }
 }

@@ -82,3 +82,19 @@ async fn fields_that_move_by_themselves_are_neither_stale_nor_a_side_effect() {
     assert_eq!(ending.await.outcome, Outcome::Repaired);
     assert_eq!(fleet.sim.cluster(&fleet.ids[0])["not_yet_known"]["beat"], 2);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_reads_age_counts_from_when_it_was_sent() {
+    let fleet = clusters(&["TERMINATED"]);
+    let plan = fleet.plan().await;
+    fleet.sim.clear_log();
+    fleet.sim.inject(When::get("clusters/get").once(), Fault::Stall(Duration::from_secs(12)));
+    let edit = async {
+        while fleet.sim.requests().is_empty() {
+            sleep(Duration::from_millis(100)).await;
+        }
+        fleet.sim.edit_cluster(&fleet.ids[0], json!({"aws_attributes": {"first_on_demand": 5}}));
+    };
+    assert_eq!(tokio::join!(fleet.accept(&plan, None), edit).0[0].outcome, Outcome::Repaired);
+    assert_eq!(fleet.sim.cluster(&fleet.ids[0])["aws_attributes"]["first_on_demand"], 5);
+}

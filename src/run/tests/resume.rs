@@ -21,6 +21,7 @@ use crate::run::{
 };
 use crate::sim::{Cloud, Fault, When};
 use crate::source::{Root, RootInfo};
+use crate::testing;
 
 const OPTIONS: Options = Options { parallelism: None, max_failures: 3, wait: None };
 
@@ -45,13 +46,18 @@ impl<C: Cloud> Fleet<C> {
 
     /// Accepts everything, and is killed while the first write waits for its reply.
     pub(super) async fn crash(&self, faults: &[Fault]) {
+        self.crash_at(0, faults).await;
+    }
+
+    /// The same, after this many writes.
+    pub(super) async fn crash_at(&self, earlier: usize, faults: &[Fault]) {
         for fault in faults.iter().cloned().chain([Fault::Stall(Duration::from_secs(50))]) {
-            self.sim.inject(When::write().once(), fault);
+            self.sim.inject(When::write().nth(earlier + 1), fault);
         }
         let plan = self.plan().await;
         let run = self.accept(&plan, None);
         let is_sent = async {
-            while self.sim.writes().is_empty() {
+            while self.sim.writes().len() <= earlier {
                 sleep(Duration::from_millis(10)).await;
             }
         };
@@ -62,7 +68,7 @@ impl<C: Cloud> Fleet<C> {
     }
 
     /// The ending of each finding, after a pass that accepts all that is left.
-    async fn resume(&self) -> Vec<Option<Ending>> {
+    pub(super) async fn resume(&self) -> Vec<Option<Ending>> {
         let (journal, history) = self.last_run().open().await.unwrap();
         let by = Author::new("tester".into());
         let mut resumption = Resumption::begin(journal, history, by, &[]).await.unwrap();
@@ -84,7 +90,7 @@ impl<C: Cloud> Fleet<C> {
         run.execute(decided, mpsc::unbounded_channel().0, self.interrupt.subscribe()).await
     }
 
-    async fn resume_one(&self) -> Ending {
+    pub(super) async fn resume_one(&self) -> Ending {
         self.resume().await.remove(0).unwrap()
     }
 }
@@ -221,6 +227,51 @@ async fn a_write_that_failed_on_a_guard_before_it_showed_is_waited_for_and_not_r
         assert_eq!(fleet.sim.writes().len(), 1);
         assert_eq!(fleet.sim.cluster(&fleet.ids[0])["aws_attributes"]["zone_id"] == "auto", is_met);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_jump_of_the_clock_resends_no_write_that_is_on_its_way() {
+    for (state, lands_after) in [("RUNNING", 280), ("TERMINATED", 50)] {
+        testing::follow_paused_clock();
+        let fleet = clusters(&[state]);
+        fleet.crash(&[Fault::Delay(Duration::from_secs(lands_after))]).await;
+        testing::jump_clock(60);
+        assert!(!fleet.last_run().history().unwrap().unsettled().is_empty());
+        let outcome = fleet.resume_one().await.outcome;
+        assert_eq!((outcome, fleet.sim.writes().len()), (Outcome::Repaired, 1), "{state}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_write_that_was_watched_for_its_5_minutes_is_not_watched_again() {
+    let fleet = clusters(&["RUNNING"]);
+    assert!(fleet.repair_under(Fault::Drop).await.uncertain);
+    let started = Instant::now();
+    assert_eq!(fleet.resume_one().await.outcome, Outcome::Repaired);
+    assert!(started.elapsed() < Duration::from_mins(1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cluster_that_came_back_and_has_idled_since_was_repaired() {
+    let fleet = clusters(&["RUNNING"]);
+    fleet.crash(&[]).await;
+    sleep(Duration::from_hours(8)).await;
+    let idled = json!({"state": "TERMINATED", "termination_reason": {"code": "INACTIVITY"}});
+    fleet.sim.edit_cluster(&fleet.ids[0], idled);
+    assert_eq!(fleet.resume_one().await.outcome, Outcome::Repaired);
+}
+
+#[tokio::test(start_paused = true)]
+async fn each_resume_advances_past_what_keeps_failing() {
+    // Those with no risk would go first, and spend the whole budget.
+    let fleet = clusters(&[["TERMINATED"; 7], ["RUNNING"; 7]].concat());
+    let refuse = |id| fleet.sim.inject(When::write().mentioning(id), Fault::Status(400));
+    fleet.ids[..6].iter().for_each(refuse);
+    fleet.accept(&fleet.plan().await, Some(1)).await;
+    fleet.resume().await;
+    let endings = fleet.resume().await;
+    let is_repaired = |it: &Option<Ending>| it.as_ref().unwrap().outcome == Outcome::Repaired;
+    assert!(endings[6..].iter().all(is_repaired), "{endings:?}");
 }
 
 /// A disk with room for this many appends.

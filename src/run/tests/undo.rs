@@ -11,7 +11,7 @@ use crate::sim::{Cloud, Databricks, Fault};
 use crate::testing;
 
 impl<C: Cloud> Fleet<C> {
-    async fn plan_undo(&self) -> Plan {
+    pub(super) async fn plan_undo(&self) -> Plan {
         let (journal, mut history) = self.last_run().open().await.unwrap();
         let plan = async |recall: &Recall<'_>| {
             clear_for_undo(&journal, &mut history, recall, self.interrupt.subscribe())
@@ -22,7 +22,7 @@ impl<C: Cloud> Fleet<C> {
         self.recalling(plan).await
     }
 
-    async fn undo(&self) {
+    pub(super) async fn undo(&self) {
         let endings = self.accept(&self.plan_undo().await, None).await;
         assert!(matches!(&endings[..], [only] if only.outcome == Outcome::Repaired), "{endings:?}");
     }

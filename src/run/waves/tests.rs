@@ -42,15 +42,17 @@ fn rounds(waves: &mut Waves, odd: &[(usize, Evidence)]) -> Vec<usize> {
 }
 
 #[test]
-fn waves_grow_from_one_canary_and_those_with_a_risk_stay_within_the_parallelism() {
+fn waves_grow_from_one_canary_and_with_a_risk_double_up_to_a_quarter_of_the_group() {
     let here = account("a");
-    let cases: [(_, _, _, &[usize]); 6] = [
+    let cases: [(_, _, _, &[usize]); 8] = [
+        (RESTART, None, 28, &[1, 2, 4, 7, 7, 7]),
+        (RESTART, None, 50, &[1, 2, 4, 8, 10, 10, 10, 5]),
         (SAFE, Some(256), 300, &[1, 10, 100, 189]),
         (SAFE, None, 25, &[1, 10, 10, 4]),
         (SAFE, Some(4), 14, &[1, 4, 4, 2, 3]),
         (RESTART, None, 6, &[1, 2, 2, 1]),
         (RESTART, Some(1), 3, &[1, 1, 1]),
-        (RESTART, Some(30), 80, &[1, 10, 30, 30, 9]),
+        (RESTART, Some(30), 80, &[1, 2, 4, 8, 16, 30, 19]),
     ];
     for (risks, parallelism, count, expected) in cases {
         let mut waves = Waves::new(parallelism, 3);
@@ -60,10 +62,11 @@ fn waves_grow_from_one_canary_and_those_with_a_risk_stay_within_the_parallelism(
 }
 
 #[test]
-fn a_wave_settles_before_the_next_starts() {
+fn a_wave_settles_before_the_next_starts_until_the_group_is_at_its_ceiling() {
     let (here, mut waves) = (account("a"), Waves::new(None, 3));
-    accept(&mut waves, 0..5, (&here, "p", RESTART));
-    for (started, then_ends) in [(vec![0], 0), (vec![1, 2], 2), (vec![], 1), (vec![3, 4], 3)] {
+    accept(&mut waves, 0..12, (&here, "p", RESTART));
+    let doubling = [(vec![0], 0), (vec![1, 2], 2), (vec![], 1)];
+    for (started, then_ends) in doubling.into_iter().chain([(vec![3, 4, 5], 4), (vec![6], 3)]) {
         assert_eq!(start_all(&mut waves), started);
         waves.finish(then_ends, Success);
     }
@@ -166,8 +169,8 @@ fn repairs_accepted_one_by_one_fill_the_same_waves() {
     assert_eq!(answer(0, None), [0]);
     assert!(answer(1, None).is_empty());
     assert_eq!(answer(2, Some(0)), [1, 2]);
-    assert!(answer(3, Some(1)).is_empty());
-    assert_eq!(answer(4, Some(2)), [3, 4]);
+    assert!(answer(3, None).is_empty());
+    assert_eq!(answer(4, Some(2)), [3]);
 }
 
 #[test]

@@ -1,0 +1,52 @@
+//! Several runs in one home.
+
+use tokio::time::sleep;
+
+use super::*;
+
+#[tokio::test(start_paused = true)]
+async fn two_live_runs_never_write_one_object_at_once() {
+    for (lands_after, outcome) in [(6, Outcome::Repaired), (400, Outcome::NotStarted)] {
+        let fleet = clusters(&["RUNNING"]);
+        let (first, second) = (fleet.plan().await, fleet.plan().await);
+        fleet.sim.inject(When::write().once(), Fault::Delay(Duration::from_secs(lands_after)));
+        fleet.sim.inject(When::write().once(), Fault::Stall(Duration::from_secs(2)));
+        let killed = tokio::time::timeout(Duration::from_mins(1), fleet.accept(&first, None));
+        let later = async {
+            while fleet.sim.writes().is_empty() {
+                sleep(Duration::from_millis(100)).await;
+            }
+            fleet.accept(&second, None).await.remove(0)
+        };
+        let (_, ending) = tokio::join!(killed, later);
+        assert_eq!((ending.outcome, fleet.sim.writes().len()), (outcome, 1), "{ending:?}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_jump_of_the_clock_does_not_change_which_run_is_last() {
+    testing::follow_paused_clock();
+    let fleet = clusters(&["TERMINATED"]);
+    let plan = fleet.plan().await;
+    for minutes in [0, 600, -1200, 0, 1] {
+        testing::jump_clock(minutes);
+        let run = fleet.begin(&plan, Options { parallelism: None, max_failures: 3, wait: None });
+        assert_eq!(run.await.dir(), fleet.last_run().0);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_journal_is_read_again_for_its_summary_only_once_it_has_changed() {
+    let fleet = clusters(&["TERMINATED"]);
+    fleet.repair(|_| {}).await;
+    let run = fleet.last_run();
+    assert!(run.summary().unwrap().is_finished);
+
+    let file = std::fs::File::options().write(true).open(run.0.join("journal.jsonl")).unwrap();
+    let modified = file.metadata().unwrap().modified().unwrap();
+    std::io::Write::write_all(&mut &file, b"damage").unwrap();
+    file.set_modified(modified).unwrap();
+    assert!(run.summary().unwrap().is_finished);
+    file.set_modified(modified + Duration::from_secs(1)).unwrap();
+    assert!(run.summary().is_err());
+}
