@@ -36,7 +36,7 @@ enum Followed {
     Ended(Ending),
     /// Later steps were never sent. What remains may be written.
     Partly(Ending),
-    /// The change is not there and will not come, so it may be sent again.
+    /// What is not there will not come, so it may be sent again.
     Absent,
 }
 
@@ -156,6 +156,10 @@ async fn try_follow(watcher: Watcher<'_>, write: &Write, reach: Reach) -> Result
     let before = Baseline { guarded: &intent.guarded, read: None };
     if intent.steps_left > 0 {
         settle::check_between_steps(watcher, &all, before, &latest)?;
+        // Ending it again on every pass would count as one more failure each time.
+        if reach == Reach::IfItShows {
+            return Ok(Followed::Absent);
+        }
         let reason = "Only partly written. The run ended before its last step was sent.";
         return Ok(Followed::Partly(Ending::because(Outcome::Failed, reason)));
     }

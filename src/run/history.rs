@@ -217,6 +217,8 @@ impl Track {
     }
 
     fn answer(&mut self, at: Timestamp, answer: Answer) -> Result<(), Problem> {
+        // The cloud would answer its token with this outcome for ever, be that a failure.
+        self.lapsed.take_if(|_| matches!(answer, Answer::Accepted(_)));
         let write = self.writes.last_mut().ok_or_else(misplaced)?;
         (write.at, write.answer) = (at, answer);
         Ok(())

@@ -186,7 +186,10 @@ pub async fn reclaim_locks(
     roots: &[Result<Root, RootError>],
 ) -> Vec<RootError> {
     let mut errors = Vec::new();
-    for (id, root) in std::mem::take(&mut history.locks) {
+    let mut locks = Vec::from_iter(std::mem::take(&mut history.locks));
+    // Their ids are random, and what is reported should not be.
+    locks.sort_by(|(_, root), (_, other)| root.cmp(other));
+    for (id, root) in locks {
         let reclaim = async {
             release_lock(roots, &root, &id).await?;
             journal.record(&Record::Unlocked { root: root.clone(), id: id.clone() }).await

@@ -87,11 +87,13 @@ impl World {
     /// Reads a record as plain JSON, as an auditor would.
     fn note_record(&mut self, run: usize, event: &'static str, record: &Json) {
         let find = |key: &Json| {
-            self.fleet.resources.iter().position(|it| it.id.ends_with(key["id"].as_str().unwrap()))
+            let id = key["id"].as_str().or(key["id"]["authorizer"].as_str()).unwrap();
+            self.fleet.resources.iter().position(|it| it.id.ends_with(id))
         };
         if event == "plan" {
             let repairs = record["repairs"].as_array().unwrap().iter();
-            let resources = repairs.map(|repair| find(&repair["key"]).unwrap()).collect();
+            let resources: Vec<_> = repairs.map(|repair| find(&repair["key"]).unwrap()).collect();
+            resources.iter().for_each(|&resource| _ = self.note(Fact::Planned { resource }));
             self.journalled_repairs.insert(run, resources);
         }
         let number = record["repair"].as_u64().map(|number| usize::try_from(number).unwrap());

@@ -5,10 +5,13 @@ use std::time::Duration;
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
 
+use super::accounts::{Accounts, PERIOD};
 use super::values::{self, Move, Values};
-use crate::sim::{Databricks, Google, SchedulingMode, Sim, State};
+use crate::sim::{Aws, Databricks, Google, SchedulingMode, Sim, State};
 use crate::source::{Root, RootInfo};
 use crate::testing::{self, HOST};
+
+const REGION: &str = "us-east-1";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
@@ -18,6 +21,10 @@ pub enum Sort {
     Job,
     Vm,
     Group,
+    /// An Azure storage account, whose repair takes two steps. The second is irreversible.
+    Account,
+    /// Of API Gateway, on AWS. They share a lock.
+    Authorizer,
 }
 
 pub struct Resource {
@@ -27,6 +34,8 @@ pub struct Resource {
     pub root: usize,
     /// From what the resource was made with, to what its config says.
     pub gaps: Vec<Move>,
+    /// Whether a policy refuses every write to it.
+    pub is_forbidden: bool,
     config: Json,
     state: Json,
 }
@@ -43,6 +52,8 @@ pub struct Bystanders {
 pub struct Fleet {
     pub databricks: Sim<Databricks>,
     pub google: Sim<Google>,
+    pub azure: Sim<Accounts>,
+    pub aws: Sim<Aws>,
     pub resources: Vec<Resource>,
     /// Whether the workspace is reached with a login that can be renewed.
     renewable: bool,
@@ -76,6 +87,12 @@ impl Sort {
             Self::Group => {
                 ["distributionPolicy.notYetKnown", "targetSize", "distributionPolicy.norThis"]
             }
+            Self::Account => [
+                "properties.immutableStorageWithVersioning.notYetKnown",
+                "tags.tier",
+                "properties.minimumTlsVersion",
+            ],
+            Self::Authorizer => ["identitySource", "authType", "authorizerUri"],
         };
         Bystanders { sibling, elsewhere, fragile }
     }
@@ -86,13 +103,15 @@ impl Sort {
             Self::Job => "databricks_job",
             Self::Vm => "google_compute_instance",
             Self::Group => "google_compute_region_instance_group_manager",
+            Self::Account => "azurerm_storage_account",
+            Self::Authorizer => "aws_api_gateway_authorizer",
         }
     }
 }
 
 impl Fleet {
     pub fn draw(rng: &mut Rng) -> Self {
-        use Sort::{Cluster, DiskCluster, Group, Job, Vm};
+        use Sort::{Account, Authorizer, Cluster, DiskCluster, Group, Job, Vm};
         let mut time = |millis: &[u64]| Duration::from_millis(*rng.choice(millis).unwrap());
         let (mut databricks, mut google) = (Databricks::default(), Google::default());
         databricks.restart_lag = time(&[0, 20, 20, 300]);
@@ -103,13 +122,16 @@ impl Fleet {
         let mut fleet = Self {
             databricks: Sim::new(databricks),
             google: Sim::new(google),
+            azure: Sim::new(Accounts::default()),
+            aws: Sim::new(Aws::default()),
             resources: Vec::new(),
             renewable: rng.bool(),
         };
         let roots = rng.usize(1..=2);
         for index in 0..rng.choice([1, 1, 2, 2, 2, 3, 3, 5]).unwrap() {
-            let sorts = [Cluster, Cluster, Cluster, Cluster, Cluster, DiskCluster, Job, Vm, Group];
-            fleet.add(rng.choice(sorts).unwrap(), index % roots, rng);
+            let others = [DiskCluster, Job, Vm, Group, Account, Account, Authorizer];
+            let sorts = [&[Cluster; 5][..], &others].concat();
+            fleet.add(*rng.choice(&sorts).unwrap(), index % roots, rng);
         }
         fleet
     }
@@ -169,9 +191,47 @@ impl Fleet {
                     vec![gap("distributionPolicy.targetShape", json!(from), json!(to))],
                 )
             }
+            Sort::Account => {
+                let id = self.azure.with(|azure| azure.add(index));
+                let at = |name| {
+                    format!("properties.immutableStorageWithVersioning.immutabilityPolicy.{name}")
+                };
+                let policy = json!({"state": "Locked", "period_since_creation_in_days": 30});
+                (
+                    (json!({"id": id}), id),
+                    json!({"immutability_policy": [policy]}),
+                    vec![
+                        gap(&at(PERIOD), json!(7), json!(30)),
+                        gap(&at("state"), json!("Unlocked"), json!("Locked")),
+                    ],
+                )
+            }
+            Sort::Authorizer => {
+                let id = format!("auth{index}");
+                self.aws.add_authorizer(
+                    REGION,
+                    &format!("api/{id}"),
+                    json!({"type": "COGNITO_USER_POOLS"}),
+                );
+                (
+                    (json!({"id": id, "rest_api_id": "api"}), id),
+                    json!({"authorizer_result_ttl_in_seconds": 0}),
+                    vec![gap("authorizerResultTtlInSeconds", json!(300), json!(0))],
+                )
+            }
         };
+        let is_forbidden = rng.u8(..16) == 0;
         let address = format!("{}.r{index}", sort.resource_type());
-        self.resources.push(Resource { sort, id, address, root, gaps, config, state });
+        self.resources.push(Resource {
+            sort,
+            id,
+            address,
+            root,
+            gaps,
+            is_forbidden,
+            config,
+            state,
+        });
 
         let in_sync = rng.u8(..8) == 0;
         for gap in &self.resources[index].gaps {
@@ -193,6 +253,10 @@ impl Fleet {
         let endpoint = format!("{HOST}/compute/v1/");
         let settings = json!({"access_token": Google::TOKEN, "compute_custom_endpoint": endpoint});
         let google = testing::provider("google", &settings);
+        let endpoints = json!([{"apigateway": HOST, "sts": HOST}]);
+        let (key, secret) = (Aws::ACCESS_KEY, Aws::SECRET_KEY);
+        let settings = json!({"region": REGION, "access_key": key, "secret_key": secret, "endpoints": endpoints});
+        let (aws, azurerm) = (testing::provider("aws", &settings), testing::azurerm());
 
         let mut roots: Vec<Root> = Vec::new();
         for it in &self.resources {
@@ -206,7 +270,12 @@ impl Fleet {
                 });
             }
             let root = &mut roots[it.root];
-            let provider = if it.sort.is_google() { &google } else { &databricks };
+            let provider = match it.sort {
+                Sort::Cluster | Sort::DiskCluster | Sort::Job => &databricks,
+                Sort::Vm | Sort::Group => &google,
+                Sort::Account => &azurerm,
+                Sort::Authorizer => &aws,
+            };
             root.instances.push(testing::instance(&it.address, &it.config, &it.state, provider));
         }
         roots
@@ -216,6 +285,7 @@ impl Fleet {
     pub fn log_in(&self) {
         self.databricks.accept_token(Databricks::TOKEN);
         self.google.accept_token(Google::TOKEN);
+        self.aws.accept_token(Aws::ACCESS_KEY);
     }
 
     pub fn document(&self, index: usize) -> Json {
@@ -224,6 +294,8 @@ impl Fleet {
             Sort::Cluster | Sort::DiskCluster => self.databricks.cluster(id)["spec"].take(),
             Sort::Job => self.databricks.job(id.parse().unwrap())["settings"].take(),
             Sort::Vm | Sort::Group => self.google.object(id),
+            Sort::Account => self.azure.with(|azure| azure.get(id)),
+            Sort::Authorizer => self.aws.object(&format!("api/{id}")),
         }
     }
 
@@ -242,6 +314,8 @@ impl Fleet {
             Sort::Cluster | Sort::DiskCluster => self.databricks.edit_cluster(id, patch),
             Sort::Job => self.databricks.edit_job(id.parse().unwrap(), json!({"settings": patch})),
             Sort::Vm | Sort::Group => self.google.edit(id, patch),
+            Sort::Account => self.azure.with(|azure| azure.edit(id, &patch)),
+            Sort::Authorizer => self.aws.edit(&format!("api/{id}"), patch),
         }
     }
 

@@ -19,6 +19,15 @@ pub enum Command {
 pub enum Fact {
     Began(Command),
     Struck(Point, Mishap),
+    /// The command applies a saved plan, which has these changes of the resource.
+    Saved {
+        resource: usize,
+        moves: Vec<Move>,
+    },
+    /// The run's journal has it among its repairs.
+    Planned {
+        resource: usize,
+    },
     /// The user agreed to exactly this.
     Consented {
         resource: usize,
@@ -33,6 +42,7 @@ pub enum Fact {
     Read {
         resource: usize,
         sampled: usize,
+        took: Duration,
     },
     Sent(Write),
     /// The write that is fact number `write` took effect.
@@ -79,6 +89,10 @@ pub enum Fact {
         stopped: Option<String>,
     },
     Crashed,
+    /// Faults have stopped, and the user has resumed: once, or else as often as it could take.
+    Recovered {
+        resumed_once: bool,
+    },
     /// The command was still going after a simulated day.
     Hung,
 }
@@ -86,6 +100,8 @@ pub enum Fact {
 #[derive(Clone, Debug)]
 pub struct Write {
     pub resource: usize,
+    /// Which of its repair's steps it is, from 0.
+    pub step: usize,
     /// Whether the cloud took it, whatever tfmend was told.
     pub taken: bool,
     /// How long after it was sent it takes effect, if it ever does.
@@ -129,6 +145,8 @@ impl Fact {
     pub fn resource(&self) -> Option<usize> {
         match *self {
             Self::Consented { resource, .. }
+            | Self::Saved { resource, .. }
+            | Self::Planned { resource }
             | Self::Declined { resource }
             | Self::Read { resource, .. }
             | Self::Sent(Write { resource, .. })

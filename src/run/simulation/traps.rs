@@ -45,6 +45,7 @@ pub enum Mishap {
     Neighbour(Act),
     TerraformRuns,
     Interrupt,
+    ClockJump,
     SlowDisk,
     DiskError(Cut),
     Crash(Cut),
@@ -119,6 +120,7 @@ pub fn menu() -> Vec<(Point, Mishap)> {
     offer(&[Append("intent"), Append("accepted")], &on_disk);
     offer(&[Append("begin"), Append("end")], &[DiskError(Cut::During)]);
     offer(&[Lock, Unlock], &[DroppedBefore, DroppedAfter, Interrupt, Crash(Cut::After)]);
+    offer(&[Idle, Idle, Read], &[ClockJump]);
     offer(&[Lock], &[Refused, TerraformRuns, TerraformRuns]);
     offer(&[Append("locking"), Append("unlocked")], &[DiskError(Cut::During)]);
     menu
@@ -160,6 +162,9 @@ impl Traps {
         if rng.u8(..4) == 0 {
             // A repair that was shown as harmless gains a risk.
             traps.add(Point::Prompt, Mishap::Neighbour(Act::Start), 0);
+        }
+        if command != Command::Apply && rng.u8(..4) == 0 {
+            traps.add(Point::Idle, Mishap::ClockJump, 0);
         }
         if command == Command::Resume && rng.bool() {
             traps.add(Point::Append("lapsed"), Mishap::Crash(rng.choice(CUTS).unwrap()), 0);

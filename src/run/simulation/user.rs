@@ -19,7 +19,7 @@ use super::values::Move;
 use super::world::{Process, World};
 use crate::cli::offer::{self, Offer, Timing};
 use crate::cloud::{self, Clouds};
-use crate::plan::{self, Finding, Plan, Recall, ShownChange, Verdict};
+use crate::plan::{self, Finding, Match, Plan, Recall, Review, ShownChange, Verdict};
 use crate::playbook::Risk;
 use crate::problem::Problem;
 use crate::report::{Exit, RunView, Subject};
@@ -31,6 +31,35 @@ use crate::source::{Root, RootError};
 const MOST_COMMANDS: usize = 4;
 
 pub async fn work(world: &Arc<Mutex<World>>) {
+    work_through_faults(world).await;
+    let has_undone = |world: &World| {
+        world.ledger.facts.iter().any(|(_, fact)| matches!(fact, Fact::Began(Command::Undo)))
+    };
+    if World::enter(world).journals.len() == 1 && !has_undone(&World::enter(world)) {
+        recover(world).await;
+    }
+}
+
+/// With no more faults, and a budget of one failure, resumes until all that can succeed must have.
+async fn recover(world: &Arc<Mutex<World>>) {
+    sleep(Duration::from_hours(1)).await;
+    World::enter(world).is_calm = true;
+    let forbidden = World::enter(world).fleet.resources.iter().filter(|it| it.is_forbidden).count();
+    // Each failure of another may have to be matched by one of each forbidden resource.
+    for pass in 0..2 + forbidden * (MOST_COMMANDS + 1) {
+        let user = User::new(Process::start(world, Command::Resume));
+        let is_clean = user.command(Command::Resume).await;
+        if pass == 0 {
+            World::enter(world).note(Fact::Recovered { resumed_once: true });
+        }
+        if is_clean {
+            break;
+        }
+    }
+    World::enter(world).note(Fact::Recovered { resumed_once: false });
+}
+
+async fn work_through_faults(world: &Arc<Mutex<World>>) {
     let (mut command, mut runs) = (Command::Apply, 1);
     for _ in 0..MOST_COMMANDS {
         let is_clean = User::new(Process::start(world, command)).command(command).await;
@@ -58,9 +87,10 @@ struct User {
 impl User {
     fn new(process: Process) -> Self {
         let mut world = process.world();
-        let allow = (world.rng.u8(..3) > 0).then_some(Risk::Restart).into_iter().collect();
-        let confirm_each = world.rng.u8(..3) == 0;
-        let wait = (world.rng.u8(..5) == 0).then_some(Duration::from_secs(100));
+        let restart = (world.is_calm || world.rng.u8(..3) > 0).then_some(Risk::Restart);
+        let allow = restart.into_iter().chain([Risk::Access, Risk::Irreversible]).collect();
+        let confirm_each = !world.is_calm && world.rng.u8(..3) == 0;
+        let wait = (!world.is_calm && world.rng.u8(..5) == 0).then_some(Duration::from_secs(100));
         if wait.is_some() {
             world.stop_a_cluster_soon();
         }
@@ -76,6 +106,7 @@ impl User {
         let run = async {
             self.process.pause(Point::Idle).await;
             match command {
+                Command::Apply if self.process.world().rng.u8(..4) == 0 => self.apply_saved().await,
                 Command::Apply => self.apply(&self.plan().await?).await,
                 Command::Resume => self.resume().await,
                 Command::Undo => self.undo().await,
@@ -102,6 +133,18 @@ impl User {
         };
         let report = self.act(plan, begin).await?;
         Ok(self.conclude(plan, report.as_ref()))
+    }
+
+    async fn apply_saved(&self) -> Result<Fact, Problem> {
+        let saved = self.plan().await?;
+        for finding in &saved.findings {
+            let fact = Fact::Saved { resource: self.resource(finding), moves: moves(finding) };
+            self.process.world().note(fact);
+        }
+        self.unless_interrupted(self.process.pause(Point::Prompt)).await?;
+        let mut plan = self.plan().await?;
+        plan.confine(&Review::of(&saved), Match::Exact)?;
+        self.apply(&plan).await
     }
 
     async fn resume(&self) -> Result<Fact, Problem> {
@@ -171,7 +214,8 @@ impl User {
         }
         self.unless_interrupted(self.process.pause(Point::Prompt)).await?;
         let parallelism = self.process.world().rng.choice([None, None, Some(1), Some(4)]).unwrap();
-        let max_failures = self.process.world().rng.choice([1, 3, 3]).unwrap();
+        let budgets: &[_] = if self.process.world().is_calm { &[1] } else { &[1, 3, 3] };
+        let max_failures = *self.process.world().rng.choice(budgets).unwrap();
         let run = begin(run::Options { parallelism, max_failures, wait }).await?;
 
         let (decide, decisions) = mpsc::unbounded_channel();
@@ -217,13 +261,7 @@ impl User {
         };
         let is_granted = self.options.allow.contains(&Risk::Restart) || self.confirm_each && !waits;
         let restart = is_granted && finding.risks().contains(&Risk::Restart);
-        let moved = |change: &ShownChange| Move {
-            path: change.path.clone(),
-            from: change.live.clone().into(),
-            to: change.wanted.clone().into(),
-        };
-        let moves = finding.changes.iter().filter(|it| it.blocked.is_none()).map(moved).collect();
-        Fact::Consented { resource, moves, restart, waits }
+        Fact::Consented { resource, moves: moves(finding), restart, waits }
     }
 
     fn look_at(&self, plan: &Plan) {
@@ -262,6 +300,15 @@ impl User {
             done = work => Ok(done),
         }
     }
+}
+
+fn moves(finding: &Finding) -> Vec<Move> {
+    let moved = |change: &ShownChange| Move {
+        path: change.path.clone(),
+        from: change.live.clone().into(),
+        to: change.wanted.clone().into(),
+    };
+    finding.changes.iter().filter(|it| it.blocked.is_none()).map(moved).collect()
 }
 
 fn author() -> Author {

@@ -35,6 +35,15 @@ impl Transport for Process {
         if request.path.starts_with("/compute/") {
             let google = self.world().fleet.google.clone();
             self.call(&google, request).await
+        } else if request.header("authorization").is_some_and(|it| it.starts_with("AWS4")) {
+            let aws = self.world().fleet.aws.clone();
+            self.call(&aws, request).await
+        } else if !request.path.starts_with("/api/")
+            && !request.path.contains("oidc")
+            && !request.path.contains(".well-known")
+        {
+            let azure = self.world().fleet.azure.clone();
+            self.call(&azure, request).await
         } else {
             let databricks = self.world().fleet.databricks.clone();
             self.call(&databricks, request).await
@@ -70,6 +79,9 @@ impl World {
         let point = if is_write { Point::Write } else { Point::Read };
         let resource = self.addressee(&request);
         let mut mishaps = self.reach(point, resource);
+        if is_write && resource.is_some_and(|it| self.fleet.resources[it].is_forbidden) {
+            mishaps.push(Refused);
+        }
         // A request that never reaches the cloud meets no other fault.
         let barriers = [Unreachable, DroppedBefore, ErrorBefore, Throttled, Refused];
         let barrier = mishaps.iter().copied().find(|mishap| barriers.contains(mishap));
@@ -86,6 +98,7 @@ impl World {
         let write = written.map(|resource| self.twist(sim, resource, &mishaps));
 
         let request_id = request.param("requestId").map(str::to_owned);
+        let step = usize::from(request.text.contains(r#""Locked""#));
         let is_repeat = request_id.as_ref().is_some_and(|id| self.request_ids.contains(id));
         let answer = barrier.is_none().then(|| sim.handle(request).unwrap());
         let is_success = answer.as_ref().is_some_and(|answer| answer.status == 200);
@@ -94,7 +107,7 @@ impl World {
             .into_iter()
             .any(has);
         if let Some(mut write) = write {
-            write.taken = is_success;
+            (write.step, write.taken) = (step, is_success);
             write.lands_in = write.lands_in.filter(|_| is_success && !is_repeat);
             self.request_ids.extend(request_id.filter(|_| is_success));
             write.told = match (is_lost, is_success) {
@@ -111,7 +124,11 @@ impl World {
             (_, true) => Duration::from_secs(20),
             _ => LATENCY,
         };
-        Trip { reply, takes, read: read.map(|resource| Fact::Read { resource, sampled }) }
+        Trip {
+            reply,
+            takes,
+            read: read.map(|resource| Fact::Read { resource, sampled, took: takes }),
+        }
     }
 
     fn addressee(&self, request: &Request) -> Option<usize> {
@@ -151,7 +168,7 @@ impl World {
             delay += self.fleet.google.with(|google| google.operation_time);
         }
         let lands_in = lands.then_some(delay);
-        Write { resource, taken: true, lands_in, told: Told::Taken, side_effect }
+        Write { resource, step: 0, taken: true, lands_in, told: Told::Taken, side_effect }
     }
 
     /// What tfmend gets in place of the cloud's answer, if there was one.

@@ -14,6 +14,7 @@ use super::ledger::{Command, Fact, Ledger, Restart, Write};
 use super::traps::{Act, Mishap, Point, Traps};
 use super::values::{self, Move, Values};
 use crate::run::Ending;
+use crate::testing;
 
 pub struct World {
     pub rng: Rng,
@@ -30,6 +31,8 @@ pub struct World {
     pub locks: BTreeMap<usize, String>,
     /// The idempotency tokens of the writes that the cloud has taken.
     pub request_ids: Vec<String>,
+    /// Once set, nothing more goes wrong.
+    pub is_calm: bool,
     this: Weak<Mutex<Self>>,
     started: Instant,
     traps: Traps,
@@ -54,7 +57,7 @@ impl Process {
     pub fn start(world: &Arc<Mutex<World>>, command: Command) -> Self {
         let mut it = World::enter(world);
         it.fleet.log_in();
-        it.traps = Traps::draw(&mut it.rng, command);
+        it.traps = if it.is_calm { Traps::default() } else { Traps::draw(&mut it.rng, command) };
         (it.interrupt, it.killed) = (watch::Sender::new(false), watch::Sender::new(false));
         it.note(Fact::Began(command));
         let (interrupt, killed) = (it.interrupt.subscribe(), it.killed.subscribe());
@@ -104,6 +107,7 @@ impl World {
                 journalled_locks: Vec::new(),
                 locks: BTreeMap::new(),
                 request_ids: Vec::new(),
+                is_calm: false,
                 this: this.clone(),
                 started: Instant::now(),
                 traps: Traps::default(),
@@ -166,6 +170,9 @@ impl World {
             match (mishap, resource) {
                 (Mishap::Neighbour(act), Some(resource)) => self.meddle(resource, act),
                 (Mishap::Interrupt, _) => drop(self.interrupt.send_replace(true)),
+                (Mishap::ClockJump, _) => {
+                    testing::jump_clock(self.rng.choice([-60, 6, 600]).unwrap())
+                }
                 _ => {
                     rest.push(mishap);
                     continue;
@@ -193,7 +200,9 @@ impl World {
             Act::Mend => it.gaps.iter().for_each(|gap| set(&gap.path, &gap.to)),
             Act::EditGap => match (&it.gaps[0], it.sort) {
                 (gap, Sort::Vm | Sort::Group) => set(&gap.path, &gap.from),
-                (gap, Sort::DiskCluster) => set(&gap.path, &fresh),
+                (gap, Sort::DiskCluster | Sort::Account | Sort::Authorizer) => {
+                    set(&gap.path, &fresh)
+                }
                 (gap, Sort::Cluster | Sort::Job) => set(&gap.path, &json!(format!("zone-{fresh}"))),
             },
         }

@@ -128,6 +128,15 @@ async fn an_open_intent_is_resent_only_at_its_deadline_and_with_its_token() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_token_is_not_sent_again_once_its_operation_has_failed() {
+    let fleet = group();
+    fleet.crash(&[Fault::Drop]).await;
+    fleet.sim.inject(When::write().once(), Fault::FailOperation);
+    assert_eq!(fleet.resume_one().await.outcome, Outcome::Failed);
+    assert_eq!(fleet.resume_one().await.outcome, Outcome::Repaired);
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_open_intent_on_an_object_that_changed_otherwise_is_stale() {
     let fleet = clusters(&["TERMINATED"]);
     fleet.crash(&[Fault::Drop]).await;

@@ -1,10 +1,11 @@
 //! Judges a finished schedule from its ledger alone. It shares no logic with the engine.
 //!
 //! Two things cannot be promised, and nothing else is excused: what someone does to a resource
-//! between tfmend's last read and its write ([`Oracle::raced`]), and a write that lands more than
-//! five minutes after it was sent ([`is_late`]).
+//! between tfmend's last read and its write ([`Oracle::raced`]), and a write that lands after its
+//! time ([`Oracle::is_late`]).
 
 mod locks;
+mod progress;
 mod reports;
 mod writes;
 
@@ -13,11 +14,12 @@ use std::time::Duration;
 
 use super::fleet::Resource;
 use super::ledger::{Command, Fact, Ledger, Write};
-use super::traps::Act;
+use super::traps::{Act, Mishap};
 use super::values::{self, Move, Values};
 use crate::run::Outcome;
 
 const DEADLINE: Duration = Duration::from_mins(5);
+const DEADLINE_AFTER_A_JUMP: Duration = Duration::from_mins(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
@@ -34,6 +36,7 @@ pub enum Rule {
     TheReportIsTrue,
     UndisturbedRepairsSucceed,
     EveryCommandEnds,
+    ResumingAdvances,
 }
 
 #[derive(Debug)]
@@ -58,10 +61,6 @@ fn require(holds: bool, rule: Rule, why: &'static str) -> Verdict {
     if holds { Ok(()) } else { Err((rule, why)) }
 }
 
-fn is_late(write: &Write) -> bool {
-    write.lands_in.is_some_and(|wait| wait > DEADLINE)
-}
-
 impl Oracle<'_> {
     pub fn judge(&self) -> Result<(), Violation> {
         self.facts(0..self.ledger.facts.len()).try_for_each(|(at, fact)| {
@@ -72,7 +71,7 @@ impl Oracle<'_> {
     fn check(&self, at: usize, fact: &Fact) -> Verdict {
         match fact {
             Fact::Consented { resource, moves, .. } => self.check_diff(at, *resource, moves),
-            Fact::Sent(write) => self.check_write(at, write.resource),
+            Fact::Sent(write) => self.check_write(at, write),
             Fact::Landed { resource, write, moves, restart } => {
                 self.check_landing(at, *resource, *write, moves, restart.is_some())
             }
@@ -89,6 +88,7 @@ impl Oracle<'_> {
                 self.check_ending(at, *resource, ending, power.as_ref())
             }
             Fact::Exited { clean, stopped } => self.check_exit(at, *clean, stopped.is_some()),
+            Fact::Recovered { resumed_once } => self.check_progress(at, *resumed_once),
             Fact::Hung => Err((Rule::EveryCommandEnds, "it was still running after a day")),
             _ => Ok(()),
         }
@@ -123,6 +123,17 @@ impl Oracle<'_> {
             Fact::Neighbour { act, moves, .. } => Some((*act, moves.as_slice())),
             _ => None,
         })
+    }
+
+    /// Its time is five minutes. With no restart, it is one if the clock jumps while it is on its way.
+    fn is_late(&self, sent: usize, write: &Write) -> bool {
+        let Some(wait) = write.lands_in else { return false };
+        let on_its_way = self.facts(sent..self.ledger.facts.len());
+        let has_jumped = on_its_way
+            .take_while(|(at, _)| self.time(*at) <= self.time(sent) + wait)
+            .any(|(_, fact)| matches!(fact, Fact::Struck(_, Mishap::ClockJump)));
+        let restarts = self.consent(write.resource, self.pass(sent)).is_some_and(|(_, it)| it);
+        wait > if has_jumped && !restarts { DEADLINE_AFTER_A_JUMP } else { DEADLINE }
     }
 
     fn time(&self, at: usize) -> Duration {

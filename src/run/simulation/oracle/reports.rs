@@ -1,7 +1,7 @@
 //! The rules for what tfmend tells the user.
 
 use super::Rule::*;
-use super::{Oracle, Verdict, is_late, require};
+use super::{Oracle, Verdict, require};
 use crate::run::simulation::fleet::Power;
 use crate::run::simulation::ledger::{Fact, Restart, Told};
 use crate::run::simulation::traps::{Act, Mishap};
@@ -47,7 +47,11 @@ impl Oracle<'_> {
         let Some(landed) = self.landing(resource, sent, seen) else { return Ok(()) };
         let Fact::Landed { restart, .. } = &self.ledger.facts[landed].1 else { unreachable!() };
         let why = "it is called repaired, and the write had a side effect";
-        require(write.side_effect.is_none(), TheReportIsTrue, why)?;
+        let step_before = self.writes(resource, self.run(at)).rfind(|(_, it)| it.step < write.step);
+        let step_before =
+            step_before.filter(|&(first, _)| self.landing(resource, first, sent).is_some());
+        let mut steps = step_before.map(|(_, it)| it).into_iter().chain([write]);
+        require(steps.all(|it| it.side_effect.is_none()), TheReportIsTrue, why)?;
 
         let (Some(Restart::Cluster(before)), Some(now)) = (restart, power) else { return Ok(()) };
         let since_read = || self.acts(resource, self.raced(resource, sent, at));
@@ -67,7 +71,10 @@ impl Oracle<'_> {
     fn check_certain(&self, at: usize, resource: usize, ending: &Ending) -> Verdict {
         let agreed = self.consent(resource, self.pass(at)).map_or(&[][..], |(moves, _)| moves);
         let is_unknown = self.writes(resource, self.pass(at)).any(|(sent, write)| {
-            write.told == Told::Nothing && !self.held(resource, sent..at, agreed)
+            // Of the two changes to a storage account, the first step makes only the period's.
+            let own = agreed.iter().filter(|it| write.step > 0 || it.to != "Locked");
+            write.told == Told::Nothing
+                && !self.held(resource, sent..at, &Vec::from_iter(own.cloned()))
         });
         let why = "its fate is unknown, and it is not called uncertain";
         require(ending.uncertain || !is_unknown, TheReportIsTrue, why)
@@ -75,7 +82,10 @@ impl Oracle<'_> {
 
     pub(super) fn check_exit(&self, at: usize, clean: bool, stopped: bool) -> Verdict {
         let is_disturbed = self.facts(0..at).any(|(_, fact)| match fact {
-            Fact::Struck(_, Mishap::Crash(_) | Mishap::Interrupt | Mishap::DiskError(_)) => false,
+            Fact::Struck(
+                _,
+                Mishap::Crash(_) | Mishap::Interrupt | Mishap::DiskError(_) | Mishap::ClockJump,
+            ) => false,
             other => matches!(other, Fact::Struck(..) | Fact::Neighbour { .. }),
         });
         self.check_unlocked(at, stopped)?;
@@ -106,7 +116,8 @@ impl Oracle<'_> {
     fn check_clean(&self, at: usize, resource: usize) -> Verdict {
         let mut since = self.pass(at).start;
         if let Some(undone) = self.undone(at) {
-            let landing = |(_, it): &(_, &super::Write)| it.lands_in.is_some() && !is_late(it);
+            let landing =
+                |&(sent, it): &(_, &super::Write)| it.lands_in.is_some() && !self.is_late(sent, it);
             let Some((sent, _)) = self.writes(resource, undone).rfind(landing) else {
                 return Ok(());
             };

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::Rule::*;
-use super::{Oracle, Verdict, is_late, require};
-use crate::run::simulation::ledger::{Fact, Told};
+use super::{Oracle, Verdict, require};
+use crate::run::simulation::ledger::{Fact, Told, Write};
 use crate::run::simulation::traps::Act;
 use crate::run::simulation::values::Move;
 
@@ -20,23 +20,29 @@ impl Oracle<'_> {
             goal.iter().any(|it| same(it) && (!is_undo || it.from == shown.from))
         };
         require(moves.iter().all(is_due), TheDiffIsTrue, "it offers a change that is not due")?;
+        let saved = self.about(resource, self.pass(at)).find_map(|(_, fact)| match fact {
+            Fact::Saved { moves, .. } => Some(moves),
+            _ => None,
+        });
+        require(saved.is_none_or(|it| it == moves), TheDiffIsTrue, "the saved plan has another")?;
         let live: Vec<_> =
             moves.iter().map(|it| Move { to: it.from.clone(), ..it.clone() }).collect();
         let is_live = self.held(resource, self.pass(at), &live);
         require(is_live, TheDiffIsTrue, "the resource never held what it shows as live")
     }
 
-    pub(super) fn check_write(&self, at: usize, resource: usize) -> Verdict {
+    pub(super) fn check_write(&self, at: usize, &Write { resource, step, .. }: &Write) -> Verdict {
         let is_accepted = self.consent(resource, self.pass(at)).is_some();
         require(is_accepted, NoWriteWithoutConsent, "the user did not accept it in this command")?;
         self.check_not_declined(at, resource)?;
-        self.check_once(at, resource)?;
+        self.check_once(at, resource, step)?;
 
         // Each request needs a read and an intent of its own.
         let previous = self.writes(resource, self.pass(at)).next_back();
         let since = previous.map_or(self.pass(at).start, |(previous, _)| previous);
         let is_fresh = self.last_read(resource, at).is_some_and(|(read, sampled)| {
-            sampled > since && self.time(at) - self.time(read) <= FRESH_FOR
+            let Fact::Read { took, .. } = self.ledger.facts[read].1 else { unreachable!() };
+            sampled > since && self.time(at) - self.time(read) + took <= FRESH_FOR
         });
         require(is_fresh, NoWriteWithoutFreshRead, "no read of its own in the last 5 seconds")?;
         let has_intent = !self.intents_in_force(resource, since..at).is_empty();
@@ -57,14 +63,14 @@ impl Oracle<'_> {
         require(!is_declined, NoWriteWithoutConsent, "the user declined it earlier in the run")
     }
 
-    fn check_once(&self, at: usize, resource: usize) -> Verdict {
-        let was_void =
-            self.writes(resource, self.pass(at)).all(|(_, it)| it.told == Told::NotTaken);
+    fn check_once(&self, at: usize, resource: usize, step: usize) -> Verdict {
+        let repeated = |range| self.writes(resource, range).filter(|(_, it)| it.step >= step);
+        let was_void = repeated(self.pass(at)).all(|(_, it)| it.told == Told::NotTaken);
         require(was_void, NoWriteTwice, "this command sent one that may have had an effect")?;
 
         let goal = self.goal(resource, at);
-        for (sent, write) in self.writes(resource, self.run(at)) {
-            if write.lands_in.is_none() || is_late(write) {
+        for (sent, write) in repeated(self.run(at)) {
+            if write.lands_in.is_none() || self.is_late(sent, write) {
                 continue;
             }
             // If the value has since been changed again, this is another repair.
@@ -121,7 +127,7 @@ impl Oracle<'_> {
     pub(super) fn check_no_effect(&self, at: usize, resource: usize) -> Verdict {
         let intent = self.intents_in_force(resource, self.run(at)).last().map(|(at, _)| *at);
         let mut writes = self.writes(resource, intent.unwrap_or(at)..at);
-        let is_void = writes.all(|(_, write)| write.lands_in.is_none() || is_late(write));
+        let is_void = writes.all(|(sent, it)| it.lands_in.is_none() || self.is_late(sent, it));
         require(is_void, TheJournalIsTrue, "it calls a write void that has landed, or will")
     }
 }

@@ -1,0 +1,35 @@
+//! The rule that once faults stop, resuming ends every repair that can succeed.
+
+use super::Rule::ResumingAdvances;
+use super::{Oracle, Verdict, require};
+use crate::run::simulation::ledger::Fact;
+
+impl Oracle<'_> {
+    pub(super) fn check_progress(&self, at: usize, resumed_once: bool) -> Verdict {
+        // A forbidden resource may spend a pass's budget, and a pass that finds a write ignored
+        // leaves it to the next.
+        let may_need_more = |resource| {
+            self.resources.iter().any(|it| it.is_forbidden)
+                || self.writes(resource, 0..at).any(|(_, it)| it.taken && it.lands_in.is_none())
+        };
+        for (resource, it) in self.resources.iter().enumerate() {
+            if self.can_succeed(resource, at) && !(resumed_once && may_need_more(resource)) {
+                let why = "faults have stopped, and resuming has not repaired it";
+                require(self.held(resource, at..at, &it.gaps), ResumingAdvances, why)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn can_succeed(&self, resource: usize, at: usize) -> bool {
+        let facts = || self.about(resource, 0..at);
+        let is_obstacle = |(at, fact): (usize, &Fact)| match fact {
+            Fact::Declined { .. } | Fact::Neighbour { .. } => true,
+            Fact::Sent(write) => write.side_effect.is_some() || self.is_late(at, write),
+            _ => false,
+        };
+        facts().any(|(_, fact)| matches!(fact, Fact::Planned { .. }))
+            && !self.resources[resource].is_forbidden
+            && !facts().any(is_obstacle)
+    }
+}
