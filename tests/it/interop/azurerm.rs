@@ -67,6 +67,9 @@ fn a_service_that_the_provider_would_replace_gains_its_region_in_place() {
 fn a_service_that_the_provider_would_replace_moves_into_zones_in_place() {
     let azure = Server::start_tls(Azure::default()).unwrap();
     let terraform = create(Project::new(IN_A_NETWORK), &azure);
+    let group = format!("/subscriptions/{}/resourceGroups/example", Azure::SUBSCRIPTION);
+    let id = format!("{group}/providers/Microsoft.ApiManagement/service/gateway");
+    let settings = azure.service(&id)["properties"]["customProperties"].take();
 
     let project = &terraform.project;
     project.replace("main.tf", "# No zones yet.", r#"zones = ["1", "2"]"#);
@@ -79,7 +82,10 @@ fn a_service_that_the_provider_would_replace_moves_into_zones_in_place() {
     terraform.run("plan -detailed-exitcode").exits(0);
     project.json("apply --yes --allow traffic").exits(0).counts(&[("in_sync", 1)]);
     let bodies: Vec<_> = azure.writes().iter().map(|write| write.body.clone()).collect();
-    assert_eq!(bodies, [json!({"zones": ["1", "2"]})]);
+    assert_eq!(
+        bodies,
+        [json!({"zones": ["1", "2"], "properties": {"customProperties": settings}})]
+    );
 }
 
 /// Has the provider create what the project's config holds, and forgets its requests.
