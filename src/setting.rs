@@ -1,6 +1,5 @@
 //! What a config says, as plain data that remembers where it came from.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -37,6 +36,9 @@ pub struct Setting {
     pub marks: Marks,
 }
 
+/// In key order. Every instance has several small ones, for which a tree would take thrice the room.
+pub type Entries = litemap::LiteMap<String, Setting>;
+
 #[derive(Clone, Debug)]
 pub enum Data {
     /// Written as `null`. An omitted attribute has no entry in its map.
@@ -47,7 +49,7 @@ pub enum Data {
     /// A list, a tuple, a sorted set, or the nested blocks of one type.
     List(Vec<Setting>),
     /// A map, an object, or the body of a block.
-    Map(BTreeMap<String, Setting>),
+    Map(Entries),
     Unknown(Arc<Problem>),
 }
 
@@ -122,7 +124,7 @@ impl Setting {
         self.marks.assumptions.absorb(assumptions);
         match &mut self.data {
             Data::List(items) => items.iter_mut().for_each(|it| it.assume(assumptions)),
-            Data::Map(map) => map.values_mut().for_each(|it| it.assume(assumptions)),
+            Data::Map(map) => map.iter_mut().for_each(|(_, it)| it.assume(assumptions)),
             _ => {}
         }
     }
@@ -203,6 +205,15 @@ impl Origin {
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         std::iter::successors(self.0.as_deref(), |(_, rest)| rest.0.as_deref())
             .map(|(step, _)| step)
+    }
+}
+
+/// A chain may be too long to drop by recursion.
+impl Drop for Origin {
+    fn drop(&mut self) {
+        while let Some((_, mut rest)) = self.0.take().and_then(Arc::into_inner) {
+            self.0 = rest.0.take();
+        }
     }
 }
 

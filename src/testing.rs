@@ -121,7 +121,7 @@ pub fn instance(address: &str, config: &Json, state: &Json, provider: &Arc<Provi
         config: setting(config),
         spelling: Spelling::Terraform,
         ignored: Arc::default(),
-        standing: Standing::Created(Attributes(state.into())),
+        standing: Standing::Created(Attributes::from(state)),
         provider: Arc::clone(provider),
         sensitive: Vec::new(),
         alternatives: Vec::new(),

@@ -1,7 +1,5 @@
 //! What an object store supplies, so that Terraform state can be read from it and locked.
 
-use std::collections::BTreeMap;
-
 use async_trait::async_trait;
 use http::HeaderMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -109,7 +107,7 @@ impl Route {
 }
 
 pub(super) fn entries(backend: &Provider) -> impl Iterator<Item = (&String, &Setting)> {
-    let map: Option<&BTreeMap<_, _>> = match &backend.settings.data {
+    let map = match &backend.settings.data {
         Data::Map(map) => Some(map),
         _ => None,
     };

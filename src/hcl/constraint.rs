@@ -1,9 +1,12 @@
 //! The `type` of a variable or an output: a type whose objects may have optional attributes.
 
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::syntax::Form;
+use super::value::Recipe;
 use super::{Expr, Failure, Kind, Type, Value};
 use crate::problem::Problem;
 
@@ -12,6 +15,8 @@ type Constant = fn(&Expr) -> Result<Value, Failure>;
 
 #[derive(Clone, Debug)]
 pub struct Constraint {
+    /// Only its clones have the same. Its type would not tell its defaults.
+    id: u64,
     target: Type,
     parts: Parts,
 }
@@ -57,8 +62,13 @@ impl Constraint {
         self.fill(value).convert(&self.target)
     }
 
+    fn new(target: Type, parts: Parts) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), target, parts }
+    }
+
     fn plain(target: Type) -> Self {
-        Self { target, parts: Parts::None }
+        Self::new(target, Parts::None)
     }
 
     pub(super) fn read(expr: &Expr, constant: Constant) -> Result<Self, Problem> {
@@ -82,7 +92,7 @@ impl Constraint {
         constant: Constant,
     ) -> Result<Self, Problem> {
         let element = Self::read(element, constant)?;
-        Ok(Self { target: of(element.target.clone()), parts: Parts::Element(Box::new(element)) })
+        Ok(Self::new(of(element.target.clone()), Parts::Element(Box::new(element))))
     }
 
     fn tuple(expr: &Expr, constant: Constant) -> Result<Self, Problem> {
@@ -90,7 +100,7 @@ impl Constraint {
         let elements =
             elements.iter().map(|it| Self::read(it, constant)).collect::<Result<Vec<_>, _>>()?;
         let target = Type::Tuple(elements.iter().map(|part| part.target.clone()).collect());
-        Ok(Self { target, parts: Parts::Tuple(elements) })
+        Ok(Self::new(target, Parts::Tuple(elements)))
     }
 
     fn object(expr: &Expr, constant: Constant) -> Result<Self, Problem> {
@@ -103,12 +113,18 @@ impl Constraint {
         }
         let types =
             fields.iter().map(|(name, field)| (name.clone(), field.constraint.target.clone()));
-        Ok(Self { target: Type::Object(Arc::new(types.collect())), parts: Parts::Object(fields) })
+        Ok(Self::new(Type::Object(Arc::new(types.collect())), Parts::Object(fields)))
+    }
+
+    fn fill(&self, value: &Value) -> Value {
+        let fill = |bare: &Value| Ok::<_, Infallible>(self.fill_bare(bare));
+        let Ok(filled) = value.derive(Recipe::Fill(self.id), fill);
+        value.pass_on(filled)
     }
 
     /// A value of the wrong shape is left for the conversion to refuse.
-    fn fill(&self, value: &Value) -> Value {
-        let filled = match (&self.parts, value.as_items(), value.as_entries()) {
+    fn fill_bare(&self, value: &Value) -> Value {
+        match (&self.parts, value.as_items(), value.as_entries()) {
             _ if self.target.is_primitive() => value.as_stated_primitive(),
             (Parts::Element(element), ..)
                 if matches!(element.parts, Parts::None)
@@ -133,8 +149,7 @@ impl Constraint {
             // A null's own type need not have the optional attributes, and has no value to gain them.
             _ if self.takes_null(value) => Value::null(),
             _ => value.clone(),
-        };
-        value.pass_on(filled)
+        }
     }
 
     fn takes_null(&self, value: &Value) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bigdecimal::BigDecimal;
 
 use super::number::Number;
-use super::value::loose;
+use super::value::{Recipe, loose};
 use super::{Failure, Kind, Type, Value};
 use crate::problem::Problem;
 
@@ -77,7 +77,6 @@ impl Value {
     }
 
     fn converted(&self, to: &Type) -> Result<Value, Failure> {
-        let mismatch = || self.is_not(to.noun());
         Ok(match (&self.kind, to) {
             (Kind::Unknown(_), _) | (_, Type::Any | Type::Unknown) => self.clone(),
             (Kind::Null(of), _) if of.fits(to) => Self::new(Kind::Null(to.settled_by(of))),
@@ -92,6 +91,15 @@ impl Value {
             (_, Type::Bool) => Self::bool(self.to_bool()?),
             (_, Type::Number) => Self::signed(self.to_signed()?),
             (_, Type::String) => Self::string(self.to_text()?),
+            _ => self.derive(Recipe::Convert(to.clone()), |bare| {
+                bare.converted_by_element(to).map(|value| value.unsure_like(bare))
+            })?,
+        })
+    }
+
+    fn converted_by_element(&self, to: &Type) -> Result<Value, Failure> {
+        let mismatch = || self.is_not(to.noun());
+        Ok(match (&self.kind, to) {
             (_, Type::List(of)) => {
                 let (of, items) = self.elements_as(self.as_items().ok_or_else(mismatch)?, of)?;
                 Self::list(of, items)
@@ -120,6 +128,7 @@ impl Value {
                 });
                 Self::object(attributes.collect::<Result<Vec<_>, _>>()?)
             }
+            _ => return Err(mismatch()),
         })
     }
 

@@ -5,8 +5,10 @@ use std::cell::Cell;
 use super::Failure;
 use crate::problem::Problem;
 
-/// The stack that a thread needs to parse and evaluate anything within the limits.
-pub const STACK_SIZE: usize = 256 << 20;
+/// The stack on which all but the deepest configs are read without a further piece.
+pub const STACK_SIZE: usize = 2 * STACK_MARGIN;
+/// What one level may use: enough to parse a file, or to walk a value, of the greatest depth.
+const STACK_MARGIN: usize = 4 << 20;
 
 const MAX_STEPS: usize = 100_000_000;
 const MAX_REFERENCES: usize = 1_000;
@@ -59,6 +61,11 @@ impl Drop for Level<'_> {
     fn drop(&mut self) {
         self.0.set(self.0.get() - 1);
     }
+}
+
+/// Runs one level of a recursion, on a further piece of stack if this one is nearly used up.
+pub(super) fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_MARGIN, 2 * STACK_SIZE, level)
 }
 
 pub(super) fn check_elements(count: usize) -> Result<(), Failure> {

@@ -67,10 +67,6 @@ impl Scope for Names {
     }
 }
 
-fn on_big_stack(test: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(STACK_SIZE).spawn(test).unwrap().join().unwrap();
-}
-
 #[test]
 fn expressions_give_terraforms_answers() {
     let cases: Vec<Json> =
@@ -538,26 +534,24 @@ fn a_truncated_file_never_panics() {
 
 #[test]
 fn passing_a_limit_is_an_error_that_names_it() {
-    on_big_stack(|| {
-        let deep = format!("{}deep{}", "upper(".repeat(50), ")".repeat(50));
-        let names = Names::new(&format!("cycle = cycle\ndeep = {deep}"));
-        let doubled =
-            (0..30).fold("1".to_owned(), |inner, _| format!("[for v in [{inner}] : [v, v]][0]"));
-        for (text, limit) in [
-            ("cycle", "1,000 references"),
-            ("deep", "10,000 expressions"),
-            (&doubled, "64 MiB"),
-            (r#"format("%99999999999s", "")"#, "64 MiB"),
-            ("setproduct(range(999), range(999), range(2))", "1,000,000 elements"),
-            (r#"tonumber("1e999999999")"#, "4,096 digits"),
-            (&format!("jsondecode(\"{}{}\")", "[".repeat(200), "]".repeat(200)), "128 levels"),
-        ] {
-            let problem = names.eval(&format!("try({text}, 1)")).unwrap_err();
-            assert!(problem.message.contains(limit), "{problem}");
-        }
-        assert!(names.eval(&format!("{}{}", "[".repeat(20_000), "]".repeat(20_000))).is_err());
-        assert!(names.eval(&format!("1{}", "[*]".repeat(20_000))).is_err());
-    });
+    let deep = format!("{}deep{}", "upper(".repeat(50), ")".repeat(50));
+    let names = Names::new(&format!("cycle = cycle\ndeep = {deep}"));
+    let doubled =
+        (0..30).fold("1".to_owned(), |inner, _| format!("[for v in [{inner}] : [v, v]][0]"));
+    for (text, limit) in [
+        ("cycle", "1,000 references"),
+        ("deep", "10,000 expressions"),
+        (&doubled, "64 MiB"),
+        (r#"format("%99999999999s", "")"#, "64 MiB"),
+        ("setproduct(range(999), range(999), range(2))", "1,000,000 elements"),
+        (r#"tonumber("1e999999999")"#, "4,096 digits"),
+        (&format!("jsondecode(\"{}{}\")", "[".repeat(200), "]".repeat(200)), "128 levels"),
+    ] {
+        let problem = names.eval(&format!("try({text}, 1)")).unwrap_err();
+        assert!(problem.message.contains(limit), "{problem}");
+    }
+    assert!(names.eval(&format!("{}{}", "[".repeat(20_000), "]".repeat(20_000))).is_err());
+    assert!(names.eval(&format!("1{}", "[*]".repeat(20_000))).is_err());
 }
 
 #[test]
@@ -567,4 +561,66 @@ fn evaluation_stops_when_the_budget_is_spent() {
     budget.spend(100_000_000 - 50).unwrap();
     let failure = eval(&expr, &Names::new(""), &budget).unwrap_err();
     assert!(Problem::from(failure).message.contains("100,000,000 steps"));
+}
+
+/// Evaluates expressions in which `shared` is one value throughout, as a local is.
+fn with_shared(names: &Names, text: &str) -> impl Fn(&str) -> Value {
+    let shared = names.eval(text).unwrap();
+    move |text| {
+        let expr = parse_expression(text, Place::line("use.tf", 1)).unwrap();
+        eval(&expr, &Binding::new(names, "shared", shared.clone()), &Budget::new()).unwrap()
+    }
+}
+
+#[test]
+fn each_use_of_a_splat_or_a_conversion_shares_one_result() {
+    let names = Names::new("");
+    let eval =
+        with_shared(&names, r#"[{id = "a", nic = [{ip = 1}]}, {id = "b", nic = [{ip = 2}]}]"#);
+    let cases = [
+        ("shared.*.id", json!(["a", "b"])),
+        ("shared[*].nic[0].ip", json!([1, 2])),
+        ("shared[*].nic[*].ip", json!([[1], [2]])),
+        (r#"shared[*]["id"]"#, json!(["a", "b"])),
+        ("try(shared[*].id, [])", json!(["a", "b"])),
+        ("tolist(shared)[*].id", json!(["a", "b"])),
+    ];
+    for (text, expected) in cases {
+        assert!(eval(text).shares_elements(&eval(text)), "{text}");
+        assert_eq!(eval(text).to_json().unwrap(), expected, "{text}");
+    }
+    let by_key = eval(r#"[for key in ["id", "nic"] : (shared[*][key])[0]]"#);
+    assert_eq!(by_key.to_json().unwrap(), json!(["a", [{"ip": 1}]]));
+}
+
+#[test]
+fn a_shared_result_has_the_marks_of_each_use_alone() {
+    let names = Names::new("");
+    let eval = with_shared(&names, r#"[{id = "a"}, {id = "b"}]"#);
+    for step in ["(SHARED[*].id)", "tolist(SHARED)"] {
+        for (operand, is_sensitive) in [("sensitive(shared)", true), ("shared", false)].repeat(2) {
+            let text = step.replace("SHARED", operand) + "[1]";
+            assert_eq!(eval(&text).deep_marks().sensitive, is_sensitive, "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_collection_inside_a_typed_value_is_shared_with_its_own_defaults() {
+    let names = Names::new("");
+    let eval = with_shared(&names, r#"{a = {name = 1}, b = {name = 2}}"#);
+    let typed = |zone: &str| {
+        let map = format!("map(object({{name = string, zone = optional(string, {zone:?})}}))");
+        let text = format!("object({{key = string, all = {map}}})");
+        eval_type(&parse_expression(&text, Place::file("x")).unwrap()).unwrap()
+    };
+    for zone in ["east", "west"] {
+        let typed = typed(zone);
+        let [first, second] = ["a", "b"].map(|key| {
+            let given = eval(&format!("{{key = {key:?}, all = shared}}"));
+            typed.apply(&given).unwrap().get("all").unwrap()
+        });
+        assert!(first.shares_elements(&second));
+        assert_eq!(second.to_json().unwrap()["b"], json!({"name": "2", "zone": zone}));
+    }
 }

@@ -229,7 +229,7 @@ impl Picker<'_> {
             config: picked.outline.map_or_else(Setting::unknown, outline),
             spelling: Spelling::Api,
             ignored: Arc::default(),
-            standing: Standing::Created(Attributes(state.into())),
+            standing: Standing::Created(Attributes::from(state)),
             provider: Arc::clone(&self.provider),
             sensitive: Vec::new(),
             alternatives: Vec::new(),

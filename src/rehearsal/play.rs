@@ -73,7 +73,7 @@ pub fn root(case: &Case, catalog: &Catalog) -> Result<Root, Problem> {
         config: setting(&case.config.clone().into()),
         spelling: Spelling::Terraform,
         ignored: Arc::default(),
-        standing: Standing::Created(Attributes(state.into())),
+        standing: Standing::Created(Attributes::from(state)),
         provider: Arc::new(provider),
         sensitive: Vec::new(),
         alternatives: Vec::new(),

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::page::{Layout, Line, Page, Tone};
 use super::words::count;
 use crate::problem::{Place, Problem};
-use crate::setting::{Data, MASK, Setting, Step, Via};
+use crate::setting::{Data, Entries, MASK, Setting, Step, Via};
 use crate::source::{Instance, Root, RootInfo, Standing};
 
 /// The indent of what is said about a value, on a line of its own.
@@ -266,7 +266,7 @@ fn step_view(step: &Step) -> StepView {
     StepView { via, name: name.cloned(), place: step.place.clone() }
 }
 
-fn known(entries: &BTreeMap<String, Setting>) -> impl Iterator<Item = (&str, Shown<'_>)> {
+fn known(entries: &Entries) -> impl Iterator<Item = (&str, Shown<'_>)> {
     let known = entries.iter().filter(|(_, entry)| !matches!(entry.data, Data::Unknown(_)));
     known.map(|(key, entry)| (key.as_str(), Shown(entry)))
 }

@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
-use serde_json::value::RawValue;
 
-use crate::problem::Problem;
+use super::attributes::Attributes;
 use crate::provider::Provider;
 use crate::setting::Setting;
 
@@ -76,31 +73,6 @@ pub enum Standing {
     Tainted,
     /// A `removed` block names it.
     Removed,
-}
-
-/// An instance's attributes in state. They stay text until needed, which keeps big states small.
-#[derive(Clone, Debug)]
-pub struct Attributes(pub Arc<RawValue>);
-
-/// Drops Terraform's indentation, which is more than half of a state.
-impl<'de> Deserialize<'de> for Attributes {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // No JSON string spans lines, so none is touched.
-        let text = <&RawValue>::deserialize(deserializer)?.get().lines().map(str::trim_ascii);
-        Ok(Self(RawValue::from_string(text.collect()).map_err(D::Error::custom)?.into()))
-    }
-}
-
-impl Attributes {
-    /// Nested as in version 4, whatever the state's version. Flat states give only strings.
-    pub fn json(&self) -> Result<Json, Problem> {
-        serde_json::from_str(self.0.get()).map_err(|error| {
-            Problem::new(format!(
-                "This resource's state is not JSON of at most 128 levels: {error}"
-            ))
-            .hint("Leave the resource out with --exclude.")
-        })
-    }
 }
 
 /// A resource's `ignore_changes`.

@@ -21,6 +21,8 @@ use crate::problem::Problem;
 const INSTANCE_LIMIT: usize = 1_000_000;
 /// Most roots wait for remote state or a program, so even a small machine reads this many at once.
 const FEWEST_THREADS: usize = 8;
+/// Each reserves a stack, and holds a state while it works.
+const MOST_THREADS: usize = 16;
 
 /// One result for each target, in order. `flags` are the inputs that they all share. It blocks.
 pub fn load(targets: &[Target], flags: &Inputs, demand: &Demand) -> Vec<Result<Root, RootError>> {
@@ -149,7 +151,7 @@ pub(super) fn refuse_excess(results: &mut [Result<Root, Problem>], mut room: usi
     }
 }
 
-/// Evaluation recurses further than the caller's stack may allow.
+/// Their stacks are larger than the caller's may be, so evaluation seldom has to add to them.
 fn on_threads(
     targets: &[Target],
     load: impl Fn(&Target) -> Result<Root, Problem> + Sync,
@@ -161,7 +163,8 @@ fn on_threads(
             result.get_or_init(|| load(target));
         }
     };
-    let threads = thread::available_parallelism().map_or(1, NonZero::get).max(FEWEST_THREADS);
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let threads = cores.clamp(FEWEST_THREADS, MOST_THREADS);
     thread::scope(|scope| {
         for _ in 0..threads.min(targets.len()) {
             if let Err(error) =

@@ -5,6 +5,7 @@
 
 mod address;
 mod alternatives;
+mod attributes;
 mod backend;
 mod bundle;
 mod checkout;
@@ -40,11 +41,12 @@ mod unmarked;
 mod variables;
 
 pub use address::address_order;
+pub use attributes::Attributes;
 pub use backend::{secret_setting, unrecorded_setting};
 pub use bundle::is_root_file as is_bundle_file;
 pub use force_unlock::ForceUnlock;
 pub use inputs::{Flag, Inputs, TfPlan, Unverified, VariableInput, parse_profile};
-pub use instance::{Alternative, Attributes, Ignored, Instance, Spelling, Standing};
+pub use instance::{Alternative, Ignored, Instance, Spelling, Standing};
 pub use load::{inspect, load};
 pub use lock::{Revision, StateLock};
 pub use provenance::Provenance;

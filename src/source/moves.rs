@@ -2,10 +2,11 @@
 //!
 //! An object whose move is blocked or ambiguous stays where it is, and so is reported as unknown.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
-use super::address::{Address, Key, ModulePath};
-use super::config::{Move, Tree};
+use super::address::{Address, Key, ModulePath, ResourceName};
+use super::config::{Endpoint, Move, Tree};
 use super::state::State;
 
 /// The whole address of an instance.
@@ -17,31 +18,89 @@ pub type Journey = (Object, Object);
 /// A block, and how many module calls lie above the module that holds it.
 type Placed<'a> = (&'a Move, usize);
 
+/// The module calls that lead from one module to another.
+type Calls = [(Arc<str>, Key)];
+
 pub fn follow(tree: &Tree, state: &mut State) -> Vec<Journey> {
     if tree.all().iter().all(|tree| tree.module.moves.is_empty()) {
         return Vec::new();
     }
-    let journeys = journeys(tree, state);
+    let blocks = Blocks::new(tree);
+    let journeys = journeys(&blocks, state);
     for (from, (address, key)) in journeys.iter().cloned() {
         let entry = state.resources.get_mut(&from.0).and_then(|entries| entries.remove(&from.1));
         state.resources.entry(address).or_default().extend(entry.map(|entry| (key, entry)));
     }
     state.resources.retain(|_, entries| !entries.is_empty());
-    let named = state.resources.keys().filter(|address| is_named(tree, address));
+    let named = state.resources.keys().filter(|address| blocks.name(address));
     state.moved = named.chain(journeys.iter().map(|(_, (end, _))| end)).cloned().collect();
     journeys
 }
 
-/// Whether either end of some block is this resource, or an instance of it.
-fn is_named(tree: &Tree, address: &Address) -> bool {
-    trees_above(tree, &address.module).enumerate().any(|(depth, tree)| {
-        let below = address.module.steps().get(depth..).unwrap_or_default();
-        let mut ends = tree.module.moves.iter().flat_map(|block| [&block.from, &block.to]);
-        ends.any(|end| {
-            end.modules == below
-                && end.resource.as_ref().is_some_and(|(name, _)| *name == address.resource)
+/// Each module's blocks by what they name, so that an object meets only its own.
+struct Blocks<'a> {
+    root: &'a Tree,
+    /// Where each block that can apply stands in its module, by its `from`.
+    by_start: HashMap<(*const Tree, Endpoint), Vec<usize>>,
+    /// The resources at either end of any block.
+    named: HashSet<(*const Tree, &'a Calls, &'a ResourceName)>,
+}
+
+impl<'a> Blocks<'a> {
+    fn new(root: &'a Tree) -> Self {
+        let mut blocks = Self { root, by_start: HashMap::new(), named: HashSet::new() };
+        for tree in root.all() {
+            for (at, block) in tree.module.moves.iter().enumerate() {
+                if can_apply(tree, block) {
+                    blocks.by_start.entry((tree, block.from.clone())).or_default().push(at);
+                }
+                for Endpoint { modules, resource } in [&block.from, &block.to] {
+                    if let Some((name, _)) = resource {
+                        blocks.named.insert((tree, modules, name));
+                    }
+                }
+            }
+        }
+        blocks
+    }
+
+    /// Whether either end of some block is this resource, or an instance of it.
+    fn name(&self, address: &Address) -> bool {
+        trees_above(self.root, &address.module).enumerate().any(|(depth, tree)| {
+            let below = address.module.steps().get(depth..).unwrap_or_default();
+            self.named.contains(&(tree, below, &address.resource))
         })
-    })
+    }
+
+    /// Those that may move an object, from the root module down and in the order written.
+    fn starting_at(&self, (address, key): &Object) -> Vec<Placed<'a>> {
+        let mut blocks = Vec::new();
+        for (depth, tree) in trees_above(self.root, &address.module).enumerate() {
+            let below = address.module.steps().get(depth..).unwrap_or_default();
+            let starts = spellings(below, &address.resource, key).into_iter();
+            let found = starts.filter_map(|start| self.by_start.get(&(tree, start)));
+            let found: BTreeSet<_> = found.flatten().collect();
+            let found = found.into_iter().filter_map(|&at| tree.module.moves.get(at));
+            blocks.extend(found.map(|block| (block, depth)));
+        }
+        blocks
+    }
+}
+
+/// The ways to name an instance or a module that holds it, each with its last key and without.
+fn spellings(calls: &Calls, resource: &ResourceName, key: &Key) -> Vec<Endpoint> {
+    let mut all =
+        Vec::from([key.clone(), Key::Single].map(|key| Endpoint {
+            modules: calls.to_vec(),
+            resource: Some((resource.clone(), key)),
+        }));
+    for (at, (name, key)) in calls.iter().enumerate() {
+        all.extend([key.clone(), Key::Single].map(|key| Endpoint {
+            modules: calls.iter().take(at).cloned().chain([(name.clone(), key)]).collect(),
+            resource: None,
+        }));
+    }
+    all
 }
 
 /// From the root module down to the one at `path`.
@@ -52,9 +111,9 @@ fn trees_above<'a>(root: &'a Tree, path: &ModulePath) -> impl Iterator<Item = &'
 }
 
 /// No end is another's start or end.
-fn journeys(tree: &Tree, state: &State) -> Vec<Journey> {
+fn journeys(blocks: &Blocks<'_>, state: &State) -> Vec<Journey> {
     let modules = state.resources.keys().map(|address| &address.module).collect();
-    let mover = Mover { tree, state, modules };
+    let mover = Mover { blocks, state, modules };
     let mut arrivals = HashMap::<Object, Vec<Object>>::new();
     for (address, entries) in &state.resources {
         for start in entries.keys().map(|key| (address.clone(), key.clone())) {
@@ -69,20 +128,20 @@ fn journeys(tree: &Tree, state: &State) -> Vec<Journey> {
 }
 
 struct Mover<'a> {
-    tree: &'a Tree,
+    blocks: &'a Blocks<'a>,
     state: &'a State,
     /// The module instances that have resources in state.
     modules: HashSet<&'a ModulePath>,
 }
 
-impl<'a> Mover<'a> {
+impl Mover<'_> {
     /// Each block acts once, so a cycle ends. The block that names the object most exactly goes
     /// first, as a resource must leave its module before the module is renamed.
     fn destination(&self, start: &Object) -> Object {
         let mut object = start.clone();
         let mut used = HashSet::new();
         loop {
-            let blocks = self.blocks_above(&object.0.module).into_iter();
+            let blocks = self.blocks.starting_at(&object).into_iter();
             let next = blocks
                 .filter(|&(block, depth)| !used.contains(&(std::ptr::from_ref(block), depth)))
                 .filter_map(|placed| Some((placed, moved(placed, &object)?)))
@@ -93,15 +152,6 @@ impl<'a> Mover<'a> {
                 object = next;
             }
         }
-    }
-
-    fn blocks_above(&self, path: &ModulePath) -> Vec<Placed<'a>> {
-        let trees = trees_above(self.tree, path).enumerate();
-        let blocks = trees.flat_map(|(depth, tree)| {
-            let blocks = tree.module.moves.iter().filter(|block| can_apply(tree, block));
-            blocks.map(move |block| (block, depth))
-        });
-        blocks.collect()
     }
 
     /// Terraform moves nothing onto what state already has.
@@ -159,4 +209,34 @@ fn moved((block, depth): Placed<'_>, (address, key): &Object) -> Option<Object> 
         let module = above.iter().chain(&to).chain(below).cloned().collect();
         (Address { module, resource: resource.clone() }, key.clone())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::address::Mode;
+    use crate::source::config::Module;
+
+    #[test]
+    fn an_object_meets_only_the_blocks_that_name_it() {
+        let block = |at| {
+            format!(
+                "moved {{\nfrom = module.m[{at}]\nto = module.n{at}\n}}\n\
+                 moved {{\nfrom = module.m[7].t.x[{at}]\nto = t.y{at}\n}}\n"
+            )
+        };
+        let body = crate::hcl::parse_file(&(0..100).map(block).collect::<String>(), "x").unwrap();
+        let moves = body.blocks.iter().map(|block| Move::read(block).unwrap()).collect();
+        let tree = Tree {
+            module: Arc::new(Module { moves, ..Module::default() }),
+            dir: ".".into(),
+            children: Default::default(),
+            assumptions: Default::default(),
+        };
+        let module = ModulePath::parse("module.m[7]").unwrap();
+        let address = Address { module, resource: ResourceName::new(Mode::Managed, "t", "x") };
+        let met = Blocks::new(&tree).starting_at(&(address, Key::Index(3)));
+        let keys = Vec::from_iter(met.iter().map(|(block, _)| block.from.last_key()));
+        assert_eq!(keys, [Some(&Key::Index(3)), Some(&Key::Index(7))]);
+    }
 }

@@ -48,7 +48,7 @@ fn state_of(target: &Target, Root { info, instances, .. }: &Root) -> Option<(Str
     })?;
     let mark = match &info.lineage {
         Some(lineage) => Mark::Lineage(lineage.clone(), info.serial),
-        None => Mark::Resource(real_path(target), attributes.0.get().to_owned()),
+        None => Mark::Resource(real_path(target), attributes.text().into_owned()),
     };
     Some((info.state.clone()?, mark))
 }

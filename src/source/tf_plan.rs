@@ -95,7 +95,7 @@ fn ids(state: &State) -> BTreeMap<String, String> {
     struct Identified {
         id: String,
     }
-    let id = |it: &Attributes| serde_json::from_str::<Identified>(it.0.get()).ok();
+    let id = |it: &Attributes| serde_json::from_str::<Identified>(&it.text()).ok();
     let managed = state.resources.iter().filter(|(it, _)| it.resource.mode == Mode::Managed);
     let ids = managed.flat_map(|(address, entries)| {
         entries.iter().filter_map(move |(key, entry)| {

@@ -212,7 +212,7 @@ fn mark_repeats(setting: &mut Setting, secrets: &Regex) {
                 secrets.is_match(text) || decoded(text).is_some_and(|it| secrets.is_match(&it));
         }
         Data::List(items) => items.iter_mut().for_each(|it| mark_repeats(it, secrets)),
-        Data::Map(entries) => entries.values_mut().for_each(|it| mark_repeats(it, secrets)),
+        Data::Map(entries) => entries.iter_mut().for_each(|(_, it)| mark_repeats(it, secrets)),
         Data::Unknown(problem) if secrets.is_match(&problem.message) => {
             let message = secrets.replace_all(&problem.message, MASK).into_owned();
             Arc::make_mut(problem).message = message;

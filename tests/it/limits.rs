@@ -8,19 +8,23 @@ use std::process::{Command, Stdio};
 
 use crate::support::{Output, Project};
 
-/// Address space in KiB, with room for the allocator's 1 GiB and an evaluator's stack of 256 MiB,
-/// and seconds.
-const CAPS: &str = "ulimit -v 1800000 && ulimit -t 30 && exec \"$@\"";
+/// Address space in KiB, and seconds.
+const CAPS: &str = "ulimit -v $0 && ulimit -t 30 && exec \"$@\"";
 const MIB: u64 = 1 << 20;
 const SOUND: &str = "resource \"terraform_data\" \"sound\" {\n  input = \"intact\"\n}\n";
 
 fn capped(project: &Project, arguments: &str) -> Output {
+    capped_at(512, project, arguments)
+}
+
+fn capped_at(mib: u64, project: &Project, arguments: &str) -> Output {
     let binary = project.command(arguments);
     let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", CAPS, "sh"]).arg(binary.get_program()).args(binary.get_args());
+    shell
+        .args(["-c", CAPS, &(mib << 10).to_string()])
+        .arg(binary.get_program())
+        .args(binary.get_args());
     shell.env_clear().envs(binary.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    // Each thread would otherwise reserve address space of its own, as many as there are cores.
-    shell.envs([("MALLOC_ARENA_MAX", "1"), ("TOKIO_WORKER_THREADS", "2")]);
     shell.current_dir(project.dir()).stdin(Stdio::null()).output().unwrap().into()
 }
 
@@ -142,4 +146,46 @@ fn state_nested_too_deeply_costs_only_that_resource() {
         &format!(r#"{name}, "deep": {}"#, nested(20_000)),
     );
     fleet.project.json("plan").exits(1).counts(&[("unknown", 1), ("repair", 1)]).says("128 levels");
+}
+
+/// Just above 1 GiB, the allocator's usual reservation would succeed and leave nothing for stacks.
+#[test]
+fn many_roots_are_read_under_any_limit_on_address_space_from_512_mib() {
+    let project = Project::default();
+    project.write("tfmend.yaml", "format: 1\nroots: [{path: 'r*'}]\n");
+    for at in 0..32 {
+        project.write(format!("r{at}/main.tf"), SOUND);
+    }
+    let fleet = crate::support::Clusters::stopped(2);
+    for mib in [512, 1024, 1088, 1120, 1152, 1200, 1400] {
+        let run = capped_at(mib, &project, "plan --json").exits(0);
+        assert_eq!(run.json()["roots"].as_array().unwrap().len(), 32, "{run}");
+        capped_at(mib, &fleet.project, "plan --json").exits(0).counts(&[("repair", 2)]);
+    }
+}
+
+#[test]
+fn the_deepest_value_is_decoded_at_any_depth_of_evaluation() {
+    let template = format!("${{{}1{}}}", "(".repeat(55), ")".repeat(55));
+    let deep = format!("length([yamldecode(\"{}\"), templatefile(\"t\", {{}})])", nested(126));
+    let locals = chain("0", &format!("max({deep}, max(max(max(max(PREVIOUS)))))"), 400);
+    let uses = "resource \"terraform_data\" \"deep\" {\n  input = local.v400\n}\n";
+    let project = Project::new(&format!("{locals}{uses}"));
+    project.write("t", template);
+    capped(&project, "inspect").exits(0).says("input = 2");
+}
+
+#[test]
+fn an_endless_recursion_ends_at_its_limit() {
+    let step = format!("{}PREVIOUS{}", "abs(".repeat(20), ")".repeat(20));
+    let uses = "resource \"terraform_data\" \"deep\" {\n  input = local.v600\n}\n";
+    let project = Project::new(&format!("{}{uses}{SOUND}", chain("1", &step, 600)));
+    capped(&project, "inspect").exits(0).says("10,000 expressions").says("intact");
+}
+
+#[test]
+fn a_long_chain_of_operators_in_deep_brackets_is_evaluated() {
+    let sum = (0..60).fold("0".to_owned(), |inner, _| format!("({inner}){}", " + 1".repeat(2)));
+    let project = Project::new(&SOUND.replace("\"intact\"", &sum));
+    capped(&project, "inspect").exits(0).says("input = 120");
 }

@@ -1,7 +1,5 @@
 //! Terraform's `s3` backend.
 
-use std::collections::BTreeMap;
-
 use async_trait::async_trait;
 use http::HeaderMap;
 use url::Url;
@@ -22,7 +20,7 @@ use crate::cloud::login::{Context, Login};
 use crate::cloud::storage::{self, DEFAULT_WORKSPACE, Object, Route, Store};
 use crate::problem::Problem;
 use crate::provider::Provider;
-use crate::setting::{Data, Setting};
+use crate::setting::{Data, Entries, Setting};
 
 const SERVICE: Service = Service::new("s3", "S3");
 const DYNAMODB: Service = Service::new("dynamodb", "DynamoDB");
@@ -198,10 +196,10 @@ fn own_host(url: &Url, bucket: &str) -> Option<Url> {
 /// The backend with today's names for its settings and variables.
 fn respelled(backend: &Provider) -> Provider {
     let stated = storage::entries(backend).map(|(name, setting)| (name.clone(), setting.clone()));
-    let mut settings: BTreeMap<_, _> = stated.collect();
+    let mut settings: Entries = stated.collect();
     for (old, block, new) in MOVED {
         let Some(setting) = settings.remove(old) else { continue };
-        let empty = || Setting::new(Data::Map(BTreeMap::new()));
+        let empty = || Setting::new(Data::Map(Entries::default()));
         if let Data::Map(block) = &mut settings.entry(block.into()).or_insert_with(empty).data {
             block.entry(new.into()).or_insert(setting);
         }

@@ -163,7 +163,7 @@ pub(super) fn compute() -> Api {
 pub(super) fn provider(block: Json, env: &[(&str, &str)]) -> Provider {
     let mut settings = Setting::from_json(&block, &Origin::default());
     let Data::Map(map) = &mut settings.data else { panic!("a block is a map") };
-    for setting in map.values_mut() {
+    for (_, setting) in map {
         let Data::String(text) = setting.data.clone() else { continue };
         if text == "?" {
             *setting = Setting::unknown(Problem::new("var.x has no value").hint("Pass --var."));

@@ -6,6 +6,7 @@ mod operator;
 mod template;
 mod traversal;
 
+use super::limits::with_stack;
 use super::syntax::Form;
 use super::trial::Trial;
 use super::{
@@ -13,7 +14,7 @@ use super::{
 };
 use crate::problem::Problem;
 
-/// Evaluates `expr`, on a thread with a stack of [`STACK_SIZE`](super::STACK_SIZE).
+/// Evaluates `expr`. A thread with a stack of [`STACK_SIZE`](super::STACK_SIZE) does so fastest.
 pub fn eval(expr: &Expr, scope: &dyn Scope, budget: &Budget) -> Result<Value, Failure> {
     eval_within(expr, scope, budget, None)
 }
@@ -72,7 +73,7 @@ struct Evaluator<'a> {
 
 impl Evaluator<'_> {
     fn eval(self, expr: &Expr) -> Result<Value, Failure> {
-        match self.eval_form(expr) {
+        match with_stack(|| self.eval_form(expr)) {
             Ok(mut value) => {
                 if self.scope.dialect() == Dialect::Legacy {
                     value = legacy::without_octal(value);

@@ -1,7 +1,8 @@
 //! References, attributes, indexes and splats.
 
 use super::Evaluator;
-use crate::hcl::syntax::Step;
+use crate::hcl::syntax::{Form, Step};
+use crate::hcl::value::Recipe;
 use crate::hcl::{Access, Dialect, Failure, Kind, Reference, Type, Value};
 use crate::problem::{Place, Problem};
 use crate::setting::Marks;
@@ -64,7 +65,24 @@ impl Evaluator<'_> {
         Ok(reached)
     }
 
+    /// Each instance of a block may splat one list, only to take its own element.
     fn splat(self, value: &Value, each: &[Step]) -> Result<Value, Failure> {
+        let Some(path) = value.as_items().and_then(|_| constant_path(each)) else {
+            return self.splat_afresh(value, each);
+        };
+        let (is_legacy, is_tried) = (self.scope.dialect() == Dialect::Legacy, self.trial.is_some());
+        let recipe = Recipe::Splat { path, is_legacy, is_tried, wants_type: self.wants_type };
+        let all = value.derive(recipe, |bare| self.splat_afresh(bare, each));
+        match all.map_err(|failure| failure.marked(&value.marks))? {
+            // The reason for a new unknown may name this value's origin.
+            all if all.first_unknown().is_some() && value.first_unknown().is_none() => {
+                self.splat_afresh(value, each)
+            }
+            all => Ok(all),
+        }
+    }
+
+    fn splat_afresh(self, value: &Value, each: &[Step]) -> Result<Value, Failure> {
         let items = match &value.kind {
             Kind::Unknown(_) => return Ok(value.clone()),
             Kind::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => {
@@ -94,6 +112,19 @@ impl Evaluator<'_> {
             _ => Value::tuple(results),
         })
     }
+}
+
+/// Spells out steps that mean the same wherever they are evaluated.
+fn constant_path(steps: &[Step]) -> Option<String> {
+    let spelt = steps.iter().map(|step| match step {
+        Step::Attribute(name) => Some(format!(".{name:?}")),
+        Step::Index(key) => match key.form() {
+            Form::Literal(key) if !key.has_padded() => Some(format!("[{}]", key.to_json().ok()?)),
+            _ => None,
+        },
+        Step::Splat(each) => Some(format!("({})", constant_path(each)?)),
+    });
+    spelt.collect()
 }
 
 fn picks(splat: Option<&Step>) -> Option<&str> {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use hcl_edit::parser;
 
+use super::limits::with_stack;
 use super::{Body, Expr};
 use crate::problem::{Place, Problem};
 use lower::Lowering;
@@ -31,9 +32,11 @@ pub fn parse_expression(text: &str, place: Place) -> Result<Expr, Problem> {
 /// Parses a template with no quotes round it. A lone `${x}` keeps the type of `x`.
 pub fn parse_template(text: &str, place: Place) -> Result<Expr, Problem> {
     let source = Source::new(text, place, Start::Template)?;
-    let template =
-        parser::parse_template(&source.prepared.text).map_err(|error| source.refuse(&error))?;
-    template::lower(&Lowering::new(&source), &template, template::Style::Lines, source.place(0))
+    with_stack(|| {
+        let template =
+            parser::parse_template(&source.prepared.text).map_err(|error| source.refuse(&error))?;
+        template::lower(&Lowering::new(&source), &template, template::Style::Lines, source.place(0))
+    })
 }
 
 /// The text being parsed, and the way back from the parser's offsets to its lines.
@@ -55,8 +58,11 @@ impl<'a> Source<'a> {
     }
 
     fn body(&self) -> Result<Body, Problem> {
-        let body = parser::parse_body(&self.prepared.text).map_err(|error| self.refuse(&error))?;
-        Lowering::new(self).body(&body)
+        with_stack(|| {
+            let body =
+                parser::parse_body(&self.prepared.text).map_err(|error| self.refuse(&error))?;
+            Lowering::new(self).body(&body)
+        })
     }
 
     fn place(&self, offset: usize) -> Place {

@@ -1,5 +1,6 @@
 //! Values: typed as Terraform types them, unknown leaf by leaf, and aware of where they came from.
 
+mod derived;
 pub(super) mod loose;
 pub(super) mod order;
 mod typing;
@@ -15,6 +16,8 @@ use super::number::{COUNT_BITS, Number};
 use super::{Failure, Type, limits};
 use crate::problem::{Place, Problem};
 use crate::setting::{Marks, Origin, Via};
+use derived::Derived;
+pub(super) use derived::Recipe;
 use loose::Guise;
 use typing::Typing;
 
@@ -57,6 +60,7 @@ pub struct Contents<T> {
     elements: T,
     summary: Summary,
     structure: OnceLock<Type>,
+    derived: Derived,
 }
 
 #[derive(Debug, Default)]
@@ -99,14 +103,24 @@ impl Summary {
 fn items(elements: impl IntoIterator<Item = Value>) -> Items {
     let elements = Vec::from_iter(elements);
     let summary = Summary::of(elements.iter(), 0);
-    Arc::new(Contents { elements, summary, structure: OnceLock::new() })
+    Arc::new(Contents {
+        elements,
+        summary,
+        structure: OnceLock::new(),
+        derived: Derived::default(),
+    })
 }
 
 fn entries<K: Into<Arc<str>>>(elements: impl IntoIterator<Item = (K, Value)>) -> Entries {
     let elements: BTreeMap<_, _> =
         elements.into_iter().map(|(key, value)| (normalized(key.into()), value)).collect();
     let summary = Summary::of(elements.values(), elements.keys().map(|key| key.len()).sum());
-    Arc::new(Contents { elements, summary, structure: OnceLock::new() })
+    Arc::new(Contents {
+        elements,
+        summary,
+        structure: OnceLock::new(),
+        derived: Derived::default(),
+    })
 }
 
 fn flagged<T>(mut fresh: Arc<Contents<T>>, typing: Typing) -> Arc<Contents<T>> {

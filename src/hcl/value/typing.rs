@@ -39,7 +39,9 @@ impl Value {
     #[must_use]
     pub fn list_or_set(self) -> Self {
         match self.kind {
-            Kind::List(..) | Kind::Tuple(_) => self.rebuilt(Typing::ListOrSet, &Self::clone),
+            Kind::List(..) | Kind::Tuple(_) if !self.may_be_set() => {
+                self.rebuilt(Typing::ListOrSet, &Self::clone)
+            }
             _ => self,
         }
     }

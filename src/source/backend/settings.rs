@@ -1,6 +1,5 @@
 //! A backend's settings: its block, then what `terraform init` recorded, then `--backend-config`.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::Value as Json;
@@ -117,7 +116,7 @@ impl Settings {
             setting.marks.sensitive = is_secret(name);
             (name.clone(), setting)
         };
-        let settings: BTreeMap<_, _> = self.values.iter().map(setting).collect();
+        let settings = self.values.iter().map(setting).collect();
         Provider {
             label: format!("the {} backend", self.kind),
             settings: Setting::new(Data::Map(settings)),

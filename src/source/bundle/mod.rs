@@ -14,7 +14,7 @@ use super::checkout::Checkout;
 use super::config::is_config;
 use super::layout::{clean, file_names, shown};
 use super::root::Purpose;
-use super::variables::{Searches, find_in_scripts};
+use super::variables::{Passing, Searches, find_in_scripts};
 use super::{Inputs, Root, Target, VariableInput, terragrunt};
 use crate::problem::{Place, Problem};
 use crate::text::{self, MIB};
@@ -86,7 +86,8 @@ impl Bundle {
         };
         let script = |name: &str| {
             let searches = searches.around(&target.path, checkout);
-            find_in_scripts(&searches, &target.path, checkout, |script| script.passes(name))
+            let what = Passing::Variable(name.to_owned());
+            find_in_scripts(&searches, &target.path, checkout, &what, |script| script.passes(name))
         };
         let summary = Summary::parse(&text, source)?;
         let mut root = summary.into_root(target, purpose, &outline, script)?;

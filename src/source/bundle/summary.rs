@@ -222,7 +222,7 @@ impl Resource {
         let url = self.url.as_deref().or(host).map(workspace_of);
         let state = to_raw_value(&json!({"id": id, "url": url}))
             .map_err(|error| Problem::new(format!("Cannot keep a resource's id: {error}")))?;
-        Ok(Standing::Created(Attributes(state.into())))
+        Ok(Standing::Created(Attributes::from(state)))
     }
 }
 
@@ -249,7 +249,7 @@ fn forget_references(setting: &mut Setting) {
             setting.data = Data::Unknown(Arc::new(problem));
         }
         Data::List(items) => items.iter_mut().for_each(forget_references),
-        Data::Map(entries) => entries.values_mut().for_each(forget_references),
+        Data::Map(entries) => entries.iter_mut().for_each(|(_, it)| forget_references(it)),
         _ => {}
     }
 }

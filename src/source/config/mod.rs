@@ -19,8 +19,8 @@ pub use declarations::{Call, Output, ProviderName, ProviderUse, Repetition, Reso
 pub use files::{is_config, is_override, parse_given_hcl, parse_hcl};
 pub use json::parse_constants;
 pub use module::{Module, without_host};
-pub use moved::Move;
+pub use moved::{Endpoint, Move};
 pub use shelf::Shelf;
 pub use tool::Tool;
 pub use tree::{Loader, Source, Sources, Tree};
-pub use variable::{Conversion, Variable};
+pub use variable::Variable;

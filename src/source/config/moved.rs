@@ -13,6 +13,7 @@ pub struct Move {
 }
 
 /// A module or resource, named from the module that holds the block.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Endpoint {
     pub modules: Vec<(Arc<str>, Key)>,
     pub resource: Option<(ResourceName, Key)>,
@@ -70,7 +71,7 @@ impl Endpoint {
         Some(Self { modules, resource })
     }
 
-    fn last_key(&self) -> Option<&Key> {
+    pub fn last_key(&self) -> Option<&Key> {
         let resource = self.resource.as_ref().map(|(_, key)| key);
         resource.or(self.modules.last().map(|(_, key)| key))
     }

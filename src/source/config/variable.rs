@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::blocks::{arguments, check_known, invalid};
 use super::declarations::flag;
-use crate::hcl::{self, Block, Constraint, Expr, Failure, Kind, Value};
+use crate::hcl::{self, Block, Constraint, Expr, Value};
 use crate::problem::{Place, Problem};
 use crate::setting::{Origin, Via};
 
@@ -27,11 +27,6 @@ pub struct Variable {
     unreadable: Option<Arc<Problem>>,
     pub place: Place,
 }
-
-/// The last collection that a variable was given, and what it became. A module with `for_each`
-/// often gives every instance the same big one.
-#[derive(Default)]
-pub struct Conversion(Option<(Kind, Value)>);
 
 impl Variable {
     pub fn read(name: &str, block: &Block) -> Result<Self, Problem> {
@@ -64,8 +59,7 @@ impl Variable {
             (self.constant(&default.expr, &Via::Default(self.label.clone())), default.place)
         });
         let default = given.or_else(|| Some((self.default.take()?, block.place.clone())));
-        self.default =
-            default.map(|(value, place)| self.convert(&value, &place, &mut Conversion::default()));
+        self.default = default.map(|(value, place)| self.convert(&value, &place));
         Ok(())
     }
 
@@ -97,13 +91,8 @@ impl Variable {
 
     /// The variable's value when it is given `value` at `place`.
     pub fn accept(&self, value: &Value, place: &Place) -> Value {
-        self.accept_after(&mut Conversion::default(), value, place)
-    }
-
-    /// As [`Self::accept`], for a variable that is given a value many times.
-    pub fn accept_after(&self, last: &mut Conversion, value: &Value, place: &Place) -> Value {
         match &self.default {
-            _ if self.nullable || !value.is_null() => self.convert(value, place, last),
+            _ if self.nullable || !value.is_null() => self.convert(value, place),
             Some(default) => default.clone().marked(&value.marks),
             None => Value::unknown(invalid(&format!("{} may not be null", self.label), place)),
         }
@@ -116,10 +105,9 @@ impl Variable {
         value
     }
 
-    fn convert(&self, value: &Value, place: &Place, last: &mut Conversion) -> Value {
+    fn convert(&self, value: &Value, place: &Place) -> Value {
         let converted = match (&self.unreadable, &self.constraint) {
             (Some(reason), _) => Ok(Value::unknown(reason.clone())),
-            (None, Some(to)) if value.length().is_some() => last.apply(to, value),
             (None, Some(to)) => to.apply(value),
             (None, None) => Ok(value.clone()),
         };
@@ -129,28 +117,5 @@ impl Variable {
         });
         value.marks.sensitive |= self.sensitive;
         value
-    }
-}
-
-impl Conversion {
-    fn apply(&mut self, constraint: &Constraint, value: &Value) -> Result<Value, Failure> {
-        let converted = match &self.0 {
-            Some((given, converted)) if is_shared(given, &value.kind) => converted.clone(),
-            _ => constraint.apply(&Value::new(value.kind.clone()))?,
-        };
-        self.0 = Some((value.kind.clone(), converted.clone()));
-        Ok(value.pass_on(converted))
-    }
-}
-
-fn is_shared(left: &Kind, right: &Kind) -> bool {
-    match (left, right) {
-        (Kind::List(_, left), Kind::List(_, right))
-        | (Kind::Set(_, left), Kind::Set(_, right))
-        | (Kind::Tuple(left), Kind::Tuple(right)) => Arc::ptr_eq(left, right),
-        (Kind::Map(_, left), Kind::Map(_, right)) | (Kind::Object(left), Kind::Object(right)) => {
-            Arc::ptr_eq(left, right)
-        }
-        _ => false,
     }
 }

@@ -15,8 +15,8 @@ mod scope;
 mod sources;
 mod trace;
 
-use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -29,7 +29,7 @@ pub use sources::with_computed_sources;
 use super::Inputs;
 use super::address::{Key, ModulePath, ResourceName};
 use super::checkout::Checkout;
-use super::config::{Call, Conversion, ProviderName, Tool, Tree, Variable};
+use super::config::{Call, ProviderName, Tool, Tree};
 use super::layout::Layout;
 use super::root::Purpose;
 use super::state::State;
@@ -57,7 +57,6 @@ pub struct Evaluator<'a> {
     root: Rc<Frame<'a>>,
     /// Kept here because a frame owns its caller, and so cannot own its children too.
     children: Memo<(ModulePath, &'a str), Expanded<Rc<Frame<'a>>>>,
-    conversions: RefCell<HashMap<*const Variable, Conversion>>,
     module_instances: Cell<usize>,
     resource_instances: Cell<usize>,
 }
@@ -109,7 +108,6 @@ impl<'a> Evaluator<'a> {
             tool: Tool::of(context.layout),
             root: Rc::new(Frame::new(ModulePath::default(), tree, None)),
             children: Memo::default(),
-            conversions: RefCell::default(),
             module_instances: Cell::new(0),
             resource_instances: Cell::new(0),
         }

@@ -37,8 +37,8 @@ pub fn attributes(
         Problem::new("A resource's attributes in state cannot be read")
             .hint("Restore the state from a backup.")
     };
-    let all: BTreeMap<String, &RawValue> =
-        serde_json::from_str(entry.attributes.0.get()).map_err(damaged)?;
+    let text = entry.attributes.text();
+    let all: BTreeMap<String, &RawValue> = serde_json::from_str(&text).map_err(damaged)?;
     let wanted = all.into_iter().filter(|(name, _)| wanted(name));
     wanted
         .map(|(name, raw)| {

@@ -101,9 +101,7 @@ impl<'e, 'a> ModuleScope<'e, 'a> {
             Some(expr) => {
                 let value = scope.enter(&caller.frame).with(&caller.iteration).value(expr, budget);
                 let value = scope.trace().assigned(value, expr.place());
-                let mut conversions = self.evaluator.conversions.borrow_mut();
-                let last = conversions.entry(std::ptr::from_ref(variable)).or_default();
-                variable.accept_after(last, &value, expr.place())
+                variable.accept(&value, expr.place())
             }
             None => default_of(variable, &caller.call.place),
         };

@@ -20,7 +20,7 @@ pub fn nest(flat: &Flat) -> serde_json::Result<Attributes> {
     }
     let members = flat.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
     let object: BTreeMap<_, _> = children(&members, |_| true);
-    Ok(Attributes(serde_json::value::to_raw_value(&object)?.into()))
+    Ok(serde_json::value::to_raw_value(&object)?.into())
 }
 
 fn collection(members: &Members) -> Json {

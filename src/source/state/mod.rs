@@ -1,17 +1,20 @@
 //! Terraform state: which instances exist, and what was last recorded about each.
 
+mod document;
 mod flat;
+mod packed;
 mod shown;
 mod v3;
 mod v4;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufReader, Read};
 use std::path::Path;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::Deserializer;
 use serde_json::error::Category;
 
+use self::document::Document;
 pub use self::shown::Planned;
 use super::Attributes;
 use super::address::{Address, Key};
@@ -55,18 +58,6 @@ pub struct Entry {
     pub sensitive: Vec<Vec<String>>,
 }
 
-/// What tells a state's format, and the files that are mistaken for state.
-#[derive(Deserialize)]
-struct Header {
-    version: Option<u64>,
-    serial: Option<u64>,
-    lineage: Option<String>,
-    terraform_version: Option<String>,
-    encrypted_data: Option<IgnoredAny>,
-    format_version: Option<IgnoredAny>,
-    backend: Option<IgnoredAny>,
-}
-
 impl Contents {
     pub fn plain(self, place: &Place) -> Result<State, Problem> {
         match self {
@@ -78,8 +69,8 @@ impl Contents {
     }
 
     pub fn read(path: &Path) -> Result<Self, Problem> {
-        let parse = |text: &str| Self::parse(text, &Place::file(path.display()));
-        text::read_with(path, SIZE_LIMIT, parse).map_err(|problem| match path.is_file() {
+        let parse = |text: &mut dyn Read| Self::parse(text, &Place::file(path.display()));
+        text::stream(path, SIZE_LIMIT, parse).map_err(|problem| match path.is_file() {
             true => problem.hint(SAVE),
             false => problem,
         })?
@@ -91,30 +82,33 @@ impl Contents {
         if bytes.len() as u64 > SIZE_LIMIT {
             return Err(refuse(Problem::new("The state is over the limit of 2 GiB")));
         }
-        Self::parse(&text::decode(bytes).map_err(refuse)?, place)
+        text::stream_from(bytes, SIZE_LIMIT, |text| Self::parse(text, place)).map_err(refuse)?
     }
 
     /// Blank text is an empty state, as it is to Terraform.
-    fn parse(text: &str, place: &Place) -> Result<Self, Problem> {
-        if text.trim().is_empty() {
+    fn parse(text: &mut dyn Read, place: &Place) -> Result<Self, Problem> {
+        let mut json = serde_json::Deserializer::from_reader(BufReader::new(text));
+        if json.end().is_ok() {
             return Ok(Self::Plain(State::default()));
         }
         let refuse = |message: &str, hint| Err(Problem::new(message).at(place.clone()).hint(hint));
-        let header: Header = serde_json::from_str(text).map_err(|error| damaged(&error, place))?;
+        let mut document = Document::default();
+        let read = json.deserialize_map(&mut document).and_then(|()| json.end());
+        read.map_err(|error| damaged(&error, place))?;
         let mut plan = None;
-        let resources = match header.version {
-            _ if header.encrypted_data.is_some() => return Ok(Self::Encrypted),
-            _ if header.format_version.is_some() => {
-                shown::read(text, place).map(|(resources, planned)| {
+        let resources = match document.version {
+            _ if document.encrypted_data.is_some() => return Ok(Self::Encrypted),
+            _ if document.format_version.is_some() => {
+                shown::read(document.shown, place).map(|(resources, planned)| {
                     plan = planned;
                     resources
                 })
             }
-            _ if header.backend.is_some() => {
+            _ if document.backend.is_some() => {
                 return refuse("This is Terraform's record of its backend, not state", PULL);
             }
-            Some(4) => v4::resources(text),
-            Some(3) => v3::resources(text),
+            Some(4) => v4::resources(document.v4.unwrap_or_default().0),
+            Some(3) => v3::resources(document.v3),
             Some(other) => {
                 let message = format!("The state has version {other}; only 3 and 4 can be read");
                 return refuse(&message, PULL);
@@ -122,18 +116,18 @@ impl Contents {
             None => return refuse("This is not Terraform state: it has no version", PULL),
         };
         let resources = resources.map_err(|error| damaged(&error, place))?;
-        let release = header.terraform_version.as_ref().and_then(|version| {
+        let release = document.terraform_version.as_ref().and_then(|version| {
             let mut numbers = version.split('.').map(|number| number.parse().ok());
             numbers.next()?.zip(numbers.next()?)
         });
-        let dialect = match header.version {
+        let dialect = match document.version {
             Some(3) => Some(Dialect::Legacy),
             _ if release >= Some((0, 15)) => Some(Dialect::Current),
             _ => None,
         };
         Ok(Self::Plain(State {
-            serial: header.serial,
-            lineage: header.lineage,
+            serial: document.serial,
+            lineage: document.lineage,
             dialect,
             release,
             resources,
@@ -191,7 +185,7 @@ mod tests {
 
     fn parse(text: &str) -> Result<State, Problem> {
         let place = Place::file("s.tfstate");
-        Contents::parse(text, &place)?.plain(&place)
+        Contents::of_bytes(text.as_bytes(), &place)?.plain(&place)
     }
 
     fn addresses(state: &State) -> Vec<String> {
@@ -218,6 +212,28 @@ mod tests {
         let found: Vec<_> = entries.map(|entry| entry.attributes.json().unwrap()).collect();
         assert_eq!(found, [json!({"a": []}), json!({"id": u64::MAX})]);
         assert_eq!(state.serial, Some(7));
+    }
+
+    #[test]
+    fn many_instances_take_a_fraction_of_their_text_and_read_back_whole() {
+        let sample = include_str!("../../../tests/data/samples/google-vm-6.7.0/terraform.tfstate");
+        let sample: serde_json::Value = sample.parse().unwrap();
+        let sample = sample["resources"][0]["instances"][0]["attributes"].to_string();
+        let attributes = |at: usize| -> serde_json::Value {
+            sample.replace("vm-0", &format!("vm-é{at}")).parse().unwrap()
+        };
+        let instance = |at| json!({"index_key": at, "attributes": attributes(at)});
+        let resource = |instances: Vec<_>| json!({"mode": "managed", "type": "t", "name": "n", "instances": instances});
+        let counted = vec![resource((0..200).map(instance).collect())];
+        let apart = (0..200).map(|at| resource(vec![instance(at)])).collect();
+        for resources in [counted, apart] {
+            let state = parse(&format!("{:#}", json!({"version": 4, "resources": resources})));
+            let entries = state.unwrap().resources.into_values().flat_map(BTreeMap::into_values);
+            let all = Vec::from_iter(entries.map(|entry| entry.attributes));
+            let read = all.iter().map(|it| it.json().unwrap());
+            assert!(read.eq((0..200).map(attributes)));
+            assert!(all.iter().map(Attributes::size).sum::<usize>() < 200 * sample.len() / 5);
+        }
     }
 
     #[test]
@@ -273,6 +289,9 @@ mod tests {
             (r#"{"version": 4, "resources": "SECRET"}"#, "not laid out"),
             (twice, "not laid out"),
             (r#"{"version": 5}"#, "version 5"),
+            (r#"{"version": 5, "resources": "SECRET"}"#, "version 5"),
+            (r#"{"version": 4, "resources": [], "resources": []}"#, "not laid out"),
+            ("{\"version\": 4}\n\nSECRET", "not valid JSON (s.tfstate:3)"),
             ("{}", "no version"),
             (r#"{"encrypted_data": "SECRET"}"#, "tofu state pull"),
             (r#"{"format_version": "1.0", "values": "SECRET"}"#, "not laid out"),

@@ -6,11 +6,13 @@ use serde::Deserialize;
 use serde::de::{Error, IgnoredAny};
 use serde_json::Value as Json;
 
+use super::packed::{Pack, Packed};
 use super::v4::IndexKey;
 use super::{Entry, Resources, insert};
 use crate::problem::Place;
 use crate::source::Attributes;
 use crate::source::address::{Address, Key, Mode, ModulePath, ResourceName};
+use crate::source::attributes::Packer;
 
 /// What a plan holds beside state. It has no `Debug` of its values, since they may be secrets.
 pub struct Planned {
@@ -29,28 +31,31 @@ impl std::fmt::Debug for Planned {
     }
 }
 
-#[derive(Deserialize)]
-struct File {
-    values: Option<Values>,
+#[derive(Default)]
+pub struct File {
+    pub values: Option<Values>,
     /// What a plan started from. Its `planned_values` do not exist yet.
-    prior_state: Option<Box<File>>,
-    #[serde(default)]
-    resource_changes: Vec<ResourceChange>,
-    variables: Option<BTreeMap<String, Variable>>,
-    planned_values: Option<IgnoredAny>,
-    #[serde(default)]
-    configuration: Configuration,
+    pub prior_state: Option<PriorState>,
+    pub resource_changes: Vec<ResourceChange>,
+    pub variables: Option<BTreeMap<String, Variable>>,
+    pub planned_values: Option<IgnoredAny>,
+    pub configuration: Configuration,
 }
 
 #[derive(Deserialize)]
-struct Variable {
+pub struct PriorState {
+    values: Option<Values>,
+}
+
+#[derive(Deserialize)]
+pub struct Variable {
     #[serde(default)]
     value: Json,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Configuration {
+pub struct Configuration {
     root_module: Declarations,
 }
 
@@ -67,7 +72,7 @@ struct Declaration {
 }
 
 #[derive(Deserialize)]
-struct Values {
+pub struct Values {
     #[serde(default)]
     root_module: Module,
 }
@@ -76,7 +81,7 @@ struct Values {
 #[serde(default)]
 struct Module {
     address: String,
-    resources: Vec<Object>,
+    resources: Packed<Object>,
     child_modules: Vec<Module>,
 }
 
@@ -98,7 +103,7 @@ struct Object {
 }
 
 #[derive(Deserialize)]
-struct ResourceChange {
+pub struct ResourceChange {
     address: String,
     change: Change,
 }
@@ -117,8 +122,13 @@ struct After {
     id: Json,
 }
 
-pub fn read(text: &str, place: &Place) -> serde_json::Result<(Resources, Option<Planned>)> {
-    let mut file: File = serde_json::from_str(text)?;
+impl Pack for Object {
+    fn pack(&mut self, packer: &mut Packer) {
+        packer.pack(&self.r#type, &mut self.values);
+    }
+}
+
+pub fn read(mut file: File, place: &Place) -> serde_json::Result<(Resources, Option<Planned>)> {
     let planned = file.planned(place);
     // A plan lists what it would import as if Terraform managed it already.
     let imports = file.resource_changes.into_iter().filter(|it| it.change.importing.is_some());
@@ -129,7 +139,7 @@ pub fn read(text: &str, place: &Place) -> serde_json::Result<(Resources, Option<
     while let Some(module) = modules.pop() {
         let path = ModulePath::parse(&module.address)
             .ok_or_else(|| Error::custom("a module address is malformed"))?;
-        for object in module.resources {
+        for object in module.resources.0 {
             if object.deposed_key.is_none() && !imports.contains(&object.address) {
                 object.add_to(&mut resources, &path)?;
             }

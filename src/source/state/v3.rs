@@ -9,13 +9,7 @@ use super::{Entry, Resources, flat, insert};
 use crate::source::address::{Address, Key, Mode, ModulePath, ResourceName};
 
 #[derive(Deserialize)]
-struct File {
-    #[serde(default)]
-    modules: Vec<Module>,
-}
-
-#[derive(Deserialize)]
-struct Module {
+pub struct Module {
     /// Starts with "root".
     path: Vec<String>,
     #[serde(default)]
@@ -35,10 +29,9 @@ struct Object {
     tainted: bool,
 }
 
-pub fn resources(text: &str) -> serde_json::Result<Resources> {
-    let file: File = serde_json::from_str(text)?;
+pub fn resources(modules: Vec<Module>) -> serde_json::Result<Resources> {
     let mut resources = Resources::new();
-    for module in file.modules {
+    for module in modules {
         let calls = module.path.iter().skip(1);
         let path = calls.fold(ModulePath::default(), |path, name| {
             path.child(name.as_str().into(), Key::Single)

@@ -4,24 +4,21 @@ use serde::Deserialize;
 use serde::de::Error;
 use serde_json::Value as Json;
 
+use super::packed::{Pack, Packed};
 use super::{Entry, Resources, flat, insert};
 use crate::source::Attributes;
 use crate::source::address::{Address, Key, Mode, ModulePath, ResourceName};
+use crate::source::attributes::Packer;
 
 #[derive(Deserialize)]
-struct File {
-    resources: Option<Vec<Resource>>,
-}
-
-#[derive(Deserialize)]
-struct Resource {
+pub struct Resource {
     #[serde(default)]
     module: String,
     mode: String,
     r#type: String,
     name: String,
     #[serde(default)]
-    instances: Vec<Object>,
+    instances: Packed<Object>,
 }
 
 #[derive(Deserialize)]
@@ -72,10 +69,26 @@ impl From<Vec<PathStep>> for SensitivePath {
     }
 }
 
-pub fn resources(text: &str) -> serde_json::Result<Resources> {
-    let file: File = serde_json::from_str(text)?;
+impl Pack for Resource {
+    fn pack(&mut self, packer: &mut Packer) {
+        let all = self.instances.0.iter_mut().filter_map(|it| it.attributes.as_mut());
+        all.for_each(|attributes| packer.pack(&self.r#type, attributes));
+    }
+}
+
+/// The instances in one list are all of one type.
+impl Pack for Object {
+    /// A short list is better packed against another resource.
+    const SKIPPED: usize = 64;
+
+    fn pack(&mut self, packer: &mut Packer) {
+        self.attributes.iter_mut().for_each(|attributes| packer.pack("", attributes));
+    }
+}
+
+pub fn resources(all: Vec<Resource>) -> serde_json::Result<Resources> {
     let mut resources = Resources::new();
-    for resource in file.resources.unwrap_or_default() {
+    for resource in all {
         let mode = match resource.mode.as_str() {
             "managed" => Mode::Managed,
             "data" => Mode::Data,
@@ -85,7 +98,7 @@ pub fn resources(text: &str) -> serde_json::Result<Resources> {
             .ok_or_else(|| Error::custom("a module address is malformed"))?;
         let address =
             Address { module, resource: ResourceName::new(mode, &resource.r#type, &resource.name) };
-        for object in resource.instances {
+        for object in resource.instances.0 {
             if object.deposed.as_ref().is_none_or(String::is_empty) {
                 let (key, entry) = object.into_entry()?;
                 insert(&mut resources, &address, key, entry)?;

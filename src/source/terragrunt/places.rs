@@ -121,7 +121,7 @@ impl Places {
         setting.marks.doubt = own.or_else(|| doubt.cloned());
         match &mut setting.data {
             Data::List(items) => items.iter_mut().for_each(|item| self.setting(item, doubt)),
-            Data::Map(entries) => entries.values_mut().for_each(|it| self.setting(it, doubt)),
+            Data::Map(entries) => entries.iter_mut().for_each(|(_, it)| self.setting(it, doubt)),
             Data::Unknown(problem) => *problem = Arc::new(self.problem(problem)),
             Data::Null | Data::Bool(_) | Data::Number(_) | Data::String(_) => {}
         }

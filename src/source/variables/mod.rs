@@ -4,16 +4,20 @@
 //! marks the variables with them.
 
 mod file;
+mod found;
 mod nearby;
 mod script;
+mod scripts;
 mod source;
 mod suspicion;
 mod unloaded;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use nearby::{Searches, find_in_scripts};
+pub use scripts::Passing;
 use serde_json::Value as Json;
 
 use super::checkout::Checkout;
@@ -153,7 +157,8 @@ pub fn resolve(
 
     let is_open = given.values().any(|(_, source)| *source != Source::Stated);
     let searches = if is_open { from.searches.around(&layout.root, checkout) } else { Vec::new() };
-    let mut unloaded = unloaded::find(root, &layout.root, &searches, &loaded, checkout);
+    let mut unloaded =
+        unloaded::find(root, &layout.root, &searches, from.searches, &loaded, checkout);
     let suspicion = Suspicion {
         dir: &layout.root,
         checkout,
@@ -161,6 +166,7 @@ pub fn resolve(
         loaded: &loaded,
         unloaded: &unloaded,
         named: named.iter().filter_map(VariableInput::as_file).collect(),
+        unseen_file: OnceCell::new(),
         incoming: nearby::outdated(&searches, checkout),
         wrapper_passes_files: supplied.passes_files,
         trusts_defaults: inputs.trust_defaults,

@@ -1,14 +1,17 @@
 //! Finds the variable files and the scripts round a root, which hint at what Terraform is given.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use regex::Regex;
 use walkdir::{DirEntry, WalkDir};
 
-use super::file::VariableFile;
+use super::found::{Files, Found};
 use super::script::{self, Script};
+use super::scripts::{Passing, Scripts};
 use crate::assumption::Assumptions;
 use crate::problem::Place;
 use crate::source::checkout::Checkout;
@@ -16,25 +19,40 @@ use crate::source::config::is_config;
 use crate::source::layout::{FILE_LIMIT, FLEET_FILE, file_names, reach, shown};
 use crate::text;
 
-/// The directories that have been searched in one run, by their paths without links.
+/// What has been looked at in one run, by paths without links.
 #[derive(Default)]
-pub struct Searches(Mutex<HashMap<PathBuf, Arc<OnceLock<Arc<Search>>>>>);
+pub struct Searches {
+    under: Once<PathBuf, Arc<Search>>,
+    is_root: Once<PathBuf, bool>,
+    /// By directory, and by the further ending that counts there.
+    beside: Once<(PathBuf, Option<OsString>), Arc<Files>>,
+}
+
+/// Results that are worked out once each, whichever root asks first.
+struct Once<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
 /// What lies under one directory, outside the roots below it.
 pub struct Search {
     pub dir: PathBuf,
     pub is_root: bool,
-    pub files: Vec<Found>,
+    pub files: Files,
     script_paths: Vec<PathBuf>,
-    scripts: OnceLock<Vec<Script>>,
+    scripts: OnceLock<Scripts>,
 }
 
-/// A variable file, which is read once however many roots ask.
-pub struct Found {
-    pub path: PathBuf,
-    /// Whether a hidden directory, or one with Terraform settings of its own, holds it.
-    pub is_tucked_away: bool,
-    contents: OnceLock<Option<VariableFile>>,
+impl<K, V> Default for Once<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Once<K, V> {
+    fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = Arc::clone(slots.entry(key).or_default());
+        drop(slots);
+        slot.get_or_init(compute).clone()
+    }
 }
 
 impl Searches {
@@ -43,69 +61,75 @@ impl Searches {
         let (root, top) = (&*root.canonicalize().unwrap_or_else(|_| root.into()), checkout.top());
         let in_repository = |dir: &&Path| top.is_some_and(|top| dir.starts_with(top));
         let above = root.ancestors().skip(1).take_while(in_repository);
-        let above = above.filter(|dir| Some(*dir) == top || holds(dir) == Holds::Root);
-        [root].into_iter().chain(above).map(|dir| self.under(dir)).collect()
+        let is_root = |dir: &Path| self.is_root.get(dir.into(), || holds(dir) == Holds::Root);
+        let above = above.filter(|dir| Some(*dir) == top || is_root(dir));
+        let under = |dir: &Path| self.under.get(dir.into(), || Arc::new(Search::new(dir)));
+        [root].into_iter().chain(above).map(under).collect()
     }
 
-    fn under(&self, dir: &Path) -> Arc<Search> {
-        let mut searches = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let search = Arc::clone(searches.entry(dir.to_owned()).or_default());
-        drop(searches);
-        Arc::clone(search.get_or_init(|| Arc::new(Search::new(dir))))
+    /// The variable files in the directory of one, and those that end as it does, as in `dev.json`.
+    pub(super) fn beside(&self, file: &Path) -> Arc<Files> {
+        let dir = file.parent().unwrap_or(file);
+        let ending = file.extension().filter(|_| !is_variable_file(file));
+        let is_alike = |other: &Path| ending.is_some() && other.extension() == ending;
+        self.beside.get((dir.into(), ending.map(OsString::from)), || {
+            let found = files_in(dir, |other| is_variable_file(other) || is_alike(other));
+            let found = found.filter(|it| is_variable_file(&it.path) || it.contents().is_some());
+            Arc::new(Files::new(found.collect()))
+        })
     }
 }
 
 impl Search {
     fn new(dir: &Path) -> Self {
         let (mut files, mut script_paths) = (Vec::new(), Vec::new());
+        let hiding = Once::<PathBuf, _>::default();
+        let hides =
+            |dir: &Path| hiding.get(dir.into(), || is_hidden(dir) || holds(dir) != Holds::Nothing);
         let entries = WalkDir::new(dir).sort_by_file_name().into_iter();
         let entries = entries.filter_entry(|entry| entry.depth() == 0 || !is_foreign(entry));
         for path in entries.flatten().map(DirEntry::into_path) {
             if is_variable_file(&path) {
                 let mut between = path.ancestors().skip(1).take_while(|above| *above != dir);
-                let is_tucked_away = between.any(|it| is_hidden(it) || holds(it) != Holds::Nothing);
+                let is_tucked_away = between.any(hides);
                 files.push(Found::new(path, is_tucked_away));
             } else if path.is_symlink() && path.is_dir() {
                 // It may lead to a vast tree, so only its own files are looked at.
-                files.extend(
-                    files_in(&path, is_variable_file).filter(|_| holds(&path) != Holds::Root),
-                );
+                if holds(&path) != Holds::Root {
+                    files.extend(files_in(&path, is_variable_file));
+                }
             } else if script::may_be_one(&path) {
                 script_paths.push(path);
             }
         }
         let is_root = holds(dir) == Holds::Root;
-        Self { dir: dir.to_owned(), is_root, files, script_paths, scripts: OnceLock::new() }
+        Self {
+            dir: dir.to_owned(),
+            is_root,
+            files: Files::new(files),
+            script_paths,
+            scripts: OnceLock::new(),
+        }
     }
 
-    /// Those that pass variables.
-    fn scripts(&self) -> &[Script] {
-        self.scripts
-            .get_or_init(|| self.script_paths.iter().filter_map(|it| Script::read(it)).collect())
-    }
-}
-
-impl Found {
-    fn new(path: PathBuf, is_tucked_away: bool) -> Self {
-        Self { path, is_tucked_away, contents: OnceLock::new() }
-    }
-
-    /// None if it cannot be read.
-    pub fn contents(&self) -> Option<&VariableFile> {
-        // A pipe would never end.
-        let read = || self.path.is_file().then(|| VariableFile::read(&self.path).ok()).flatten();
-        self.contents.get_or_init(read).as_ref()
+    fn scripts(&self) -> &Scripts {
+        self.scripts.get_or_init(|| {
+            let scripts = self.script_paths.iter().filter_map(|it| Script::read(it));
+            Scripts::new(scripts.collect(), &self.files)
+        })
     }
 }
 
-/// The first tracked script in which `line` finds something, and that place as seen from `root`.
+/// Of the tracked scripts that pass `what`, the first in which `line` finds something, and that
+/// place as seen from `root`.
 pub fn find_in_scripts(
     searches: &[Arc<Search>],
     root: &Path,
     checkout: &Checkout<'_>,
+    what: &Passing,
     line: impl Fn(&Script) -> Option<usize>,
 ) -> Option<Place> {
-    searches.iter().flat_map(|search| search.scripts()).find_map(|script| {
+    searches.iter().flat_map(|search| search.scripts().passing(what)).find_map(|script| {
         let line = line(script).filter(|_| !checkout.is_untracked(&script.path))?;
         Some(Place::line(shown(&reach(root, &script.path)), line))
     })
@@ -124,12 +148,12 @@ pub fn outdated(searches: &[Arc<Search>], checkout: &Checkout<'_>) -> Assumption
 }
 
 /// Those directly in a directory.
-pub fn files_in(dir: &Path, is_chosen: impl Fn(&Path) -> bool) -> impl Iterator<Item = Found> {
+fn files_in(dir: &Path, is_chosen: impl Fn(&Path) -> bool) -> impl Iterator<Item = Found> {
     let paths = file_names(dir).unwrap_or_default().into_iter().map(|name| dir.join(name));
     paths.filter(move |path| is_chosen(path)).map(|path| Found::new(path, true))
 }
 
-pub fn is_variable_file(path: &Path) -> bool {
+fn is_variable_file(path: &Path) -> bool {
     let name = path.to_string_lossy();
     (name.ends_with(".tfvars") || name.ends_with(".tfvars.json")) && !path.is_dir()
 }
@@ -178,5 +202,43 @@ fn holds(dir: &Path) -> Holds {
         true if names.is_empty() => Holds::Nothing,
         true => Holds::Settings,
         false => Holds::Root,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_root_meets_only_the_files_and_scripts_that_concern_its_variables() {
+        let dir = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| std::fs::write(dir.path().join(name), text).unwrap();
+        for at in 0..50 {
+            write(&format!("t{at}.tfvars"), &format!("v{at} = 1\n"));
+            write(&format!("t{at}.sh"), &format!("tofu apply -var v{at}=1 -var-file t{at}.tfvars"));
+        }
+        write("damaged.tfvars", "= =");
+        write("secret.sh", "tofu apply -var-file secret.tfvars");
+        let name = |path: &Path| path.file_name().unwrap().to_str().unwrap().to_owned();
+
+        let (search, searches) = (Search::new(dir.path()), Searches::default());
+        let [beside, again] =
+            ["t1.tfvars", "t2.tfvars"].map(|it| searches.beside(&dir.path().join(it)));
+        assert!(Arc::ptr_eq(&beside, &again));
+        for files in [&search.files, &*beside] {
+            let met = files.setting(["v7".to_owned()].iter());
+            assert_eq!(
+                Vec::from_iter(met.iter().map(|it| name(&it.path))),
+                ["damaged.tfvars", "t7.tfvars"]
+            );
+        }
+        for (what, only) in
+            [(Passing::Variable("v7".into()), "t7.sh"), (Passing::MissingFile, "secret.sh")]
+        {
+            assert_eq!(
+                Vec::from_iter(search.scripts().passing(&what).map(|it| name(&it.path))),
+                [only]
+            );
+        }
     }
 }

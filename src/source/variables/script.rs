@@ -65,6 +65,12 @@ pub struct PassedFile {
 }
 
 impl PassedFile {
+    /// The last part of its path, if the script spells that out.
+    pub fn file_name(&self) -> Option<&str> {
+        let name = self.pattern.glob().glob().rsplit('/').next();
+        name.filter(|name| !name.is_empty() && !name.contains(['*', '?', '[', '{', '\\']))
+    }
+
     /// Nobody passes a file that Terraform loads by itself, unless they spell that out.
     pub fn may_be(&self, path: &Path) -> bool {
         let is_automatic =
@@ -87,6 +93,10 @@ impl Script {
         path.metadata().ok().filter(|it| it.is_file() && it.len() <= SIZE_LIMIT)?;
         let bytes = std::fs::read(path).ok()?;
         Self::parse(path, &encoding_rs::UTF_8.decode(&bytes).0)
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().map(|it| it.name.as_str())
     }
 
     /// The first line that passes a variable.

@@ -4,16 +4,18 @@
 //! perfectly. Most reasons are assumptions, which state or the user can confirm. A default that
 //! was very likely overridden is in doubt, and is not compared at all.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::nearby::{Search, find_in_scripts};
-use super::script::Script;
+use super::script::{PassedFile, Script};
+use super::scripts::Passing;
 use super::source::Source;
 use super::unloaded::Unloaded;
 use crate::assumption::{Assumption, Assumptions};
 use crate::hcl::Value;
-use crate::problem::Problem;
+use crate::problem::{Place, Problem};
 use crate::setting::Marks;
 use crate::source::checkout::Checkout;
 use crate::source::config::Variable;
@@ -31,6 +33,8 @@ pub struct Suspicion<'a> {
     pub unloaded: &'a [Unloaded],
     /// Those of the loaded files that Terraform would not load by itself.
     pub named: Vec<&'a Path>,
+    /// Where a script passes a file that was not seen. It is the same for every variable.
+    pub unseen_file: OnceCell<Option<Place>>,
     /// That no newer commit sets variables in a file or a script nearby.
     pub incoming: Assumptions,
     pub wrapper_passes_files: bool,
@@ -125,14 +129,16 @@ impl Suspicion<'_> {
     }
 
     fn script(&self, Suspect { name, source, .. }: Suspect<'_>) -> Option<String> {
-        let find = |line: &dyn Fn(&Script) -> Option<usize>| {
-            find_in_scripts(self.searches, self.dir, self.checkout, line)
+        let find = |what: Passing, line: &dyn Fn(&Script) -> Option<usize>| {
+            find_in_scripts(self.searches, self.dir, self.checkout, &what, line)
         };
         // A named file stands in for what a script passes, unless the pipeline has files of its
         // own, over which a `-var` wins.
-        let has_files =
-            || self.wrapper_passes_files || find(&|it| Some(it.files.first()?.line)).is_some();
-        let passing = find(&|script| match source {
+        let has_files = || {
+            self.wrapper_passes_files
+                || find(Passing::AnyFile, &|it| Some(it.files.first()?.line)).is_some()
+        };
+        let passing = find(Passing::Variable(name.to_owned()), &|script| match source {
             Source::NamedFile => script.passes_as_flag(name).filter(|_| has_files()),
             _ => script.passes(name),
         });
@@ -141,7 +147,8 @@ impl Suspicion<'_> {
                 "{place} passes var.{name} to Terraform. Pass --var or --tf-plan."
             ));
         }
-        let place = find(&|script| self.unseen_file(script))?;
+        let unseen = || find(Passing::MissingFile, &|script| self.unseen_file(script));
+        let place = self.unseen_file.get_or_init(unseen).as_ref()?;
         Some(format!(
             "{place} gives Terraform a variable file that tfmend has not seen, and that may set \
              var.{name}. Pass that --var-file, --var or --tf-plan."
@@ -151,16 +158,18 @@ impl Suspicion<'_> {
     /// The line where a script of this root passes a file that no search would find, such as one
     /// that Git ignores. A named file that the script does not pass stands in for it.
     fn unseen_file(&self, script: &Script) -> Option<usize> {
-        let found = || self.searches.iter().flat_map(|search| &search.files);
-        let seen = || found().map(|file| &*file.path).chain(self.named.iter().copied());
-        let unseen = script.files.iter().find(|it| !seen().any(|path| it.may_be(path)))?;
-        if self.named.iter().any(|path| !script.files.iter().any(|it| it.may_be(path))) {
-            return None;
-        }
         let own = &self.searches.first()?.dir;
         let is_named =
             || own.file_name().is_some_and(|it| script.text.contains(&*it.to_string_lossy()));
-        (script.path.starts_with(own) || is_named()).then_some(unseen.line)
+        let is_passed = |path: &&Path| script.files.iter().any(|it| it.may_be(path));
+        if !(script.path.starts_with(own) || is_named()) || !self.named.iter().all(is_passed) {
+            return None;
+        }
+        let is_seen = |file: &PassedFile| {
+            self.searches.iter().any(|search| search.files.include(file))
+                || self.named.iter().any(|path| file.may_be(path))
+        };
+        script.files.iter().find(|file| !is_seen(file)).map(|file| file.line)
     }
 
     /// Any variable file may have come to set it, and so may one that is not here yet.

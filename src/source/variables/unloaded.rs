@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::file::VariableFile;
-use super::nearby::{self, Found, Search};
+use super::found::Found;
+use super::nearby::{Search, Searches};
 use crate::hcl::Value;
 use crate::source::checkout::Checkout;
 use crate::source::config::Module;
@@ -40,6 +41,7 @@ pub fn find(
     root: &Module,
     dir: &Path,
     searches: &[Arc<Search>],
+    all: &Searches,
     loaded: &[PathBuf],
     checkout: &Checkout<'_>,
 ) -> Vec<Unloaded> {
@@ -49,18 +51,19 @@ pub fn find(
         let is_own = at == 0;
         let is_of_other_root =
             |file: &&Found| !is_own && search.is_root && file.path.parent() == Some(&search.dir);
-        for file in search.files.iter().filter(|file| !is_of_other_root(file)) {
+        let files = search.files.setting(root.variables.keys()).into_iter();
+        for file in files.filter(|file| !is_of_other_root(file)) {
             found.entry(&file.path).or_insert((file, is_own));
         }
     }
-    let beside: Vec<_> = loaded.iter().flat_map(|file| beside(file)).collect();
-    for file in &beside {
+    let beside: Vec<_> = loaded.iter().map(|file| all.beside(file)).collect();
+    for file in beside.iter().flat_map(|files| files.setting(root.variables.keys())) {
         found.entry(&file.path).or_insert((file, false));
     }
     let unloaded = found.into_values().filter_map(|(file, is_own)| {
         let contents = file.contents();
         let values = contents.map(|it| it.values(root).collect::<BTreeMap<_, _>>());
-        if values.as_ref().is_some_and(BTreeMap::is_empty) || is_among(&file.path, &loaded) {
+        if is_among(&file.path, &loaded) {
             return None;
         }
         let name = shown(&checkout.original(&file.path).unwrap_or_else(|| reach(dir, &file.path)));
@@ -73,18 +76,6 @@ pub fn find(
         Some(Unloaded { name: name.into(), values, is_for_root })
     });
     unloaded.collect()
-}
-
-/// The variable files in the directory of one, and those that end as it does, as in `dev.json`.
-fn beside(file: &Path) -> impl Iterator<Item = Found> {
-    let is_alike = move |other: &Path| {
-        !nearby::is_variable_file(file)
-            && other.extension().is_some()
-            && other.extension() == file.extension()
-    };
-    let is_chosen = move |other: &Path| nearby::is_variable_file(other) || is_alike(other);
-    let found = nearby::files_in(file.parent().unwrap_or(file), is_chosen);
-    found.filter(|it| nearby::is_variable_file(&it.path) || it.contents().is_some())
 }
 
 /// Terragrunt copies files, so a copy of one counts too.
