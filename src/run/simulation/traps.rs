@@ -163,6 +163,16 @@ impl Traps {
             // A repair that was shown as harmless gains a risk.
             traps.add(Point::Prompt, Mishap::Neighbour(Act::Start), 0);
         }
+        if rng.u8(..8) == 0 {
+            // The read that a write rests on may be among the slow ones.
+            traps.add(Point::Read, Mishap::SlowReply, rng.usize(1..6));
+        }
+        if command == Command::Apply && rng.u8(..8) == 0 {
+            // The second request, which may be a second step, is lost with the process.
+            traps.add(Point::Write, Mishap::DroppedBefore, 1);
+            traps.add(Point::Append("uncertain"), Mishap::Crash(rng.choice(CUTS).unwrap()), 0);
+            return traps;
+        }
         if command != Command::Apply && rng.u8(..4) == 0 {
             traps.add(Point::Idle, Mishap::ClockJump, 0);
         }
