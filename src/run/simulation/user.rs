@@ -45,8 +45,9 @@ async fn recover(world: &Arc<Mutex<World>>) {
     sleep(Duration::from_hours(1)).await;
     World::enter(world).is_calm = true;
     let forbidden = World::enter(world).fleet.resources.iter().filter(|it| it.is_forbidden).count();
-    // Each failure of another may have to be matched by one of each forbidden resource.
-    for pass in 0..2 + forbidden * (MOST_COMMANDS + 1) {
+    // An ignored write may be ignored again under its token. Each failure of another may have to be
+    // matched by one of each forbidden resource.
+    for pass in 0..3 + forbidden * (MOST_COMMANDS + 1) {
         let user = User::new(Process::start(world, Command::Resume));
         let is_clean = user.command(Command::Resume).await;
         if pass == 0 {

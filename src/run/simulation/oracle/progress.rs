@@ -6,14 +6,12 @@ use crate::run::simulation::ledger::Fact;
 
 impl Oracle<'_> {
     pub(super) fn check_progress(&self, at: usize, resumed_once: bool) -> Verdict {
-        // A forbidden resource may spend a pass's budget, and a pass that finds a write ignored
-        // leaves it to the next.
-        let may_need_more = |resource| {
-            self.resources.iter().any(|it| it.is_forbidden)
-                || self.writes(resource, 0..at).any(|(_, it)| it.taken && it.lands_in.is_none())
-        };
+        // A forbidden resource or an ignored write may spend a pass's budget, which is one failure.
+        let is_ignored = |(_, fact): (usize, &Fact)| matches!(fact, Fact::Sent(write) if write.taken && write.lands_in.is_none());
+        let may_need_more =
+            self.resources.iter().any(|it| it.is_forbidden) || self.facts(0..at).any(is_ignored);
         for (resource, it) in self.resources.iter().enumerate() {
-            if self.can_succeed(resource, at) && !(resumed_once && may_need_more(resource)) {
+            if self.can_succeed(resource, at) && !(resumed_once && may_need_more) {
                 let why = "faults have stopped, and resuming has not repaired it";
                 require(self.held(resource, at..at, &it.gaps), ResumingAdvances, why)?;
             }
