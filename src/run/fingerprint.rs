@@ -1,7 +1,7 @@
 //! Finds what a write did beyond its diff, from salted hashes of what it must leave alone. The
 //! journal keeps them, so a resumed run finds the same.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -12,6 +12,8 @@ use crate::plan::Snapshot;
 use crate::playbook::Path;
 
 const HASH_LENGTH: usize = 16;
+/// What names an item is near its top, as in `task_key` or `s3.destination`.
+const MARK_DEPTH: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
@@ -29,13 +31,12 @@ pub struct SideEffects {
 
 impl Fingerprint {
     pub fn take(scope: Scope<'_>, document: &Json, salt: String) -> Self {
-        let mut fingerprint = Self { salt, hashes: BTreeMap::new() };
-        fingerprint.walk(scope, &Path::default(), &scope.kind.writable(document));
-        fingerprint
+        let hashes = Hasher::run(scope, document, &salt, Marking::OneDistinctive);
+        Self { salt, hashes }
     }
 
     pub fn side_effects(&self, scope: Scope<'_>, snapshot: &Snapshot) -> SideEffects {
-        let now = Self::take(scope, &snapshot.document, self.salt.clone()).hashes;
+        let now = Hasher::run(scope, &snapshot.document, &self.salt, Marking::Each);
         let excused = scope.kind.excused(&snapshot.vars);
         let is_excused = |path: &str| excused.iter().any(|it| it.to_string() == path);
         let is_altered = |(path, old): &(&String, &BTreeSet<String>)| {
@@ -46,6 +47,38 @@ impl Fingerprint {
             altered: altered.map(|(path, _)| path.clone()).collect(),
             added: now.keys().filter(|path| !self.hashes.contains_key(*path)).cloned().collect(),
         }
+    }
+}
+
+/// Which of an item's texts its parts are hashed with, so that a value that moves from one item of a
+/// list to another shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Marking {
+    /// What is kept.
+    OneDistinctive,
+    /// What that is sought in, since the item may have gained texts.
+    Each,
+    None,
+}
+
+struct Hasher<'a> {
+    salt: &'a str,
+    marking: Marking,
+    hashes: BTreeMap<String, BTreeSet<String>>,
+    /// How often each part has been met, since one item must not stand in for another.
+    repeats: HashMap<String, usize>,
+}
+
+impl<'a> Hasher<'a> {
+    fn run(
+        scope: Scope<'_>,
+        document: &Json,
+        salt: &'a str,
+        marking: Marking,
+    ) -> BTreeMap<String, BTreeSet<String>> {
+        let mut hasher = Self { salt, marking, hashes: BTreeMap::new(), repeats: HashMap::new() };
+        hasher.walk(scope, &Path::default(), &scope.kind.writable(document));
+        hasher.hashes
     }
 
     fn walk(&mut self, scope: Scope<'_>, path: &Path, value: &Json) {
@@ -78,12 +111,47 @@ impl Fingerprint {
             }
             Json::Array(items) => {
                 items.iter().for_each(|item| self.add(path, &format!("{within}[]"), item));
+                self.add_marked(path, within, items);
                 format!("{} items", items.len())
             }
             scalar => scalar.to_string(),
         };
-        let mut hash = digest::of(format!("{}\n{path}{within}\n{part}", self.salt));
+        let part = format!("{}\n{path}{within}\n{part}", self.salt);
+        let repeats = self.repeats.entry(part.clone()).and_modify(|it| *it += 1).or_default();
+        let mut hash = digest::of(if *repeats == 0 { part } else { format!("{part}\n{repeats}") });
         hash.truncate(HASH_LENGTH);
         self.hashes.entry(path.to_owned()).or_default().insert(hash);
+    }
+
+    fn add_marked(&mut self, path: &str, within: &str, items: &[Json]) {
+        if self.marking == Marking::None || items.len() < 2 {
+            return;
+        }
+        let marking = std::mem::replace(&mut self.marking, Marking::None);
+        let marks: Vec<_> = items.iter().map(|item| texts(item, MARK_DEPTH)).collect();
+        let mut counts = HashMap::<_, usize>::new();
+        marks.iter().flatten().for_each(|mark| *counts.entry(mark).or_default() += 1);
+        for (item, own) in items.iter().zip(&marks).filter(|(item, _)| item.is_object()) {
+            let chosen: Vec<_> = match marking {
+                Marking::Each => own.iter().collect(),
+                _ => own.iter().find(|mark| counts[mark] == 1).into_iter().collect(),
+            };
+            chosen.into_iter().for_each(|mark| self.add(path, &format!("{within}[{mark}]"), item));
+        }
+        self.marking = marking;
+    }
+}
+
+/// Each with its keys, down to this many levels.
+fn texts(value: &Json, depth: usize) -> Vec<String> {
+    match value {
+        Json::String(text) => vec![format!("={text:?}")],
+        Json::Object(map) if depth > 0 => {
+            let below = |(key, value)| {
+                texts(value, depth - 1).into_iter().map(move |it| format!(".{key}{it}"))
+            };
+            map.iter().flat_map(below).collect()
+        }
+        _ => Vec::new(),
     }
 }

@@ -83,12 +83,14 @@ async fn follow_all(
 ) -> Result<HashSet<usize>, Problem> {
     let places: Vec<_> = (0..history.tracks.len()).map(Place::numbered).collect();
     let shared = &Shared::new(journal, &places, mpsc::unbounded_channel().0, interrupt);
-    let follow_one = async |number: usize, write: &Write, reach| {
+    let follow_one = async |number: usize, writes: &[Write], reach| {
+        let (write, earlier) = writes.split_last()?;
         let Reviewed { key, claims, .. } = history.review.repairs[number].clone();
         let written = Written { key, claims, deed: write.intent.deed.clone(), may_yet_land: false };
         let followed = match recall.object(&written, &history.id).await {
             Ok(object) => {
-                follow(Watcher { index: number, object: &object, shared }, write, reach).await
+                follow(Watcher { index: number, object: &object, shared }, write, earlier, reach)
+                    .await
             }
             Err(problem) if reach == Reach::ToItsEnd => {
                 Followed::Ended(settle::unconfirmed(&problem))
@@ -101,14 +103,14 @@ async fn follow_all(
     };
     let tracks = history.tracks.iter().enumerate();
     let follows =
-        tracks.filter_map(|(number, it)| Some(follow_one(number, it.writes.last()?, reach(it)?)));
+        tracks.filter_map(|(number, it)| Some(follow_one(number, &it.writes, reach(it)?)));
     let ended: Vec<_> = stream::iter(follows).buffer_unordered(FOLLOWED_AT_ONCE).collect().await;
     *history = journal.history().await?;
     Ok(ended.into_iter().flatten().collect())
 }
 
-async fn follow(watcher: Watcher<'_>, write: &Write, reach: Reach) -> Followed {
-    try_follow(watcher, write, reach).await.unwrap_or_else(|mut ending| {
+async fn follow(watcher: Watcher<'_>, write: &Write, earlier: &[Write], reach: Reach) -> Followed {
+    try_follow(watcher, write, earlier, reach).await.unwrap_or_else(|mut ending| {
         if ending.setback == Some(Setback::SideEffect) {
             let doubt = "Nobody was watching in between, so something else may have caused that.";
             ending.notes.push(doubt.to_owned());
@@ -117,7 +119,12 @@ async fn follow(watcher: Watcher<'_>, write: &Write, reach: Reach) -> Followed {
     })
 }
 
-async fn try_follow(watcher: Watcher<'_>, write: &Write, reach: Reach) -> Result<Followed, Ending> {
+async fn try_follow(
+    watcher: Watcher<'_>,
+    write: &Write,
+    earlier: &[Write],
+    reach: Reach,
+) -> Result<Followed, Ending> {
     let (object, intent) = (watcher.object, &write.intent);
     let step = object.subject.kind.write.get(intent.step).ok_or_else(|| {
         settle::unconfirmed(&Problem::new("The kind no longer has the step that was sent"))
@@ -139,7 +146,7 @@ async fn try_follow(watcher: Watcher<'_>, write: &Write, reach: Reach) -> Result
         return Ok(Followed::Absent);
     }
     if let Answer::Missing(cause) = &write.answer
-        && lapses(watcher, write, &changes, now, cause).await?
+        && lapses(watcher, write, earlier, &changes, now, cause).await?
     {
         watcher.shared.note(watcher.index, |repair| Record::Lapsed { repair }).await;
         return Ok(Followed::Absent);
@@ -171,6 +178,7 @@ async fn try_follow(watcher: Watcher<'_>, write: &Write, reach: Reach) -> Result
 async fn lapses(
     watcher: Watcher<'_>,
     write: &Write,
+    earlier: &[Write],
     changes: &[Change],
     now: Snapshot,
     cause: &str,
@@ -182,9 +190,12 @@ async fn lapses(
         Err(Unseen::TimedOut(Ok(last))) if kind.is_busy(&last.vars) == Ok(false) => last,
         Err(unseen) => return Err(settle::unshown(watcher, unseen, cause)),
     };
-    // An earlier step may have made some of the changes that this one covers.
+    // Any other change that shows is a sign that this write has landed, in part.
+    let steps_before = earlier.iter().map(|it| it.intent.step).filter(|it| *it < write.intent.step);
+    let steps_before: Vec<_> = steps_before.filter_map(|step| kind.write.get(step)).collect();
+    let was_made = |change: &Change| steps_before.iter().any(|step| step.can_write(&change.path));
     let is_accounted_for = |change: &Change| {
-        change.is_met(&last.document) == Ok(true)
+        (was_made(change) && change.is_met(&last.document) == Ok(true))
             || change.reversed(&last.document).and_then(|it| it.is_met(&last.document)) == Ok(true)
     };
     if changes.iter().all(is_accounted_for) {

@@ -132,6 +132,12 @@ impl History {
         repairs.filter(|(_, track)| track.may_yet_land()).map(|(it, _)| it.key.clone()).collect()
     }
 
+    /// By the uptime, so whatever the date says.
+    pub(super) fn has_open_write_within(&self, age: Duration) -> bool {
+        let open = self.tracks.iter().filter_map(Track::open);
+        open.filter_map(|write| write.intent.uptime.as_ref()?.elapsed()).any(|own| own < age)
+    }
+
     fn take(&mut self, text: &[u8]) -> Result<(), Problem> {
         if self.lines == 0 {
             check_format(text)?;

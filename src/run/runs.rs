@@ -110,7 +110,8 @@ impl Runs {
         let undone = plan.undoes.as_ref().map(|undoing| undoing.run.clone());
         // An active run's objects are reserved.
         let runs = self.all().unwrap_or_default();
-        let unsettled = runs.iter().filter(|run| !run.is_active()).filter_map(RunDir::unsettled);
+        let unsettled = runs.iter().filter(|run| run.is_recent() && !run.is_active());
+        let unsettled = unsettled.filter_map(RunDir::unsettled);
         for (id, keys) in unsettled.filter(|(id, _)| Some(id) != undone.as_ref()) {
             plan.hold(&keys, &may_still_land(&id));
         }
@@ -165,11 +166,12 @@ impl RunDir {
 
     /// The run's id, and the objects that its writes may still change, if there are any.
     pub(super) fn unsettled(&self) -> Option<(String, HashSet<Key>)> {
-        if !self.is_recent() || self.noted().is_some_and(|summary| summary.is_settled) {
+        if self.noted().is_some_and(|summary| summary.is_settled) {
             return None;
         }
         let (summary, history) = self.summarise().ok()?;
-        (!summary.is_settled).then(|| (history.id.clone(), history.unsettled()))
+        let is_recent = self.is_recent() || history.has_open_write_within(LONGEST_WRITE);
+        (is_recent && !summary.is_settled).then(|| (history.id.clone(), history.unsettled()))
     }
 
     fn summarise(&self) -> Result<(Summary, History), Problem> {

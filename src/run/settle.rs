@@ -99,7 +99,8 @@ pub async fn step(
 }
 
 /// Settles a write that got no answer by reading, since sending it again could repeat it. An object
-/// that is busy at the `limit` may be at work on it, and is followed for as long as any write is.
+/// that is busy within the `limit` may be at work on it, and is followed for as long as any write is,
+/// with the usual time to show once it is idle.
 pub async fn await_unanswered(
     watcher: Watcher<'_>,
     changes: &[Change],
@@ -108,13 +109,11 @@ pub async fn await_unanswered(
 ) -> Result<Snapshot, Unseen> {
     const WHAT: &str = "a write with no reply to show";
     let kind = &watcher.object.subject.kind;
-    let last = match watcher.until(WHAT, limit, latest, |now| shows(changes, now)).await {
-        Err(Unseen::TimedOut(Ok(last))) if kind.is_busy(&last.vars) == Ok(true) => last,
-        seen => return seen,
-    };
+    let has_begun = |now: &Snapshot| Ok(shows(changes, now)? || kind.is_busy(&now.vars)?);
+    let last = watcher.until(WHAT, limit, latest, has_begun).await?;
     let has_ended = |now: &Snapshot| Ok(shows(changes, now)? || !kind.is_busy(&now.vars)?);
     let now = watcher.until(WHAT, kind.timeout, Some(last), has_ended).await?;
-    if shows(changes, &now) == Ok(true) { Ok(now) } else { Err(Unseen::TimedOut(Ok(now))) }
+    watcher.until(WHAT, READ_BACK_FOR, Some(now), |now| shows(changes, now)).await
 }
 
 /// The ending of a write that got no answer, and was not seen to land.
@@ -185,9 +184,11 @@ pub async fn read_back(
     let uncertain = !faults.is_empty() && !is_overdue;
     faults.extend(before.describe(scope, &effects.altered, &now));
     if faults.is_empty() {
+        // In a later pass, anyone may have filled it in, or it may only be newly guarded.
         return Ok(effects
             .added
             .iter()
+            .filter(|_| is_first)
             .map(|path| format!("The API also filled in {path}."))
             .collect());
     }

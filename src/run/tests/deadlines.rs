@@ -98,3 +98,20 @@ async fn a_reads_age_counts_from_when_it_was_sent() {
     assert_eq!(tokio::join!(fleet.accept(&plan, None), edit).0[0].outcome, Outcome::Repaired);
     assert_eq!(fleet.sim.cluster(&fleet.ids[0])["aws_attributes"]["first_on_demand"], 5);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_value_that_one_item_of_a_list_loses_or_takes_from_another_is_a_side_effect() {
+    let script = |name, region| json!({"s3": {"destination": name, "region": region}});
+    let (a, b, c) = (script("a", "eu"), script("b", "eu"), script("c", "us"));
+    let filled_in = json!({"s3": {"acl": "private", "destination": "a", "region": "eu"}});
+    for (after, outcome) in [
+        (json!([a, {"s3": {"destination": "b"}}, c]), Outcome::Failed),
+        (json!([a, script("b", "us"), script("c", "eu")]), Outcome::Failed),
+        (json!([c, b, filled_in]), Outcome::Repaired),
+    ] {
+        let fleet = clusters(&["TERMINATED"]);
+        fleet.sim.edit_cluster(&fleet.ids[0], json!({"init_scripts": [a, b, c]}));
+        let ending = fleet.repair_under(Fault::AlsoChange(json!({"init_scripts": after}))).await;
+        assert_eq!(ending.outcome, outcome, "{after}");
+    }
+}

@@ -50,3 +50,15 @@ async fn a_journal_is_read_again_for_its_summary_only_once_it_has_changed() {
     file.set_modified(modified + Duration::from_secs(1)).unwrap();
     assert!(run.summary().is_err());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_dead_runs_write_keeps_others_off_although_the_date_calls_it_days_old() {
+    testing::follow_paused_clock();
+    let fleet = clusters(&["RUNNING"]);
+    fleet.crash(&[Fault::Drop]).await;
+    testing::jump_clock(3000);
+    let journal =
+        std::fs::File::options().append(true).open(fleet.last_run().0.join("journal.jsonl"));
+    journal.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_ends(&fleet.repair(|_| {}).await, Outcome::NotStarted, "may still land");
+}

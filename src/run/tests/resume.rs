@@ -283,6 +283,36 @@ async fn each_resume_advances_past_what_keeps_failing() {
     assert!(endings[6..].iter().all(is_repaired), "{endings:?}");
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_write_that_shows_in_part_is_not_sent_again() {
+    let mut fleet = clusters(&["TERMINATED"]);
+    let disks = |size, ssds| json!({"boot_disk_size": size, "local_ssd_count": ssds});
+    let set = |fleet: &Fleet<crate::sim::Databricks>, disks| {
+        fleet
+            .sim
+            .edit_cluster(&fleet.ids[0], json!({"aws_attributes": null, "gcp_attributes": disks}));
+    };
+    set(&fleet, disks(30, 1));
+    fleet.instances[0].config = testing::setting(&json!({"gcp_attributes": [disks(50, 0)]}));
+    fleet.crash(&[Fault::Drop]).await;
+    set(&fleet, disks(50, 1));
+    assert_ends(&fleet.resume_one().await, Outcome::Stale, "changed in another way");
+    assert_eq!(fleet.sim.writes().len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_object_that_was_busy_for_long_has_the_usual_time_to_show_a_write() {
+    let fleet = clusters(&["TERMINATED"]);
+    fleet.crash(&[Fault::Delay(Duration::from_mins(8))]).await;
+    let busy = async {
+        fleet.sim.edit_cluster(&fleet.ids[0], json!({"state": "TERMINATING"}));
+        sleep(Duration::from_mins(4)).await;
+        fleet.sim.edit_cluster(&fleet.ids[0], json!({"state": "TERMINATED"}));
+    };
+    let ((), ending) = tokio::join!(busy, fleet.resume_one());
+    assert_eq!((ending.outcome, fleet.sim.writes().len()), (Outcome::Repaired, 1));
+}
+
 /// A disk with room for this many appends.
 struct Filling(AtomicUsize);
 
