@@ -243,6 +243,28 @@ fn a_state_file_does_not_say_which_workspace_it_is_of() {
 }
 
 #[test]
+fn a_clone_that_git_cannot_be_asked_about_may_be_behind() {
+    let fleet = Clusters::stopped(1);
+    fleet.project.write(".git/HEAD", "");
+    fleet.is_confirmed("");
+    fleet.project.write(".git/refs/remotes/origin/HEAD", "");
+    fleet.is_unconfirmed("", &["Git cannot be asked", "PATH"]);
+    record(&fleet, "auto");
+    fleet.is_confirmed("");
+}
+
+#[test]
+fn a_backends_file_is_passed_over_only_for_what_a_backend_takes() {
+    let settings = format!("prefix = \"x\"\nregion = \"b\"\n{ELSEWHERE}");
+    let values = format!("{AUTO}region = \"auto\"");
+    let fleet = with_files(&[("terraform.tfvars", &values), ("backend-prod.tfvars", &settings)]);
+    fleet.project.write("region.tf", "variable \"region\" {}");
+    fleet.is_unconfirmed("", &["backend-prod.tfvars"]);
+    fleet.project.replace("main.tf", "var.zone", "var.region");
+    fleet.is_confirmed("");
+}
+
+#[test]
 fn a_lock_file_that_cannot_be_read_may_hide_a_pending_change() {
     let fleet = Clusters::stopped(1);
     fleet.project.write(".terraform.lock.hcl", "<<<<<<< HEAD\n");

@@ -22,6 +22,9 @@ use repository::Repository;
 /// Git sets these for its hooks, and they would lead it to another repository.
 const WITHHELD: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 
+const UNASKED: &str = "Git cannot be asked whether newer commits change it. Put git on PATH, and \
+                       check that `git status` works here.";
+
 /// The repositories of one run, by their top directories.
 #[derive(Default)]
 pub struct Repositories(Mutex<HashMap<PathBuf, Arc<Repository>>>);
@@ -43,14 +46,19 @@ impl Repositories {
     pub fn checkout(&self, root: &Path, env: &Env) -> Checkout<'_> {
         let env = env.iter().filter(|(name, _)| !WITHHELD.contains(name));
         let env = env.chain([("GIT_NO_LAZY_FETCH", "1")]).collect();
-        Checkout {
+        let mut checkout = Checkout {
             repositories: self,
             git: Program::find("git", &env),
             top: root.canonicalize().ok().as_deref().and_then(top_of).map(Path::to_owned),
             originals: &|_| Vec::new(),
             everywhere: Assumptions::default(),
             by_file: RefCell::default(),
+        };
+        let is_mute = |top| checkout.repository(top).is_none_or(|it| it.status().is_none());
+        if checkout.top().is_some_and(|top| may_have_remote(top) && is_mute(top)) {
+            checkout.everywhere = Assumptions::one(UNASKED.to_owned());
         }
+        checkout
     }
 }
 
@@ -132,7 +140,7 @@ impl<'a> Checkout<'a> {
     /// What a value assumes if this file or directory decides it: that no newer commit changes it.
     pub fn outdated(&self, file: &str) -> Assumptions {
         if self.git.is_none() {
-            return Assumptions::default();
+            return self.everywhere.clone();
         }
         if let Some(known) = self.by_file.borrow().get(file) {
             return known.clone();
@@ -196,6 +204,12 @@ impl<'a> Checkout<'a> {
         let open = || Arc::new(Repository::new(git.clone(), top.to_owned()));
         Some(Arc::clone(all.entry(top.to_owned()).or_insert_with(open)))
     }
+}
+
+/// Going by its files alone. A worktree or a submodule keeps them elsewhere.
+fn may_have_remote(top: &Path) -> bool {
+    let git = top.join(".git");
+    git.is_file() || ["refs/remotes", "reftable"].iter().any(|name| git.join(name).exists())
 }
 
 /// The top of the repository that holds a path with no links.

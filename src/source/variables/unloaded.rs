@@ -13,7 +13,7 @@ use crate::source::checkout::Checkout;
 use crate::source::config::Module;
 use crate::source::layout::{reach, shown};
 
-/// Settings that say where state is. Their files share the ending, and names such as `region`.
+/// Settings that say where state is. Their files may share the ending of variable files.
 const BACKEND_SETTINGS: [&str; 10] = [
     "address",
     "bucket",
@@ -25,6 +25,14 @@ const BACKEND_SETTINGS: [&str; 10] = [
     "prefix",
     "storage_account_name",
     "workspaces",
+];
+
+/// A backend's other settings, whose names variables often have too.
+#[rustfmt::skip]
+const SHARED_NAMES: [&str; 14] = [
+    "access_key", "client_id", "client_secret", "credentials", "encrypt", "environment",
+    "kms_key_id", "profile", "region", "resource_group_name", "role_arn", "secret_key",
+    "subscription_id", "tenant_id",
 ];
 
 pub struct Unloaded {
@@ -62,13 +70,13 @@ pub fn find(
     }
     let unloaded = found.into_values().filter_map(|(file, is_own)| {
         let contents = file.contents();
-        let values = contents.map(|it| it.values(root).collect::<BTreeMap<_, _>>());
+        let mut values = contents.map(|it| it.values(root).collect::<BTreeMap<_, _>>());
         if is_among(&file.path, &loaded) {
             return None;
         }
         let name = shown(&checkout.original(&file.path).unwrap_or_else(|| reach(dir, &file.path)));
         if contents.is_some_and(|it| name.contains("backend") && sets_backend(it, root)) {
-            return None;
+            values.iter_mut().for_each(|it| it.retain(|name, _| !is_backend_setting(name)));
         }
         let fits =
             || contents.is_some_and(|it| it.names().all(|it| root.variables.contains_key(it)));
@@ -86,6 +94,10 @@ fn is_among(path: &Path, loaded: &[PathBuf]) -> bool {
         real.as_ref() == Some(other)
             || (other.file_name() == path.file_name() && contents(other) == contents(path))
     })
+}
+
+fn is_backend_setting(name: &str) -> bool {
+    BACKEND_SETTINGS.contains(&name) || SHARED_NAMES.contains(&name)
 }
 
 fn sets_backend(file: &VariableFile, root: &Module) -> bool {
